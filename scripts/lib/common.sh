@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Shared by the scripts: where things are, and how to get system packages. Progress goes to stderr only.
+
+cache=${TASKPOOL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/taskpool}
+
+say() {
+    printf 'taskpool: %s\n' "$*" >&2
+}
+
+die() {
+    say "$*"
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+    local package missing=()
+    command -v dpkg-query >/dev/null || return 0
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "installing ${missing[*]}"
+    mkdir -p "$cache"
+    as_root apt-get update >"$cache/apt.log" 2>&1 </dev/null || say "apt-get update failed; trying the lists at hand"
+    logged "$cache/apt.log" as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}"
+}
+
+# logged LOG COMMAND...: runs a noisy step, and shows the end of its output only if it fails.
+logged() {
+    local log=$1
+    shift
+    "$@" >>"$log" 2>&1 </dev/null && return 0
+    tail -n 40 "$log" >&2
+    die "failed: $* (the whole output is in $log)"
+}
+
+# Holds a lock until the calling script ends, so that parallel runs build once.
+lock() {
+    mkdir -p "$cache"
+    exec 9>"$cache/$1.lock"
+    flock 9
+}
+
+sanitizer_flags() {
+    case $1 in
+        asan) echo '-fsanitize=address,undefined -fno-omit-frame-pointer' ;;
+        tsan) echo '-fsanitize=thread' ;;
+    esac
+}

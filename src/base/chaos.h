@@ -1,0 +1,24 @@
+/*
+ * Named points at which a test build (TP_TESTING) yields, sleeps or fails an allocation, to shake out races.
+ * Elsewhere they compile to nothing. The environment variable TASKPOOL_CHAOS, read at start-up, turns them on:
+ * "SEED[,POINT=ACTION:PER_MILLE]...", where POINT may be "*", and ACTION is yield, delay or fail.
+ */
+#ifndef TP_BASE_CHAOS_H
+#define TP_BASE_CHAOS_H
+
+#include "base/platform.h"
+
+#ifdef TP_TESTING
+/* No other thread may be running. Null turns the points off. */
+void tp_chaos_configure(const char *settings);
+/* True if the point is to fail. */
+bool tp_chaos_visit(const char *point, bool can_fail);
+#define TP_CHAOS(point) ((void)tp_chaos_visit(point, false))
+#define TP_CHAOS_FAILS(point) tp_chaos_visit(point, true)
+#else
+#define tp_chaos_configure(settings) ((void)0)
+#define TP_CHAOS(point) ((void)0)
+#define TP_CHAOS_FAILS(point) false
+#endif
+
+#endif

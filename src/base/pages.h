@@ -1,0 +1,14 @@
+/* Memory straight from the system, in whole pages. The caller counts it in a gauge. */
+#ifndef TP_BASE_PAGES_H
+#define TP_BASE_PAGES_H
+
+#include "base/platform.h"
+
+void *tp_pages_map(size_t size, size_t alignment);
+void tp_pages_unmap(void *pages, size_t size);
+/* In place, or not at all. */
+bool tp_pages_resize(void *pages, size_t old_size, size_t new_size);
+/* For a large block that is about to be written whole: page faults would cost more than the copy. */
+void tp_pages_prefer_huge(void *block, size_t size);
+
+#endif

@@ -1,0 +1,27 @@
+/*
+ * Lets one thread sleep until another wakes it. A wake-up that comes first is kept, and takes no system call.
+ * Parking may return early (for a signal, say), so callers loop on their own condition.
+ */
+#ifndef TP_BASE_PARKER_H
+#define TP_BASE_PARKER_H
+
+#include "base/clock.h"
+#include "base/thread.h"
+
+typedef struct {
+    _Atomic uint32_t state;
+#ifndef TP_LINUX
+    pthread_mutex_t mutex;
+    pthread_cond_t condition;
+#endif
+} tp_parker;
+
+void tp_parker_init(tp_parker *parker);
+void tp_parker_destroy(tp_parker *parker);
+/* True if it was woken by tp_unpark(). */
+bool tp_park(tp_parker *parker, tp_time deadline);
+void tp_unpark(tp_parker *parker);
+/* Asleep, with no wake-up on its way. */
+bool tp_parker_is_parked(tp_parker *parker);
+
+#endif

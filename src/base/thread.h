@@ -1,0 +1,38 @@
+/* Threads and mutexes. */
+#ifndef TP_BASE_THREAD_H
+#define TP_BASE_THREAD_H
+
+#include "base/platform.h"
+
+#include <pthread.h>
+
+typedef pthread_mutex_t tp_mutex;
+
+void tp_mutex_init(tp_mutex *mutex);
+void tp_mutex_destroy(tp_mutex *mutex);
+void tp_mutex_lock(tp_mutex *mutex);
+bool tp_mutex_try_lock(tp_mutex *mutex);
+void tp_mutex_unlock(tp_mutex *mutex);
+
+/* Stays where it is from start to join. */
+typedef struct {
+    pthread_t id;
+    void (*main)(void *argument);
+    void *argument;
+} tp_thread;
+
+#define TP_SERVICE_STACK_SIZE ((size_t)8 << 20)
+
+/* Returns 0 or an errno value. The thread blocks asynchronous signals, which so reach the script's own thread. */
+int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), void *argument);
+void tp_thread_join(tp_thread *thread);
+void tp_thread_yield(void);
+
+/* Names the calling thread for tp_thread_kick(); it cannot be joined. */
+tp_thread tp_thread_self(void);
+/* Makes the thread's blocking system call, if any, fail with EINTR. Does nothing where that cannot be done. */
+void tp_thread_kick(const tp_thread *thread);
+/* Takes delivery of any kick sent so far, so that it cannot disturb what this thread does next. */
+void tp_thread_absorb_kicks(void);
+
+#endif
