@@ -1,0 +1,185 @@
+#include "base/process.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MOST_INHERITED 8
+
+#if defined(TP_LINUX) && defined(__GLIBC__)
+#if __GLIBC_PREREQ(2, 34)
+#define HAS_CLOSEFROM 1
+#endif
+#endif
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only some systems' headers have it */
+
+static void close_from(posix_spawn_file_actions_t *actions, int first)
+{
+#ifdef HAS_CLOSEFROM
+    posix_spawn_file_actions_addclosefrom_np(actions, first);
+#else
+    DIR *folder = opendir("/dev/fd");
+    for (struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor >= first && !(fcntl(descriptor, F_GETFD) & FD_CLOEXEC)) {
+            posix_spawn_file_actions_addclose(actions, descriptor);
+        }
+    }
+    if (folder) {
+        closedir(folder);
+    }
+#endif
+}
+
+static int spawn_with(const tp_process_plan *plan, const posix_spawn_file_actions_t *actions, int *process)
+{
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t pid = 0;
+    int error = posix_spawn(&pid, plan->arguments[0], actions, &attributes, plan->arguments, plan->environment);
+    posix_spawnattr_destroy(&attributes);
+    *process = error ? 0 : pid;
+    return error;
+}
+
+int tp_process_spawn(const tp_process_plan *plan, int *process)
+{
+    int first_free = TP_FIRST_INHERITED_DESCRIPTOR + plan->descriptor_count;
+    int copies[MOST_INHERITED];
+    int error = 0;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < plan->descriptor_count; i++) {
+        /* Moved out of the way first, or one could overwrite another on its way down. */
+        copies[i] = fcntl(plan->descriptors[i], F_DUPFD_CLOEXEC, first_free);
+        error = copies[i] < 0 ? errno : error;
+        posix_spawn_file_actions_adddup2(&actions, copies[i], TP_FIRST_INHERITED_DESCRIPTOR + i);
+    }
+    if (!plan->inherits_stdin) {
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    }
+    close_from(&actions, first_free);
+    error = error ? error : spawn_with(plan, &actions, process);
+    posix_spawn_file_actions_destroy(&actions);
+    for (int i = 0; i < plan->descriptor_count; i++) {
+        close(copies[i]);
+    }
+    return error;
+}
+
+void tp_process_kill(int process)
+{
+    /* It leads a group of its own only once it has detached. */
+    if (process > 1 && kill(-process, SIGKILL) != 0) {
+        kill(process, SIGKILL);
+    }
+}
+
+static const char *signal_name(int number)
+{
+    static const struct {
+        int number;
+        const char *name;
+    } names[] = {{SIGABRT, "SIGABRT"}, {SIGALRM, "SIGALRM"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
+                 {SIGHUP, "SIGHUP"},   {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"},
+                 {SIGPIPE, "SIGPIPE"}, {SIGQUIT, "SIGQUIT"}, {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},
+                 {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}, {SIGUSR1, "SIGUSR1"}, {SIGUSR2, "SIGUSR2"},
+                 {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}};
+    for (size_t i = 0; i < TP_COUNT_OF(names); i++) {
+        if (names[i].number == number) {
+            return names[i].name;
+        }
+    }
+    return strsignal(number);
+}
+
+void tp_process_reap(int process, tp_buffer *cause)
+{
+    int status = 0;
+    pid_t reaped = 0;
+    while ((reaped = waitpid(process, &status, 0)) < 0 && errno == EINTR) {
+    }
+    if (reaped < 0) {
+        tp_buffer_printf(cause, "ended, and the script's own SIGCHLD handling took its status");
+    } else if (WIFSIGNALED(status)) {
+        tp_buffer_printf(cause, "was killed by signal %d (%s)", WTERMSIG(status), signal_name(WTERMSIG(status)));
+    } else {
+        tp_buffer_printf(cause, "exited with status %d", WEXITSTATUS(status));
+    }
+}
+
+int tp_process_id(void)
+{
+    return getpid();
+}
+
+char **tp_process_environment(void)
+{
+    return environ;
+}
+
+void tp_process_detach(void)
+{
+    setsid();
+}
+
+void tp_process_exit(int status)
+{
+    _exit(status);
+}
+
+const char *tp_process_library_of(const void *address)
+{
+    Dl_info info;
+    return dladdr(address, &info) ? info.dli_fname : NULL;
+}
+
+static int create_nameless_file(void)
+{
+#ifdef TP_LINUX
+    return memfd_create("taskpool", MFD_CLOEXEC);
+#else
+    static _Atomic unsigned counter;
+    char name[32];
+    (void)snprintf(name, sizeof(name), "/tp%x.%x.%x", (unsigned)getpid(), counter++, (unsigned)tp_now());
+    int descriptor = shm_open(name, O_RDWR | O_CREAT | O_EXCL, 0600);
+    if (descriptor >= 0) {
+        shm_unlink(name);
+    }
+    return descriptor;
+#endif
+}
+
+int tp_shared_memory_create(size_t size)
+{
+    int descriptor = create_nameless_file();
+    if (descriptor >= 0 && ftruncate(descriptor, (off_t)size) != 0) {
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
+void *tp_shared_memory_map(int descriptor, size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void tp_shared_memory_close(int descriptor)
+{
+    close(descriptor);
+}

@@ -1,0 +1,41 @@
+/* Starting, watching and ending child processes, and memory shared with them. Not available on Windows. */
+#ifndef TP_BASE_PROCESS_H
+#define TP_BASE_PROCESS_H
+
+#include "base/buffer.h"
+
+/* The number under which a child finds the first descriptor that it was given; the others follow. */
+#define TP_FIRST_INHERITED_DESCRIPTOR 3
+
+typedef struct {
+    /* Null-terminated; arguments[0] is the program's path. */
+    char *const *arguments, *const *environment;
+    /* Beside the standard three, the child gets these and no others. */
+    const int *descriptors;
+    int descriptor_count;
+    bool inherits_stdin;
+} tp_process_plan;
+
+/* Returns 0 or an errno value. */
+int tp_process_spawn(const tp_process_plan *plan, int *process);
+/* Kills it, and what it started. */
+void tp_process_kill(int process);
+/* Waits for its end, and appends how it came about: "was killed by signal 11 (SIGSEGV)". */
+void tp_process_reap(int process, tp_buffer *cause);
+
+int tp_process_id(void);
+char **tp_process_environment(void);
+/* Leaves the terminal's process group, so that Ctrl-C is the submitter's to handle. */
+void tp_process_detach(void);
+/* Ends this process at once, running no exit handlers. */
+_Noreturn void tp_process_exit(int status);
+/* The file from which the code or data at this address was loaded, or null. */
+const char *tp_process_library_of(const void *address);
+
+/* Zeroed memory with no name. Returns its descriptor, or -1. */
+int tp_shared_memory_create(size_t size);
+/* Null on failure. */
+void *tp_shared_memory_map(int descriptor, size_t size);
+void tp_shared_memory_close(int descriptor);
+
+#endif

@@ -1,0 +1,254 @@
+#include "sched/channel.h"
+
+#include "base/chaos.h"
+#include "base/fork.h"
+
+#define SEGMENT_SLOTS 32
+
+typedef struct segment {
+    struct segment *next;
+    tp_message slots[SEGMENT_SLOTS];
+} segment;
+
+/* Senders and receivers each have an end of their own, so one of each never wait for a lock. */
+typedef struct {
+    TP_LINE_GAP(before_lock);
+    /* Guards the rest of this end. */
+    tp_mutex lock;
+    segment *segment;
+    /* The other end's count when we last looked. */
+    uint64_t other_count;
+    TP_LINE_GAP(before_count);
+    _Atomic uint64_t count;
+} channel_end;
+
+struct tp_channel {
+    tp_handle handle;
+    TP_LINE_GAP(after_handle);
+    uint64_t capacity;
+    unsigned generation;
+    bool stand_in;
+    /* Set with the senders' lock held. */
+    _Atomic bool closed;
+    segment *first_segment;
+    tp_watch_list readable, writable;
+    channel_end in, out;
+};
+
+tp_watch_list tp_stand_in_watches;
+
+static tp_channel_status try_send(tp_channel *channel, tp_channel_call *call)
+{
+    channel_end *in = &channel->in;
+    uint64_t sent = TP_PEEK(in->count);
+    uint64_t limit = TP_MAX(channel->capacity, 1);
+    if (TP_PEEK(channel->closed)) {
+        return TP_CHANNEL_CLOSED;
+    }
+    if (sent - in->other_count >= limit && sent - (in->other_count = atomic_load(&channel->out.count)) >= limit) {
+        return TP_CHANNEL_WOULD_BLOCK;
+    }
+    if (sent % SEGMENT_SLOTS == 0) {
+        segment *fresh = TP_CHAOS_FAILS("channel.alloc") ? NULL : tp_alloc(TP_MEM_CHANNELS, sizeof(segment));
+        if (!fresh) {
+            return TP_CHANNEL_NO_MEMORY;
+        }
+        *(in->segment ? &in->segment->next : &channel->first_segment) = fresh;
+        in->segment = fresh;
+    }
+    in->segment->slots[sent % SEGMENT_SLOTS] = call->message;
+    call->message = (tp_message){0};
+    call->number = sent + 1;
+    atomic_store(&in->count, sent + 1);
+    return TP_CHANNEL_DONE;
+}
+
+static tp_channel_status peek(tp_channel *channel)
+{
+    channel_end *out = &channel->out;
+    uint64_t received = TP_PEEK(out->count);
+    if (received < out->other_count) {
+        return TP_CHANNEL_DONE;
+    }
+    /* Read first: nothing is sent after it is set. */
+    bool closed = atomic_load(&channel->closed);
+    out->other_count = atomic_load(&channel->in.count);
+    if (received < out->other_count) {
+        return TP_CHANNEL_DONE;
+    }
+    return closed ? TP_CHANNEL_CLOSED : TP_CHANNEL_WOULD_BLOCK;
+}
+
+static tp_channel_status try_receive(tp_channel *channel, tp_message *message)
+{
+    channel_end *out = &channel->out;
+    uint64_t received = TP_PEEK(out->count);
+    tp_channel_status status = peek(channel);
+    if (status != TP_CHANNEL_DONE) {
+        return status;
+    }
+    if (received % SEGMENT_SLOTS == 0) {
+        segment *spent = out->segment;
+        out->segment = spent ? spent->next : channel->first_segment;
+        tp_free(TP_MEM_CHANNELS, spent, sizeof(segment));
+    }
+    *message = out->segment->slots[received % SEGMENT_SLOTS];
+    atomic_store(&out->count, received + 1);
+    return TP_CHANNEL_DONE;
+}
+
+static tp_channel_status send_value(tp_channel *channel, tp_channel_call *call)
+{
+    tp_mutex_lock(&channel->in.lock);
+    tp_channel_status status = try_send(channel, call);
+    tp_mutex_unlock(&channel->in.lock);
+    TP_CHAOS("channel.sent");
+    call->woke_receiver = status == TP_CHANNEL_DONE && tp_watch_list_notify(&channel->readable);
+    return status;
+}
+
+/* Takes the first value, unless it comes after `last`. */
+static tp_channel_status receive_value(tp_channel *channel, uint64_t last, tp_message *message)
+{
+    tp_mutex_lock(&channel->out.lock);
+    tp_channel_status status =
+        TP_PEEK(channel->out.count) < last ? try_receive(channel, message) : TP_CHANNEL_WOULD_BLOCK;
+    tp_mutex_unlock(&channel->out.lock);
+    TP_CHAOS("channel.received");
+    if (status == TP_CHANNEL_DONE) {
+        tp_watch_list_notify(&channel->writable);
+    }
+    return status;
+}
+
+static tp_channel_status withdraw(tp_channel *channel, uint64_t ticket)
+{
+    tp_message offer;
+    if (receive_value(channel, ticket, &offer) != TP_CHANNEL_DONE) {
+        return TP_CHANNEL_DONE;
+    }
+    tp_message_free(&offer);
+    return atomic_load(&channel->closed) ? TP_CHANNEL_CLOSED : TP_CHANNEL_WOULD_BLOCK;
+}
+
+static tp_channel_status confirm(tp_channel *channel, uint64_t ticket)
+{
+    if (atomic_load(&channel->out.count) >= ticket) {
+        return TP_CHANNEL_DONE;
+    }
+    return atomic_load(&channel->closed) ? TP_CHANNEL_CLOSED : TP_CHANNEL_WOULD_BLOCK;
+}
+
+static tp_channel_status peek_value(tp_channel *channel)
+{
+    tp_mutex_lock(&channel->out.lock);
+    tp_channel_status status = peek(channel);
+    tp_mutex_unlock(&channel->out.lock);
+    return status;
+}
+
+static tp_channel_status inspect(tp_channel *channel, uint64_t *count)
+{
+    uint64_t received = atomic_load(&channel->out.count);
+    uint64_t waiting = atomic_load(&channel->in.count) - received;
+    *count = TP_MIN(waiting, channel->capacity);
+    return atomic_load(&channel->closed) ? TP_CHANNEL_CLOSED : TP_CHANNEL_DONE;
+}
+
+static tp_channel_status close_channel(tp_channel *channel)
+{
+    tp_mutex_lock(&channel->in.lock);
+    atomic_store(&channel->closed, true);
+    tp_mutex_unlock(&channel->in.lock);
+    tp_watch_list_notify(&channel->readable);
+    tp_watch_list_notify(&channel->writable);
+    return TP_CHANNEL_DONE;
+}
+
+static tp_channel_status perform(tp_channel *channel, tp_channel_call *call)
+{
+    switch (call->operation) {
+    case TP_CHANNEL_SEND:
+        return send_value(channel, call);
+    case TP_CHANNEL_CONFIRM:
+        return confirm(channel, call->number);
+    case TP_CHANNEL_WITHDRAW:
+        return withdraw(channel, call->number);
+    case TP_CHANNEL_RECEIVE:
+        return receive_value(channel, UINT64_MAX, &call->message);
+    case TP_CHANNEL_PEEK:
+        return peek_value(channel);
+    case TP_CHANNEL_INSPECT:
+        return inspect(channel, &call->number);
+    default:
+        return close_channel(channel);
+    }
+}
+
+bool tp_channel_try(tp_channel *channel, tp_channel_call *call)
+{
+    if (TP_UNLIKELY(channel->stand_in)) {
+        tp_upstream->call_channel(channel, call);
+    } else {
+        call->status = perform(channel, call);
+    }
+    return call->status != TP_CHANNEL_WOULD_BLOCK;
+}
+
+tp_watch_list *tp_channel_watch_list(tp_channel *channel, tp_channel_operation operation)
+{
+    if (channel->stand_in) {
+        return &tp_stand_in_watches;
+    }
+    return operation < TP_CHANNEL_RECEIVE ? &channel->writable : &channel->readable;
+}
+
+static void destroy(tp_handle *handle)
+{
+    tp_channel *channel = (tp_channel *)handle;
+    for (tp_message message; try_receive(channel, &message) == TP_CHANNEL_DONE;) {
+        tp_message_free(&message);
+    }
+    tp_free(TP_MEM_CHANNELS, channel->out.segment, sizeof(segment));
+    tp_mutex_destroy(&channel->in.lock);
+    tp_mutex_destroy(&channel->out.lock);
+    tp_mutex_destroy(&channel->readable.lock);
+    tp_mutex_destroy(&channel->writable.lock);
+    tp_free(TP_MEM_CHANNELS, channel, sizeof(*channel));
+}
+
+static tp_channel *create(uint64_t upstream_id, uint64_t capacity)
+{
+    tp_channel *channel = tp_alloc_or_abort(TP_MEM_CHANNELS, sizeof(*channel));
+    channel->capacity = capacity;
+    channel->generation = tp_fork_generation;
+    channel->stand_in = upstream_id != 0;
+    tp_mutex_init(&channel->in.lock);
+    tp_mutex_init(&channel->out.lock);
+    tp_watch_list_init(&channel->readable);
+    tp_watch_list_init(&channel->writable);
+    tp_handle_init(&channel->handle, TP_HANDLE_CHANNEL, upstream_id, destroy);
+    channel->handle.held_upstream = channel->stand_in;
+    return channel;
+}
+
+tp_channel *tp_channel_create(uint64_t capacity)
+{
+    uint64_t id = tp_upstream ? tp_upstream->create_channel(capacity) : 0;
+    return tp_upstream && !id ? NULL : create(id, capacity);
+}
+
+tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity)
+{
+    return create(id, capacity);
+}
+
+uint64_t tp_channel_capacity(const tp_channel *channel)
+{
+    return channel->capacity;
+}
+
+bool tp_channel_is_usable(const tp_channel *channel)
+{
+    return channel->generation == tp_fork_generation;
+}

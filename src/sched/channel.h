@@ -1,0 +1,67 @@
+/*
+ * A FIFO of messages for any number of senders and receivers. No call blocks: a caller that must wait watches the
+ * channel and tries again. Channels live in the first submitter's process; a worker process holds stand-ins.
+ */
+#ifndef TP_SCHED_CHANNEL_H
+#define TP_SCHED_CHANNEL_H
+
+#include "sched/message.h"
+#include "sched/wait.h"
+
+#define TP_CHANNEL_UNBOUNDED UINT64_MAX
+
+typedef struct tp_channel tp_channel;
+
+typedef enum {
+    /* Takes `message` when it is done. On a rendezvous that only offers it, and `number` is the offer's ticket. */
+    TP_CHANNEL_SEND,
+    /* Done once the offer `number` has been received. */
+    TP_CHANNEL_CONFIRM,
+    /* Done if the offer `number` has been received; otherwise it is dropped. */
+    TP_CHANNEL_WITHDRAW,
+    TP_CHANNEL_RECEIVE,
+    /* What a receive would say, without taking anything. */
+    TP_CHANNEL_PEEK,
+    /* Done or closed; `number` is the count of values. */
+    TP_CHANNEL_INSPECT,
+    TP_CHANNEL_CLOSE,
+} tp_channel_operation;
+
+typedef enum {
+    TP_CHANNEL_DONE,
+    TP_CHANNEL_WOULD_BLOCK,
+    TP_CHANNEL_CLOSED,
+    TP_CHANNEL_NO_MEMORY,
+} tp_channel_status;
+
+typedef struct tp_channel_call {
+    tp_channel_operation operation;
+    tp_channel_status status;
+    /* A send found a receiver asleep. */
+    bool woke_receiver;
+    uint64_t number;
+    tp_message message;
+} tp_channel_call;
+
+/* A capacity of 0 makes a rendezvous. Null if memory ran out. */
+tp_channel *tp_channel_create(uint64_t capacity);
+/* For a channel that upstream holds for us. */
+tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity);
+uint64_t tp_channel_capacity(const tp_channel *channel);
+/* False in a forked child, if another thread may have held its locks. */
+bool tp_channel_is_usable(const tp_channel *channel);
+
+/* Sets `status`, and says whether it is other than TP_CHANNEL_WOULD_BLOCK. */
+bool tp_channel_try(tp_channel *channel, tp_channel_call *call);
+/* Where to wait for that operation. */
+tp_watch_list *tp_channel_watch_list(tp_channel *channel, tp_channel_operation operation);
+
+/* All stand-ins share this list, since upstream only says that something changed. */
+extern tp_watch_list tp_stand_in_watches;
+
+static inline tp_handle *tp_channel_handle(tp_channel *channel)
+{
+    return (tp_handle *)channel;
+}
+
+#endif

@@ -1,0 +1,103 @@
+#include "sched/handle.h"
+
+#include "base/fork.h"
+#include "base/map.h"
+
+const tp_upstream_link *tp_upstream;
+
+/* Both guarded by TP_LOCK_HANDLES. */
+static tp_map registry = {.category = TP_MEM_SCHEDULER};
+static uint64_t last_id;
+
+/* Each process counts up from a scrambled start, so that their ranges do not meet. */
+static uint64_t new_id(void)
+{
+    if (!last_id) {
+        uint64_t seed = (uint64_t)tp_now() ^ ((uint64_t)(uintptr_t)&seed << 16);
+        last_id = (seed * 0x9e3779b97f4a7c15U) >> 1;
+    }
+    return ++last_id;
+}
+
+void tp_handle_init(tp_handle *handle, tp_handle_kind kind, uint64_t id, void (*destroy)(tp_handle *))
+{
+    *handle = (tp_handle){.references = 1, .kind = kind, .destroy = destroy};
+    if (kind == TP_HANDLE_PRIVATE) {
+        return;
+    }
+    tp_global_lock(TP_LOCK_HANDLES);
+    handle->id = id ? id : new_id();
+    /* A twin that is just dying may still be listed. */
+    tp_map_remove(&registry, handle->id);
+    tp_map_add(&registry, handle->id, handle);
+    tp_global_unlock(TP_LOCK_HANDLES);
+}
+
+tp_handle *tp_handle_acquire_local(uint64_t id)
+{
+    tp_global_lock(TP_LOCK_HANDLES);
+    tp_handle *handle = tp_map_get(&registry, id);
+    int64_t references = handle ? TP_PEEK(handle->references) : 0;
+    while (references && !atomic_compare_exchange_weak(&handle->references, &references, references + 1)) {
+    }
+    tp_global_unlock(TP_LOCK_HANDLES);
+    return references ? handle : NULL;
+}
+
+tp_handle *tp_handle_acquire(uint64_t id)
+{
+    tp_handle *handle = tp_handle_acquire_local(id);
+    return handle || !tp_upstream ? handle : tp_upstream->fetch(id);
+}
+
+bool tp_handle_exists(uint64_t id)
+{
+    tp_handle *handle = tp_handle_acquire_local(id);
+    tp_handle_release(handle);
+    return handle || (tp_upstream && tp_upstream->exists(id));
+}
+
+static void destroy(tp_handle *handle)
+{
+    uint64_t id = handle->id;
+    if (id) {
+        tp_global_lock(TP_LOCK_HANDLES);
+        if (tp_map_get(&registry, id) == handle) {
+            tp_map_remove(&registry, id);
+        }
+        tp_global_unlock(TP_LOCK_HANDLES);
+    }
+    if (handle->held_upstream) {
+        tp_upstream->release(id);
+    }
+    handle->destroy(handle);
+}
+
+void tp_handle_release(tp_handle *handle)
+{
+    /* Handles hold handles in chains of any length, so the dying wait in a list and not on the C stack. */
+    static _Thread_local tp_handle *dying;
+    static _Thread_local bool destroying;
+    if (!handle || atomic_fetch_sub_explicit(&handle->references, 1, memory_order_acq_rel) != 1) {
+        return;
+    }
+    handle->next_dying = dying;
+    dying = handle;
+    if (destroying) {
+        return;
+    }
+    destroying = true;
+    while ((handle = dying)) {
+        dying = handle->next_dying;
+        destroy(handle);
+    }
+    destroying = false;
+}
+
+void tp_handles_shutdown(void)
+{
+    /* What is left is a channel that holds itself. */
+    if (!registry.count) {
+        tp_map_free(&registry);
+    }
+}

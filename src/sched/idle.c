@@ -1,0 +1,98 @@
+#include "sched/idle.h"
+
+#include "base/chaos.h"
+
+/* The sleeper counts as spinning from this moment, so that the next submit does not wake another. */
+static bool wake_sleeper(tp_pool *pool)
+{
+    tp_mutex_lock(&pool->lock);
+    /* The latest to fall asleep has the warmest caches. */
+    tp_list_node *node = pool->sleepers.last;
+    if (node) {
+        tp_list_remove(&pool->sleepers, node);
+        atomic_fetch_add(&pool->spinners, 1);
+        atomic_fetch_sub(&pool->sleeper_count, 1);
+    }
+    tp_mutex_unlock(&pool->lock);
+    if (node) {
+        tp_waiter_wake(&TP_CONTAINER_OF(node, tp_seat, sleeper)->waiter);
+    }
+    return node != NULL;
+}
+
+void tp_idle_wake_one(tp_pool *pool)
+{
+    if (pool->transport->feed) {
+        pool->transport->feed(pool, false);
+    } else if (atomic_load(&pool->spinners) == 0 && atomic_load(&pool->sleeper_count) > 0) {
+        wake_sleeper(pool);
+    }
+}
+
+void tp_idle_wake_all(tp_pool *pool)
+{
+    if (pool->transport->feed) {
+        pool->transport->feed(pool, true);
+        return;
+    }
+    for (unsigned i = 0; i < pool->worker_count; i++) {
+        tp_waiter_wake(&pool->seats[i].waiter);
+    }
+}
+
+static bool has_news(void *context)
+{
+    tp_seat *seat = context;
+    tp_pool *pool = seat->pool;
+    return !tp_queue_is_empty(&pool->queue) || !tp_queue_is_empty(&seat->inbox) || atomic_load(&pool->closed) ||
+           atomic_load(&pool->generation) != seat->generation;
+}
+
+static void watch_for_news(void *context, tp_waiter *waiter)
+{
+    tp_seat *seat = context;
+    tp_pool *pool = seat->pool;
+    tp_mutex_lock(&pool->lock);
+    if (waiter) {
+        tp_list_append(&pool->sleepers, &seat->sleeper);
+        atomic_fetch_add(&pool->sleeper_count, 1);
+        atomic_fetch_sub(&pool->spinners, seat->spinning);
+    } else if (tp_list_holds(&pool->sleepers, &seat->sleeper)) {
+        tp_list_remove(&pool->sleepers, &seat->sleeper);
+        atomic_fetch_add(&pool->spinners, 1);
+        atomic_fetch_sub(&pool->sleeper_count, 1);
+    }
+    seat->spinning = !waiter;
+    tp_mutex_unlock(&pool->lock);
+}
+
+void tp_idle_begin(tp_seat *seat)
+{
+    if (!seat->spinning && TP_PEEK(seat->pool->spinners) < seat->pool->most_spinners) {
+        atomic_fetch_add(&seat->pool->spinners, 1);
+        seat->spinning = true;
+    }
+}
+
+void tp_idle_wait(tp_seat *seat)
+{
+    static const tp_condition news = {has_news, watch_for_news, TP_BLOCKED_ON_POOL};
+    tp_idle_begin(seat);
+    if (!seat->spinning || !tp_spin(&seat->waiter.spinner, has_news, seat)) {
+        while (!tp_wait_round(&seat->waiter, &news, seat, TP_NEVER, true) &&
+               !tp_spin(&seat->waiter.spinner, has_news, seat)) {
+        }
+    }
+}
+
+void tp_idle_end(tp_seat *seat)
+{
+    if (!seat->spinning) {
+        return;
+    }
+    seat->spinning = false;
+    TP_CHAOS("idle.end");
+    if (atomic_fetch_sub(&seat->pool->spinners, 1) == 1 && !tp_queue_is_empty(&seat->pool->queue)) {
+        tp_idle_wake_one(seat->pool);
+    }
+}

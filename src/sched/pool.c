@@ -1,0 +1,255 @@
+#include "sched/pool.h"
+
+#include "base/chaos.h"
+#include "base/cpus.h"
+#include "base/fork.h"
+#include "sched/idle.h"
+#include "sched/report.h"
+#include "sched/timer.h"
+
+/* Guarded by TP_LOCK_POOLS. */
+static tp_list live_pools;
+
+static size_t pool_size(unsigned worker_count)
+{
+    return sizeof(tp_pool) + worker_count * sizeof(tp_seat);
+}
+
+tp_pool *tp_pool_create(unsigned worker_count)
+{
+    tp_pool *pool = tp_alloc_or_abort(TP_MEM_SCHEDULER, pool_size(worker_count));
+    pool->worker_count = worker_count;
+    pool->queue_size = TP_QUEUE_UNBOUNDED;
+    pool->most_spinners = tp_cpu_affinity_count();
+    pool->fork_generation = tp_fork_generation;
+    tp_mutex_init(&pool->lock);
+    for (unsigned i = 0; i < worker_count; i++) {
+        pool->seats[i].pool = pool;
+        pool->seats[i].index = i;
+        tp_parker_init(&pool->seats[i].waiter.parker);
+    }
+    return pool;
+}
+
+int tp_pool_start(tp_pool *pool)
+{
+    int error = tp_timers_retain();
+    if (error) {
+        return error;
+    }
+    /* Under the lock, so that no search for deadlocks sees workers without their pool. */
+    tp_global_lock(TP_LOCK_POOLS);
+    tp_list_append(&live_pools, &pool->node);
+    while (!error && pool->started_count < pool->worker_count) {
+        atomic_fetch_add(&pool->workers_present, 1);
+        error = pool->transport->start(&pool->seats[pool->started_count]);
+        if (error) {
+            atomic_fetch_sub(&pool->workers_present, 1);
+        } else {
+            pool->started_count++;
+        }
+    }
+    tp_global_unlock(TP_LOCK_POOLS);
+    return error;
+}
+
+void tp_pool_close(tp_pool *pool)
+{
+    if (!atomic_exchange(&pool->closed, true)) {
+        tp_idle_wake_all(pool);
+    }
+}
+
+static void cancel_queued(tp_pool *pool, tp_queue *queue)
+{
+    uint64_t position = 0;
+    for (tp_task *task = NULL; (task = tp_queue_peek(queue, &position));) {
+        if (tp_queue_claim(queue, position)) {
+            tp_pool_cancel(pool, task);
+            tp_task_let_go(task, TP_TASK_HELD_BY_WORKER);
+        }
+    }
+}
+
+void tp_pool_abort(tp_pool *pool)
+{
+    if (atomic_exchange(&pool->aborted, true)) {
+        return;
+    }
+    cancel_queued(pool, &pool->queue);
+    for (unsigned i = 0; i < pool->started_count; i++) {
+        cancel_queued(pool, &pool->seats[i].inbox);
+        atomic_store(&pool->seats[i].control->abort, true);
+        pool->transport->nudge(&pool->seats[i]);
+    }
+    tp_pool_close(pool);
+}
+
+void tp_pool_join(tp_pool *pool)
+{
+    tp_global_lock(TP_LOCK_POOLS);
+    bool was_live = tp_list_holds(&live_pools, &pool->node);
+    if (was_live) {
+        tp_list_remove(&live_pools, &pool->node);
+    }
+    tp_global_unlock(TP_LOCK_POOLS);
+    for (unsigned i = 0; i < pool->started_count; i++) {
+        pool->transport->join(&pool->seats[i]);
+    }
+    pool->started_count = 0;
+    if (was_live) {
+        tp_timers_release();
+    }
+    tp_queue_free(&pool->queue);
+    for (unsigned i = 0; i < pool->worker_count; i++) {
+        tp_queue_free(&pool->seats[i].inbox);
+    }
+    tp_pool_set_environment(pool, NULL);
+    tp_blob_release(pool->settings);
+    pool->settings = NULL;
+}
+
+void tp_pool_free(tp_pool *pool)
+{
+    for (tp_task *task = NULL; (task = tp_pool_next_report(pool));) {
+        tp_task_let_go(task, TP_TASK_HELD_BY_REPORT);
+    }
+    for (unsigned i = 0; i < pool->worker_count; i++) {
+        tp_parker_destroy(&pool->seats[i].waiter.parker);
+    }
+    tp_bell_close(&pool->bell);
+    tp_mutex_destroy(&pool->lock);
+    tp_free(TP_MEM_SCHEDULER, pool, pool_size(pool->worker_count));
+}
+
+void tp_pool_reload(tp_pool *pool)
+{
+    atomic_fetch_add(&pool->generation, 1);
+    tp_idle_wake_all(pool);
+}
+
+bool tp_pool_submit(tp_pool *pool, tp_task *task, tp_seat *seat)
+{
+    uint32_t state = TP_PEEK(task->state);
+    task->submitted_at = tp_now();
+    TP_POKE(task->state, state | TP_TASK_HELD_BY_WORKER);
+    TP_BUMP(pool->submitted, task->items);
+    if (!tp_queue_push(seat ? &seat->inbox : &pool->queue, task)) {
+        TP_BUMP(pool->submitted, -(int64_t)task->items);
+        TP_POKE(task->state, state);
+        return false;
+    }
+    TP_CHAOS("pool.submitted");
+    if (seat) {
+        tp_idle_wake_all(pool);
+    } else {
+        tp_idle_wake_one(pool);
+    }
+    return true;
+}
+
+bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item)
+{
+    uint32_t state = tp_task_state(batch);
+    if (tp_phase_of(state) != TP_QUEUED || !atomic_compare_exchange_strong(&batch->state, &state, state | TP_FILLING)) {
+        return false;
+    }
+    TP_CHAOS("pool.filling");
+    bool added = tp_message_extend(&batch->arguments, item);
+    batch->items += added;
+    TP_BUMP(pool->submitted, added);
+    atomic_store_explicit(&batch->state, state, memory_order_release);
+    return added;
+}
+
+bool tp_pool_has_room(tp_pool *pool)
+{
+    if (pool->queue_size == TP_QUEUE_UNBOUNDED) {
+        return true;
+    }
+    tp_stats stats = tp_pool_stats(pool);
+    return pool->queue_size ? stats.pending < pool->queue_size : stats.pending + stats.running < pool->worker_count;
+}
+
+bool tp_pool_cancel(tp_pool *pool, tp_task *task)
+{
+    TP_CHAOS("pool.cancel");
+    if (tp_report_end(pool, task, TP_QUEUED, TP_CANCELLED, 0)) {
+        TP_BUMP(pool->cancelled_queued, task->items);
+        tp_message_free(&task->arguments);
+        return true;
+    }
+    if (!tp_report_end(pool, task, TP_RUNNING, TP_CANCELLED, 0)) {
+        return false;
+    }
+    TP_BUMP(pool->cancelled_running, task->items);
+    TP_CHAOS("pool.stop");
+    tp_seat *seat = &pool->seats[task->worker];
+    atomic_store(&seat->control->stop_run, task->run);
+    pool->transport->nudge(seat);
+    return true;
+}
+
+void tp_pool_split(tp_pool *pool, tp_task *batch)
+{
+    if (tp_task_phase(batch) == TP_RUNNING) {
+        TP_POKE(pool->seats[batch->worker].control->split_run, batch->run);
+    }
+}
+
+void tp_pool_count_cancelled(tp_pool *pool, int64_t items)
+{
+    TP_BUMP(pool->submitted, items);
+    TP_BUMP(pool->cancelled_queued, items);
+}
+
+tp_stats tp_pool_stats(tp_pool *pool)
+{
+    /* Later stages are read first, so that an item on the move is not missed. */
+    tp_stats stats = {.failed = pool->timed_out, .cancelled = pool->cancelled_running, .restarts = pool->restarts};
+    int64_t taken = 0;
+    int64_t given_back = 0;
+    for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
+        stats.completed += seat->completed;
+        stats.failed += seat->failed;
+        stats.cancelled += seat->cancelled;
+        given_back += seat->given_back;
+        taken += seat->taken;
+    }
+    int64_t running = taken - given_back - stats.completed - stats.failed - stats.cancelled;
+    int64_t cancelled_queued = pool->cancelled_queued;
+    stats.running = TP_MAX(running, 0);
+    stats.pending = pool->submitted - cancelled_queued - taken;
+    stats.cancelled += cancelled_queued;
+    return stats;
+}
+
+void tp_pool_set_environment(tp_pool *pool, tp_handle *environment)
+{
+    tp_handle *old = pool->latest_environment;
+    if (old != environment) {
+        tp_mutex_lock(&pool->lock);
+        pool->latest_environment = tp_handle_retain(environment);
+        tp_mutex_unlock(&pool->lock);
+        tp_handle_release(old);
+    }
+}
+
+tp_handle *tp_pool_environment(tp_pool *pool)
+{
+    tp_mutex_lock(&pool->lock);
+    tp_handle *environment = tp_handle_retain(pool->latest_environment);
+    tp_mutex_unlock(&pool->lock);
+    return environment;
+}
+
+void tp_pools_visit(void (*visit)(tp_pool *pool, void *context), void *context)
+{
+    tp_global_lock(TP_LOCK_POOLS);
+    TP_LIST_FOREACH (&live_pools, node) {
+        if (((tp_pool *)node)->fork_generation == tp_fork_generation) {
+            visit((tp_pool *)node, context);
+        }
+    }
+    tp_global_unlock(TP_LOCK_POOLS);
+}

@@ -1,0 +1,142 @@
+/*
+ * A pool: one queue, and a seat for each worker. The thread that made it is its owner, and alone calls tp_pool_
+ * functions; seat.h has the workers' side.
+ */
+#ifndef TP_SCHED_POOL_H
+#define TP_SCHED_POOL_H
+
+#include "base/bell.h"
+#include "sched/queue.h"
+#include "sched/task.h"
+#include "sched/wait.h"
+
+#define TP_MAX_WORKERS 1024
+#define TP_QUEUE_UNBOUNDED INT64_MAX
+
+typedef struct tp_pool tp_pool;
+typedef struct tp_seat tp_seat;
+
+/* What the owner asks of a busy worker. It holds no pointers, so it can lie in memory shared with a process. */
+typedef struct {
+    /* The run that is to stop, and the batch that is to give back the items it has not begun. */
+    _Atomic uint32_t stop_run, split_run;
+    /* Stop whatever runs, now and from now on. */
+    _Atomic bool abort;
+    /* The profiler's period, or 0. */
+    _Atomic tp_time sample_period;
+    _Atomic bool sample_wall_clock;
+} tp_control;
+
+/* How a pool reaches its workers. */
+typedef struct {
+    /* Sets the seat's `control`. Returns 0 or an errno value. */
+    int (*start)(tp_seat *seat);
+    /* After the worker has left. */
+    void (*join)(tp_seat *seat);
+    /* Makes the worker look at its control block. */
+    void (*nudge)(tp_seat *seat);
+    bool (*is_stuck)(tp_seat *seat, uint64_t *progress);
+    /* Ends the channel waits of the worker's draining pools, and with `own` its own too. */
+    void (*abandon)(tp_seat *seat, bool own);
+    /* Null where workers take their own tasks. Otherwise hands them out: to one worker, or to all. */
+    void (*feed)(tp_pool *pool, bool all);
+    /* Null likewise. Collects outcomes while the owner spins. */
+    void (*collect)(tp_pool *pool);
+    /* Null likewise. Brings the worker's gauges into ours. */
+    void (*fold_gauges)(tp_seat *seat);
+} tp_transport;
+
+/* Counted in items. */
+typedef struct {
+    int64_t pending, running, completed, failed, cancelled, restarts;
+} tp_stats;
+
+struct tp_seat {
+    tp_pool *pool;
+    unsigned index;
+    tp_control *control;
+    void *transport_state, *observer_state;
+    /* Set once the worker has gone for good. */
+    _Atomic bool left;
+    tp_list_node sleeper;
+    tp_waiter waiter;
+    /* Tasks for this worker alone. They come after everything in the shared queue. */
+    tp_queue inbox;
+    /* The rest has one writer: whoever acts for the worker. */
+    tp_task *task;
+    uint64_t sequence;
+    uint32_t run, generation;
+    bool spinning;
+    _Atomic int64_t taken, completed, failed, cancelled, given_back;
+    TP_LINE_GAP(gap);
+};
+
+struct tp_pool {
+    tp_list_node node;
+    const tp_transport *transport;
+    /* What a worker needs to start. */
+    tp_blob *settings;
+    tp_waiter *owner;
+    /* The pool whose worker owns this one, if in this process; and the owner at the top of that chain. */
+    tp_pool *parent;
+    tp_waiter *root;
+    int64_t queue_size;
+    unsigned worker_count, started_count, most_spinners, fork_generation;
+    /* Runs on a worker's side just before each task that it took ends. */
+    void (*observe)(tp_seat *seat, tp_task *task, tp_phase phase);
+    void *observer_state;
+    _Atomic bool closed, aborted, draining, owner_wants_room;
+    _Atomic uint32_t generation;
+    TP_LINE_GAP(before_owner);
+    _Atomic int64_t submitted, cancelled_queued, cancelled_running, timed_out, restarts;
+    tp_queue queue;
+    _Atomic unsigned spinners, sleeper_count;
+    TP_LINE_GAP(before_lock);
+    /* Guards the fields from here to the seats. */
+    tp_mutex lock;
+    tp_list sleepers;
+    tp_task *first_report, *last_report;
+    _Atomic bool has_reports;
+    tp_bell bell;
+    bool bell_rung;
+    tp_handle *latest_environment;
+    _Atomic unsigned workers_present;
+    TP_LINE_GAP(before_seats);
+    tp_seat seats[];
+};
+
+/* The caller fills in the fields up to `observer_state`, then starts it. */
+tp_pool *tp_pool_create(unsigned worker_count);
+/* Returns 0 or an errno value. Either way the pool must be closed and joined. */
+int tp_pool_start(tp_pool *pool);
+/* The workers leave once the queue is empty. */
+void tp_pool_close(tp_pool *pool);
+/* Closes, cancels what is queued and stops what runs. */
+void tp_pool_abort(tp_pool *pool);
+/* Once no worker is present. */
+void tp_pool_join(tp_pool *pool);
+void tp_pool_free(tp_pool *pool);
+void tp_pool_reload(tp_pool *pool);
+
+/* A null seat means any worker. False if memory ran out. */
+bool tp_pool_submit(tp_pool *pool, tp_task *task, tp_seat *seat);
+/* Moves the draft into a batch as one more item, unless a worker has taken the batch. */
+bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item);
+bool tp_pool_has_room(tp_pool *pool);
+/* False if the task had ended. */
+bool tp_pool_cancel(tp_pool *pool, tp_task *task);
+/* Asks a running batch to give back the items that it has not begun. */
+void tp_pool_split(tp_pool *pool, tp_task *batch);
+/* Counts items that were called off before they were queued. */
+void tp_pool_count_cancelled(tp_pool *pool, int64_t items);
+/* Any thread. */
+tp_stats tp_pool_stats(tp_pool *pool);
+
+void tp_pool_set_environment(tp_pool *pool, tp_handle *environment);
+/* Any thread. Returns a new reference. */
+tp_handle *tp_pool_environment(tp_pool *pool);
+
+/* The started and not yet joined pools of this process, under TP_LOCK_POOLS. Any thread. */
+void tp_pools_visit(void (*visit)(tp_pool *pool, void *context), void *context);
+
+#endif

@@ -1,0 +1,37 @@
+/* An unbounded lock-free FIFO of pointers. One thread pushes; any number take. All zeroes is an empty queue. */
+#ifndef TP_SCHED_QUEUE_H
+#define TP_SCHED_QUEUE_H
+
+#include "base/platform.h"
+
+typedef struct tp_ring tp_ring;
+
+typedef struct {
+    /* The pusher's own. */
+    uint64_t head_seen;
+    TP_LINE_GAP(before_tail);
+    _Atomic uint64_t tail;
+    _Atomic(tp_ring *) ring;
+    TP_LINE_GAP(before_head);
+    _Atomic uint64_t head;
+    TP_LINE_GAP(after_head);
+} tp_queue;
+
+/* False if memory ran out. Ends with a full barrier. */
+bool tp_queue_push(tp_queue *queue, void *item);
+/* The first item, or null. Do not follow the pointer until tp_queue_claim() has won it. */
+void *tp_queue_peek(tp_queue *queue, uint64_t *position);
+void tp_queue_free(tp_queue *queue);
+
+static inline bool tp_queue_claim(tp_queue *queue, uint64_t position)
+{
+    return atomic_compare_exchange_strong(&queue->head, &position, position + 1);
+}
+
+static inline bool tp_queue_is_empty(tp_queue *queue)
+{
+    uint64_t head = atomic_load(&queue->head);
+    return head == atomic_load(&queue->tail);
+}
+
+#endif

@@ -1,0 +1,163 @@
+#include "sched/seat.h"
+
+#include "base/chaos.h"
+#include "sched/idle.h"
+#include "sched/report.h"
+
+static void offer_room(tp_pool *pool)
+{
+    if (pool->queue_size != TP_QUEUE_UNBOUNDED && atomic_exchange(&pool->owner_wants_room, false)) {
+        tp_waiter_wake(pool->owner);
+    }
+}
+
+/* False if it was cancelled in the queue. */
+static bool start(tp_seat *seat, tp_task *task)
+{
+    /* Run 0 stands for "none". */
+    seat->run += seat->run == UINT32_MAX ? 2 : 1;
+    task->run = seat->run;
+    task->worker = (uint16_t)seat->index;
+    TP_CHAOS("seat.start");
+    for (uint32_t state = tp_task_state(task); tp_phase_of(state) != TP_CANCELLED;) {
+        if (tp_phase_of(state) == TP_FILLING) {
+            tp_thread_yield();
+            state = tp_task_state(task);
+        } else if (atomic_compare_exchange_weak(&task->state, &state, state | TP_RUNNING | TP_TASK_STARTED)) {
+            seat->task = task;
+            TP_BUMP(seat->taken, task->items);
+            offer_room(seat->pool);
+            return true;
+        }
+    }
+    tp_task_let_go(task, TP_TASK_HELD_BY_WORKER);
+    return false;
+}
+
+void tp_seat_job(tp_seat *seat, tp_job *job)
+{
+    tp_task *task = seat->task;
+    *job = (tp_job){.bytes = tp_message_bytes(&task->arguments),
+                    .size = tp_message_size(&task->arguments),
+                    .environment = task->environment,
+                    .submitted_at = task->submitted_at,
+                    .run = task->run,
+                    .items = task->items};
+}
+
+tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
+{
+    tp_pool *pool = seat->pool;
+    for (;;) {
+        /* Read before the queue, as nothing is queued after it. */
+        bool closed = atomic_load(&pool->closed);
+        uint64_t position = 0;
+        tp_queue *queue = &pool->queue;
+        tp_task *task = tp_queue_peek(queue, &position);
+        if (!task && (task = tp_queue_peek(queue = &seat->inbox, &position)) && !tp_queue_is_empty(&pool->queue)) {
+            continue;
+        }
+        if (!task && closed) {
+            return TP_ORDER_LEAVE;
+        }
+        /* Read after the queue, so that a task queued after a reload never meets an old worker. */
+        uint32_t generation = atomic_load(&pool->generation);
+        if (generation != seat->generation) {
+            seat->generation = generation;
+            atomic_fetch_add(&pool->restarts, 1);
+            return TP_ORDER_RENEW;
+        }
+        if (!task) {
+            return TP_ORDER_NONE;
+        }
+        if (tp_queue_claim(queue, position) && start(seat, task)) {
+            seat->sequence = queue == &pool->queue ? position + 1 : 0;
+            tp_seat_job(seat, job);
+            return TP_ORDER_RUN;
+        }
+    }
+}
+
+tp_order tp_seat_take(tp_seat *seat, tp_job *job)
+{
+    tp_order order = TP_ORDER_NONE;
+    while ((order = tp_seat_try_take(seat, job)) == TP_ORDER_NONE) {
+        tp_idle_wait(seat);
+    }
+    tp_idle_end(seat);
+    return order;
+}
+
+static void count(tp_seat *seat, tp_phase phase, int64_t items, int64_t done, int64_t sign)
+{
+    TP_BUMP(seat->completed, sign * done);
+    if (phase == TP_RETURNED) {
+        TP_BUMP(seat->given_back, sign * (items - done));
+    } else {
+        int64_t failed = phase != TP_CANCELLED;
+        TP_BUMP(seat->failed, sign * failed);
+        TP_BUMP(seat->cancelled, sign * (items - done - failed));
+    }
+}
+
+/* The task was cancelled or timed out while it ran; an owner may be waiting for its metrics. */
+static void let_go_of_stopped(tp_pool *pool, tp_task *task)
+{
+    tp_task_let_go(task, TP_TASK_HELD_BY_WORKER);
+    tp_waiter_wake(pool->owner);
+}
+
+void tp_seat_finish(tp_seat *seat, tp_result *result)
+{
+    tp_pool *pool = seat->pool;
+    tp_task *task = seat->task;
+    int64_t items = task->items;
+    /* A task's only handle is its code, whose count the owner is spared from sharing with us. */
+    if (task->arguments.small.allocated || tp_message_handle_count(&task->arguments) > 1) {
+        tp_message_free(&task->arguments);
+    }
+    task->outcome = result->outcome;
+    task->metrics = result->metrics;
+    if (pool->observe) {
+        pool->observe(seat, task, tp_task_has_ended(task) ? tp_task_phase(task) : result->phase);
+    }
+    /* All this comes first, so that an owner that sees the end finds it counted, and wakes no second worker. */
+    if (result->restarts) {
+        seat->generation = atomic_load(&pool->generation);
+        atomic_fetch_add(&pool->restarts, 1);
+    } else if (!pool->transport->feed && tp_queue_is_empty(&pool->queue)) {
+        tp_idle_begin(seat);
+    }
+    count(seat, result->phase, items, result->metrics.items_done, 1);
+    seat->task = NULL;
+    if (!tp_report_end(pool, task, TP_RUNNING, result->phase, TP_TASK_HELD_BY_WORKER)) {
+        count(seat, result->phase, items, result->metrics.items_done, -1);
+        let_go_of_stopped(pool, task);
+    }
+    offer_room(pool);
+}
+
+void tp_seat_expire(tp_seat *seat)
+{
+    atomic_fetch_add(&seat->pool->timed_out, 1);
+    if (!tp_report_end(seat->pool, seat->task, TP_RUNNING, TP_TIMED_OUT, 0)) {
+        atomic_fetch_sub(&seat->pool->timed_out, 1);
+    }
+    offer_room(seat->pool);
+}
+
+void tp_seat_complain(tp_seat *seat, tp_message *outcome)
+{
+    tp_task *task = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*task));
+    task->state = TP_RUNNING | TP_TASK_REPORTS_FAILURE;
+    task->outcome = *outcome;
+    tp_report_end(seat->pool, task, TP_RUNNING, TP_WORKER_DIED, 0);
+}
+
+void tp_seat_leave(tp_seat *seat)
+{
+    atomic_fetch_sub(&seat->pool->workers_present, 1);
+    tp_waiter_wake(seat->pool->owner);
+    /* Only now, as it makes the seat look stuck. */
+    atomic_store(&seat->left, true);
+}

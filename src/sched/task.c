@@ -1,0 +1,41 @@
+#include "sched/task.h"
+
+#include "base/chaos.h"
+
+tp_task *tp_task_create(void)
+{
+    tp_task *task = TP_CHAOS_FAILS("task.alloc") ? NULL : tp_alloc(TP_MEM_SCHEDULER, sizeof(*task));
+    if (task) {
+        *task = (tp_task){.state = TP_QUEUED | TP_TASK_HELD_BY_OWNER, .items = 1};
+    }
+    return task;
+}
+
+void tp_task_free(tp_task *task)
+{
+    tp_message_free(&task->arguments);
+    tp_message_free(&task->outcome);
+    tp_handle_release(task->environment);
+    tp_handle_release(task->label);
+    tp_free(TP_MEM_SCHEDULER, task, sizeof(*task));
+}
+
+void tp_task_let_go(tp_task *task, uint32_t holder)
+{
+    TP_CHAOS("task.let_go");
+    if (tp_task_is_unheld(tp_task_state(task) & ~holder) ||
+        tp_task_is_unheld(atomic_fetch_and(&task->state, ~holder) & ~holder)) {
+        tp_task_free(task);
+    }
+}
+
+bool tp_task_mark_unless_ended(tp_task *task, uint32_t flags)
+{
+    uint32_t state = tp_task_state(task);
+    while (tp_phase_of(state) < TP_RETURNED) {
+        if (atomic_compare_exchange_weak(&task->state, &state, state | flags)) {
+            return true;
+        }
+    }
+    return false;
+}
