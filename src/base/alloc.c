@@ -46,6 +46,12 @@ void tp_free(tp_category category, void *block, size_t size)
     }
 }
 
+void tp_recategorize(tp_category from, tp_category to, size_t size)
+{
+    record(from, size, 0);
+    record(to, 0, size);
+}
+
 void *tp_alloc_or_abort(tp_category category, size_t size)
 {
     void *block = tp_alloc_zeroed(category, size);

@@ -48,6 +48,14 @@ void tp_buffer_trim(tp_buffer *buffer)
     }
 }
 
+void tp_buffer_recategorize(tp_buffer *buffer, tp_category category)
+{
+    if (buffer->allocated) {
+        tp_recategorize(buffer->category, category, buffer->capacity);
+    }
+    buffer->category = category;
+}
+
 void tp_buffer_printf(tp_buffer *buffer, const char *format, ...)
 {
     va_list arguments;

@@ -36,6 +36,7 @@ void tp_buffer_free(tp_buffer *buffer);
 bool tp_buffer_grow(tp_buffer *buffer, size_t extra);
 /* Gives back the unused end of an allocated, non-empty buffer. */
 void tp_buffer_trim(tp_buffer *buffer);
+void tp_buffer_recategorize(tp_buffer *buffer, tp_category category);
 void tp_buffer_printf(tp_buffer *buffer, const char *format, ...) TP_PRINTF(2);
 
 static inline bool tp_buffer_reserve(tp_buffer *buffer, size_t extra)

@@ -16,11 +16,13 @@
 #define TP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define TP_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define TP_PREFETCH(address) __builtin_prefetch(address)
+#define TP_UNCHECKED_BY_TSAN __attribute__((no_sanitize("thread")))
 #else
 #define TP_LIKELY(condition) (condition)
 #define TP_UNLIKELY(condition) (condition)
 #define TP_PRINTF(format_index)
 #define TP_PREFETCH(address) ((void)(address))
+#define TP_UNCHECKED_BY_TSAN
 #endif
 
 #define TP_CACHE_LINE 64

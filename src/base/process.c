@@ -80,10 +80,10 @@ int tp_process_spawn(const tp_process_plan *plan, int *process)
     return error;
 }
 
-void tp_process_kill(int process)
+void tp_process_kill(int process, bool with_descendants)
 {
     /* It leads a group of its own only once it has detached. */
-    if (process > 1 && kill(-process, SIGKILL) != 0) {
+    if (process > 1 && (!with_descendants || kill(-process, SIGKILL) != 0)) {
         kill(process, SIGKILL);
     }
 }
@@ -129,6 +129,11 @@ int tp_process_id(void)
 char **tp_process_environment(void)
 {
     return environ;
+}
+
+void tp_process_unset_variable(const char *name)
+{
+    unsetenv(name);
 }
 
 void tp_process_detach(void)

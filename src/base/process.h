@@ -18,13 +18,13 @@ typedef struct {
 
 /* Returns 0 or an errno value. */
 int tp_process_spawn(const tp_process_plan *plan, int *process);
-/* Kills it, and what it started. */
-void tp_process_kill(int process);
+void tp_process_kill(int process, bool with_descendants);
 /* Waits for its end, and appends how it came about: "was killed by signal 11 (SIGSEGV)". */
 void tp_process_reap(int process, tp_buffer *cause);
 
 int tp_process_id(void);
 char **tp_process_environment(void);
+void tp_process_unset_variable(const char *name);
 /* Leaves the terminal's process group, so that Ctrl-C is the submitter's to handle. */
 void tp_process_detach(void);
 /* Ends this process at once, running no exit handlers. */

@@ -61,7 +61,7 @@ bool tp_socket_write(int socket, const void *bytes, size_t size)
     return true;
 }
 
-size_t tp_socket_read_some(int socket, void *bytes, size_t size)
+static size_t read_some(int socket, void *bytes, size_t size)
 {
     ssize_t received = 0;
     while ((received = recv(socket, bytes, size, 0)) < 0 && errno == EINTR) {
@@ -72,7 +72,7 @@ size_t tp_socket_read_some(int socket, void *bytes, size_t size)
 bool tp_socket_read(int socket, void *bytes, size_t size)
 {
     for (size_t done = 0, received = 0; done < size; done += received) {
-        if (!(received = tp_socket_read_some(socket, (char *)bytes + done, size - done))) {
+        if (!(received = read_some(socket, (char *)bytes + done, size - done))) {
             return false;
         }
     }
@@ -92,13 +92,7 @@ bool tp_socket_take_rings(int socket, bool wait)
     return received > 0 || (received < 0 && (errno == EINTR || errno == EAGAIN));
 }
 
-unsigned tp_socket_wait_for_either(int first, int second, tp_time deadline)
+bool tp_socket_wait(int socket, tp_time duration)
 {
-    struct pollfd sockets[] = {{.fd = first, .events = POLLIN}, {.fd = second, .events = POLLIN}};
-    tp_time left = deadline == TP_NEVER ? 0 : deadline - tp_now();
-    int timeout = deadline == TP_NEVER ? -1 : (int)((TP_MAX(left, 0) + TP_MILLISECOND - 1) / TP_MILLISECOND);
-    if (poll(sockets, 2, timeout) <= 0) {
-        return 0;
-    }
-    return (sockets[0].revents ? 1U : 0U) | (sockets[1].revents ? 2U : 0U);
+    return poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, (int)(duration / TP_MILLISECOND)) > 0;
 }

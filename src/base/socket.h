@@ -15,14 +15,12 @@ int tp_socket_duplicate(int socket);
 /* Both block until done, and return false if the other end has gone. */
 bool tp_socket_write(int socket, const void *bytes, size_t size);
 bool tp_socket_read(int socket, void *bytes, size_t size);
-/* Blocks for at least one byte. Returns 0 if the other end has gone. */
-size_t tp_socket_read_some(int socket, void *bytes, size_t size);
 
 /* Makes the other end readable; never blocks. */
 void tp_socket_ring(int socket);
 /* Discards the rings so far, with `wait` after waiting for one. False if the other end has gone. */
 bool tp_socket_take_rings(int socket, bool wait);
-/* Bit 0 and bit 1 say which became readable. */
-unsigned tp_socket_wait_for_either(int first, int second, tp_time deadline);
+/* Whether it became readable in that time. */
+bool tp_socket_wait(int socket, tp_time duration);
 
 #endif

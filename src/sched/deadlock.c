@@ -2,7 +2,7 @@
 
 typedef struct {
     tp_waiter *root;
-    bool stuck, everywhere;
+    bool stuck, everywhere, found_ending;
     uint64_t progress;
 } search;
 
@@ -44,13 +44,16 @@ static void abandon(tp_pool *pool, void *context)
     search *state = context;
     for (unsigned i = 0; pool->root == state->root && i < pool->started_count; i++) {
         if (!atomic_load(&pool->seats[i].left)) {
-            pool->transport->abandon(&pool->seats[i], state->everywhere || is_ending(pool));
+            bool own = state->everywhere || is_ending(pool);
+            state->found_ending |= own;
+            pool->transport->abandon(&pool->seats[i], own);
         }
     }
 }
 
-void tp_family_abandon_waits(tp_waiter *root, bool everywhere)
+bool tp_family_abandon_waits(tp_waiter *root, bool everywhere)
 {
     search state = {.root = root, .everywhere = everywhere};
     tp_pools_visit(abandon, &state);
+    return state.found_ending;
 }

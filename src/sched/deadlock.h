@@ -9,7 +9,7 @@
 
 /* True if all the family's workers were blocked at one instant. */
 bool tp_family_is_stuck(tp_waiter *root);
-/* In pools that are draining or lie below one that is; with `everywhere`, in all. */
-void tp_family_abandon_waits(tp_waiter *root, bool everywhere);
+/* In pools that are draining or lie below one that is; with `everywhere`, in all. False if there are none. */
+bool tp_family_abandon_waits(tp_waiter *root, bool everywhere);
 
 #endif

@@ -8,6 +8,7 @@ void tp_trailer_write(tp_buffer *out, const tp_trailer *trailer)
     tp_buffer_put_text(out, trailer->summary);
     tp_buffer_put_text(out, trailer->output);
     tp_buffer_put_byte(out, trailer->has_throwable);
+    tp_buffer_put_varint(out, trailer->throwable_offset);
     tp_buffer_put_byte(out, trailer->has_allocations);
     if (trailer->has_allocations) {
         TP_BUFFER_PUT_VALUE(out, trailer->allocations);
@@ -24,6 +25,7 @@ tp_trailer tp_trailer_of(const tp_task *task)
     trailer.summary = tp_cursor_text(&cursor);
     trailer.output = tp_cursor_text(&cursor);
     trailer.has_throwable = tp_cursor_byte(&cursor);
+    trailer.throwable_offset = tp_cursor_varint(&cursor);
     trailer.has_allocations = tp_cursor_byte(&cursor);
     if (trailer.has_allocations) {
         TP_CURSOR_READ_VALUE(&cursor, trailer.allocations);

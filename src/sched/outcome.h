@@ -19,6 +19,7 @@ typedef struct {
     bool has_throwable;
     bool has_allocations;
     tp_allocation_counts allocations;
+    size_t throwable_offset;
 } tp_trailer;
 
 void tp_trailer_write(tp_buffer *out, const tp_trailer *trailer);

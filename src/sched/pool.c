@@ -190,11 +190,13 @@ bool tp_pool_cancel(tp_pool *pool, tp_task *task)
     return true;
 }
 
-void tp_pool_split(tp_pool *pool, tp_task *batch)
+bool tp_pool_split(tp_pool *pool, tp_task *batch)
 {
-    if (tp_task_phase(batch) == TP_RUNNING) {
+    bool is_running = tp_task_phase(batch) == TP_RUNNING;
+    if (is_running) {
         TP_POKE(pool->seats[batch->worker].control->split_run, batch->run);
     }
+    return is_running;
 }
 
 void tp_pool_count_cancelled(tp_pool *pool, int64_t items)

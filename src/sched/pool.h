@@ -85,6 +85,10 @@ struct tp_pool {
     /* Runs on a worker's side just before each task that it took ends. */
     void (*observe)(tp_seat *seat, tp_task *task, tp_phase phase);
     void *observer_state;
+    /* Where its samples go; guarded by TP_LOCK_METRICS. */
+    struct tp_profile *profile;
+    /* In its owner's list of pools that need collecting. */
+    tp_list_node collected;
     _Atomic bool closed, aborted, draining, owner_wants_room;
     _Atomic uint32_t generation;
     TP_LINE_GAP(before_owner);
@@ -125,8 +129,8 @@ bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item);
 bool tp_pool_has_room(tp_pool *pool);
 /* False if the task had ended. */
 bool tp_pool_cancel(tp_pool *pool, tp_task *task);
-/* Asks a running batch to give back the items that it has not begun. */
-void tp_pool_split(tp_pool *pool, tp_task *batch);
+/* Asks a running batch to give back the items that it has not begun. False if it is not running. */
+bool tp_pool_split(tp_pool *pool, tp_task *batch);
 /* Counts items that were called off before they were queued. */
 void tp_pool_count_cancelled(tp_pool *pool, int64_t items);
 /* Any thread. */

@@ -45,7 +45,7 @@ bool tp_report_end(tp_pool *pool, tp_task *task, tp_phase from, tp_phase to, uin
                 tp_task_free(task);
             }
             TP_CHAOS("task.ended");
-            if (state & (TP_TASK_WAKES_OWNER | TP_TASK_REPORTS_END)) {
+            if (reported || (state & TP_TASK_WAKES_OWNER)) {
                 tp_waiter_wake(pool->owner);
             }
             return true;

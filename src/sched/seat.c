@@ -146,11 +146,12 @@ void tp_seat_expire(tp_seat *seat)
     offer_room(seat->pool);
 }
 
-void tp_seat_complain(tp_seat *seat, tp_message *outcome)
+void tp_seat_complain(tp_seat *seat, tp_message *outcome, int64_t value_bytes)
 {
     tp_task *task = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*task));
     task->state = TP_RUNNING | TP_TASK_REPORTS_FAILURE;
     task->outcome = *outcome;
+    task->metrics.result_bytes = value_bytes;
     tp_report_end(seat->pool, task, TP_RUNNING, TP_WORKER_DIED, 0);
 }
 

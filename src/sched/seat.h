@@ -37,8 +37,8 @@ void tp_seat_job(tp_seat *seat, tp_job *job);
 void tp_seat_finish(tp_seat *seat, tp_result *result);
 /* Fails the running task as timed out. Any thread, provided that the seat cannot finish it meanwhile. */
 void tp_seat_expire(tp_seat *seat);
-/* Reports a failure that belongs to no task. Takes the outcome. */
-void tp_seat_complain(tp_seat *seat, tp_message *outcome);
+/* Reports a failure that belongs to no task. Takes the outcome, whose trailer starts at `value_bytes`. */
+void tp_seat_complain(tp_seat *seat, tp_message *outcome, int64_t value_bytes);
 /* The seat's last call. */
 void tp_seat_leave(tp_seat *seat);
 

@@ -35,6 +35,8 @@ enum {
     TP_TASK_REPORTS_FAILURE = 1 << 10,
     /* That report also rings the pool's bell. */
     TP_TASK_RINGS = 1 << 11,
+    /* Its future was dropped unawaited. */
+    TP_TASK_WARNS = 1 << 12,
 };
 
 /* Times are float seconds, to keep a queued task small. */

@@ -1,0 +1,138 @@
+PHP_ARG_ENABLE([taskpool],
+  [whether to enable taskpool],
+  [AS_HELP_STRING([--enable-taskpool], [Enable taskpool])],
+  [yes])
+
+PHP_ARG_ENABLE([taskpool-portable],
+  [whether taskpool avoids Linux-only system calls],
+  [AS_HELP_STRING([--enable-taskpool-portable], [Use only POSIX calls, as on macOS])],
+  [no], [no])
+
+PHP_ARG_ENABLE([taskpool-testing],
+  [whether to build taskpool for testing],
+  [AS_HELP_STRING([--enable-taskpool-testing], [Add the fault injection that the tests use])],
+  [no], [no])
+
+if test "$PHP_TASKPOOL" != "no"; then
+  taskpool_sources="
+    src/api/api.c
+    src/api/await.c
+    src/api/channel.c
+    src/api/flow.c
+    src/api/flow_source.c
+    src/api/future.c
+    src/api/handle_object.c
+    src/api/local.c
+    src/api/map.c
+    src/api/outcome.c
+    src/api/owner.c
+    src/api/pool.c
+    src/api/pool_options.c
+    src/api/profile.c
+    src/api/profiler.c
+    src/api/records.c
+    src/api/register.c
+    src/api/select.c
+    src/api/sequence.c
+    src/api/shared.c
+    src/api/stream.c
+    src/api/task.c
+    src/base/alloc.c
+    src/base/bell.c
+    src/base/buffer.c
+    src/base/chaos.c
+    src/base/clock.c
+    src/base/cpus.c
+    src/base/fork.c
+    src/base/gauge.c
+    src/base/map.c
+    src/base/pages.c
+    src/base/parker.c
+    src/base/process.c
+    src/base/socket.c
+    src/base/thread.c
+    src/code/cache.c
+    src/code/classes.c
+    src/code/code.c
+    src/code/files.c
+    src/code/inherit.c
+    src/code/literal.c
+    src/code/manifest.c
+    src/code/materialize.c
+    src/code/relink.c
+    src/code/snapshot.c
+    src/engine/frames.c
+    src/engine/heap.c
+    src/engine/threads.c
+    src/module.c
+    src/observe/label.c
+    src/observe/meter.c
+    src/observe/sampler.c
+    src/pprof/dtrace.c
+    src/pprof/dtrace_lexer.c
+    src/pprof/folded.c
+    src/pprof/gzip.c
+    src/pprof/profile.c
+    src/pprof/protobuf.c
+    src/pprof/table.c
+    src/sched/channel.c
+    src/sched/deadlock.c
+    src/sched/handle.c
+    src/sched/idle.c
+    src/sched/message.c
+    src/sched/outcome.c
+    src/sched/pool.c
+    src/sched/queue.c
+    src/sched/report.c
+    src/sched/seat.c
+    src/sched/spin.c
+    src/sched/task.c
+    src/sched/timer.c
+    src/sched/wait.c
+    src/value/decode.c
+    src/value/decode_closure.c
+    src/value/decode_object.c
+    src/value/encode.c
+    src/value/encode_closure.c
+    src/value/encode_object.c
+    src/value/native.c
+    src/value/path.c
+    src/value/shared.c
+    src/value/whole.c
+    src/worker/adopt.c
+    src/worker/block.c
+    src/worker/call.c
+    src/worker/environment.c
+    src/worker/hooks.c
+    src/worker/output.c
+    src/worker/process/agent.c
+    src/worker/process/answer.c
+    src/worker/process/child.c
+    src/worker/process/launch.c
+    src/worker/process/mailbox.c
+    src/worker/process/upstream.c
+    src/worker/process/wire.c
+    src/worker/run.c
+    src/worker/sleep.c
+    src/worker/stop.c
+    src/worker/thread.c
+    src/worker/worker.c
+  "
+
+  taskpool_flags="-std=gnu11 -D_GNU_SOURCE -DZEND_ENABLE_STATIC_TSRMLS_CACHE=1 -fvisibility=hidden"
+  AS_IF([test "$PHP_TASKPOOL_PORTABLE" != "no"], [taskpool_flags="$taskpool_flags -DTP_PORTABLE"])
+  AS_IF([test "$PHP_TASKPOOL_TESTING" != "no"], [taskpool_flags="$taskpool_flags -DTP_TESTING"])
+
+  AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib's headers are missing; on Debian, install zlib1g-dev])])
+  PHP_ADD_LIBRARY([z], [], [TASKPOOL_SHARED_LIBADD])
+  PHP_ADD_LIBRARY([pthread], [], [TASKPOOL_SHARED_LIBADD])
+  PHP_SUBST([TASKPOOL_SHARED_LIBADD])
+
+  taskpool_sources=$(echo $taskpool_sources)
+  PHP_NEW_EXTENSION([taskpool], [$taskpool_sources], [$ext_shared], [], [$taskpool_flags])
+  PHP_ADD_INCLUDE([$ext_srcdir/src])
+  for taskpool_source in $taskpool_sources; do
+    PHP_ADD_BUILD_DIR([$ext_builddir/$(dirname $taskpool_source)])
+  done
+  PHP_ADD_MAKEFILE_FRAGMENT
+fi

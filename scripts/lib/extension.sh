@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# use_extension: brings the extension up to date for $FLAVOR or $PHP_CONFIG, in the cache, and sets $build,
+# $php_binary and $php_options. The caller sets $root.
+
+# shellcheck source=scripts/lib/common.sh
+. "${root:?}/scripts/lib/common.sh"
+
+flavor=${FLAVOR:-release}
+
+extension_is_stale() {
+    [ ! -f "$build/ready" ] || [ "$php_config" -nt "$build/ready" ] ||
+        [ -n "$(find "$root/src" "$root/config.m4" "$root/scripts/lib" -newer "$build/ready" -print -quit)" ]
+}
+
+use_extension() {
+    php_config=$cache/php-$flavor/php-config
+    if [ -n "${PHP_CONFIG:-}" ]; then
+        php_config=$(command -v "$PHP_CONFIG") || die "PHP_CONFIG names $PHP_CONFIG, which is not a program"
+        [[ $php_config = /* ]] || php_config=$PWD/$php_config
+    elif [ ! -e "$php_config" ]; then
+        "$root/scripts/lib/build-php" "$flavor"
+    fi
+    build=$(cksum <<<"$root $php_config")
+    build=$cache/extension/$flavor${PORTABLE:+-portable}-${build%% *}
+    if extension_is_stale; then
+        "$root/scripts/lib/build-extension" "$flavor" "$php_config" "$build"
+    fi
+    # shellcheck source=/dev/null
+    . "$build/ready"
+    case $flavor in
+        asan)
+            export USE_ZEND_ALLOC=0 USE_TRACKED_ALLOC=1 ZEND_DONT_UNLOAD_MODULES=1
+            export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}
+            export LSAN_OPTIONS=${LSAN_OPTIONS:-suppressions=$root/tests/sanitizers/leaks.txt:print_suppressions=0}
+            ;;
+        tsan) export TSAN_OPTIONS=${TSAN_OPTIONS:-suppressions=$root/tests/sanitizers/races.txt:die_after_fork=0} ;;
+    esac
+}

@@ -1,0 +1,259 @@
+#include "api/channel.h"
+
+#include "api/handle_object.h"
+#include "api/owner.h"
+#include "api/sequence.h"
+#include "value/whole.h"
+
+/* A rendezvous that has woken a receiver waits at least this long for it, whatever the timeout. */
+#define WAKING_RECEIVER (50 * TP_MILLISECOND)
+/* One that is spinning needs only this. */
+#define SPINNING_RECEIVER (20 * TP_MICROSECOND)
+
+typedef struct {
+    tp_channel *channel;
+    tp_channel_call call;
+    tp_watch watch;
+    tp_time deadline;
+    zval *value;
+} operation;
+
+typedef struct {
+    tp_channel *channel;
+    zend_long count;
+} iteration;
+
+tp_channel *tp_channel_from(zend_object *object)
+{
+    tp_channel *channel = (tp_channel *)tp_handle_from(object);
+    if (channel && !tp_channel_is_usable(channel)) {
+        zend_throw_exception(tp_classes.closed_exception, "The channel belongs to the process that forked this one", 0);
+        return NULL;
+    }
+    return channel;
+}
+
+void tp_channel_watch(tp_channel *channel, tp_channel_operation kind, tp_watch *watch, tp_waiter *waiter)
+{
+    if (waiter) {
+        *watch = (tp_watch){.wake = tp_waiter_wake, .target = waiter};
+    }
+    (waiter ? tp_watch_add : tp_watch_remove)(tp_channel_watch_list(channel, kind), watch);
+}
+
+bool tp_channel_check_wait(tp_wait_result result)
+{
+    if (result == TP_WAIT_TIMED_OUT) {
+        zend_throw_exception(tp_classes.timeout_exception, "The wait timed out", 0);
+    } else if (result == TP_WAIT_ABANDONED) {
+        zend_throw_exception(tp_classes.closed_exception, "The pool is ending, and nobody is left to serve the channel",
+                             0);
+    }
+    return result == TP_WAIT_READY;
+}
+
+static bool check_status(tp_channel_status status)
+{
+    if (status == TP_CHANNEL_CLOSED) {
+        zend_throw_exception(tp_classes.closed_exception, "The channel is closed", 0);
+    } else if (status == TP_CHANNEL_NO_MEMORY) {
+        tp_throw_out_of_memory();
+    }
+    return status == TP_CHANNEL_DONE;
+}
+
+static bool attempt(void *context)
+{
+    operation *self = context;
+    return tp_channel_try(self->channel, &self->call);
+}
+
+static void watch(void *context, tp_waiter *waiter)
+{
+    operation *self = context;
+    tp_channel_watch(self->channel, self->call.operation, &self->watch, waiter);
+}
+
+static tp_wait_result perform(operation *self, tp_channel_operation kind)
+{
+    static const tp_condition possible = {attempt, watch, TP_BLOCKED_ON_CHANNEL};
+    self->call.operation = kind;
+    return tp_block(&possible, self, self->deadline);
+}
+
+static void hand_over(operation *self)
+{
+    uint64_t ticket = self->call.number;
+    if (self->deadline != TP_NEVER) {
+        tp_time least = tp_now() + (self->call.woke_receiver ? WAKING_RECEIVER : SPINNING_RECEIVER);
+        self->deadline = TP_MAX(self->deadline, least);
+    }
+    tp_wait_result result = perform(self, TP_CHANNEL_CONFIRM);
+    if (result != TP_WAIT_READY || self->call.status != TP_CHANNEL_DONE) {
+        self->call = (tp_channel_call){.operation = TP_CHANNEL_WITHDRAW, .number = ticket};
+        tp_channel_try(self->channel, &self->call);
+    }
+    if (self->call.status != TP_CHANNEL_DONE && tp_channel_check_wait(result)) {
+        check_status(TP_CHANNEL_CLOSED);
+    }
+}
+
+static bool send_message(operation *self)
+{
+    if (tp_channel_check_wait(perform(self, TP_CHANNEL_SEND)) && check_status(self->call.status) &&
+        !tp_channel_capacity(self->channel)) {
+        hand_over(self);
+    }
+    return true;
+}
+
+static bool decode_message(operation *self)
+{
+    zend_string *problem = NULL;
+    tp_cursor cursor = tp_message_cursor(&self->call.message);
+    bool decoded = tp_unpack(&cursor, self->value, &problem);
+    if (problem) {
+        zend_throw_exception_ex(tp_classes.transfer_error, 0, "$value cannot be transferred: %s", ZSTR_VAL(problem));
+        zend_string_release(problem);
+    }
+    return decoded;
+}
+
+/* Frees the message afterwards, even after a fatal error. */
+static bool with_message(operation *self, bool (*work)(operation *))
+{
+    tp_message *message = &self->call.message;
+    if (!message->small.allocated && !message->small.handle_count) {
+        return work(self);
+    }
+    volatile bool succeeded = false;
+    zend_try
+    {
+        succeeded = work(self);
+    }
+    zend_catch
+    {
+        tp_message_free(message);
+        zend_bailout();
+    }
+    zend_end_try();
+    tp_message_free(message);
+    return succeeded;
+}
+
+/* False with an exception, or without one if it is closed and empty. */
+static bool receive(tp_channel *channel, tp_time deadline, zval *value)
+{
+    operation self = {.channel = channel, .deadline = deadline, .value = value};
+    return tp_channel_check_wait(perform(&self, TP_CHANNEL_RECEIVE)) && self.call.status != TP_CHANNEL_CLOSED &&
+           check_status(self.call.status) && with_message(&self, decode_message);
+}
+
+ZEND_METHOD(TaskPool_Channel, __construct)
+{
+    zend_long capacity = 0;
+    bool is_unbounded = true;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|l!", &capacity, &is_unbounded) == FAILURE ||
+        !tp_require_at_least(1, capacity, is_unbounded, 0)) {
+        RETURN_THROWS();
+    }
+    tp_channel *channel = tp_channel_create(is_unbounded ? TP_CHANNEL_UNBOUNDED : (uint64_t)capacity);
+    tp_handle_construct(Z_OBJ_P(ZEND_THIS), tp_channel_handle(channel));
+}
+
+ZEND_METHOD(TaskPool_Channel, send)
+{
+    tp_packing packing = {.name = "$value"};
+    double timeout = 0;
+    bool no_timeout = true;
+    ZEND_PARSE_PARAMETERS_START(1, 2)
+    Z_PARAM_ZVAL(packing.value)
+    Z_PARAM_OPTIONAL
+    Z_PARAM_DOUBLE_OR_NULL(timeout, no_timeout)
+    ZEND_PARSE_PARAMETERS_END();
+    operation self = {.channel = tp_channel_from(Z_OBJ_P(ZEND_THIS))};
+    if (!self.channel || !tp_parse_timeout(2, timeout, no_timeout, &self.deadline)) {
+        RETURN_THROWS();
+    }
+    tp_draft draft;
+    tp_draft_init(&draft, TP_MEM_CHANNELS);
+    if (tp_pack(&draft, &packing) && packing.has_code) {
+        tp_owners_publish_environment();
+    }
+    if (packing.problem || EG(exception)) {
+        tp_draft_clear(&draft);
+        tp_throw_transfer_error(packing.problem);
+    } else if (!tp_draft_seal(&draft, &self.call.message)) {
+        tp_throw_out_of_memory();
+    } else {
+        with_message(&self, send_message);
+    }
+}
+
+ZEND_METHOD(TaskPool_Channel, recv)
+{
+    double timeout = 0;
+    bool no_timeout = true;
+    tp_time deadline = TP_NEVER;
+    ZEND_PARSE_PARAMETERS_START(0, 1)
+    Z_PARAM_OPTIONAL
+    Z_PARAM_DOUBLE_OR_NULL(timeout, no_timeout)
+    ZEND_PARSE_PARAMETERS_END();
+    tp_channel *channel = tp_channel_from(Z_OBJ_P(ZEND_THIS));
+    if (channel && tp_parse_timeout(1, timeout, no_timeout, &deadline) && !receive(channel, deadline, return_value)) {
+        RETVAL_NULL();
+        if (!EG(exception)) {
+            check_status(TP_CHANNEL_CLOSED);
+        }
+    }
+}
+
+static tp_channel_call call_at_once(zend_execute_data *execute_data, tp_channel_operation kind)
+{
+    tp_channel_call call = {.operation = kind};
+    tp_channel *channel = zend_parse_parameters_none() == SUCCESS ? tp_channel_from(Z_OBJ_P(ZEND_THIS)) : NULL;
+    if (channel) {
+        tp_channel_try(channel, &call);
+    }
+    return call;
+}
+
+ZEND_METHOD(TaskPool_Channel, close)
+{
+    (void)return_value;
+    call_at_once(execute_data, TP_CHANNEL_CLOSE);
+}
+
+ZEND_METHOD(TaskPool_Channel, isClosed)
+{
+    RETURN_BOOL(call_at_once(execute_data, TP_CHANNEL_INSPECT).status == TP_CHANNEL_CLOSED);
+}
+
+ZEND_METHOD(TaskPool_Channel, count)
+{
+    RETURN_LONG((zend_long)call_at_once(execute_data, TP_CHANNEL_INSPECT).number);
+}
+
+static bool next_value(void *state, zval *key, zval *value)
+{
+    iteration *self = state;
+    ZVAL_LONG(key, self->count++);
+    return tp_channel_is_usable(self->channel) && receive(self->channel, TP_NEVER, value);
+}
+
+static void end_iteration(void *state)
+{
+    tp_handle_release(tp_channel_handle(((iteration *)state)->channel));
+    efree(state);
+}
+
+ZEND_METHOD(TaskPool_Channel, getIterator)
+{
+    static const tp_sequence_source source = {next_value, end_iteration, NULL};
+    tp_channel *channel = zend_parse_parameters_none() == SUCCESS ? tp_channel_from(Z_OBJ_P(ZEND_THIS)) : NULL;
+    if (channel) {
+        iteration *state = ecalloc(1, sizeof(*state));
+        state->channel = (tp_channel *)tp_handle_retain(tp_channel_handle(channel));
+        tp_sequence_create(return_value, &source, state);
+    }
+}

@@ -1,0 +1,292 @@
+#include "api/flow.h"
+
+#include "value/whole.h"
+#include "worker/block.h"
+
+/* Long enough that handing a batch over costs about a hundredth of it. */
+#define TARGET_TIME TP_MILLISECOND
+/* Each batch decodes the captures anew, at about a tenth of this for each byte. */
+#define TARGET_TIME_PER_CAPTURED_BYTE 20
+#define GROWTH 8
+#define LARGEST_MAP_BATCH 65536
+/* These bound how far a stream reads ahead. An iterator's items cannot be given back, so its batches are small. */
+#define LARGEST_STREAM_BATCH 1024
+#define LARGEST_ITERATOR_BATCH 128
+/* How long workers may idle before the running batches are asked to share. */
+#define SPLIT_AFTER TP_MILLISECOND
+
+static _Thread_local tp_list flows;
+
+static bool encode_callable(tp_draft *draft, void *callable)
+{
+    tp_encoder encoder;
+    tp_encoder_init(&encoder, draft);
+    bool encoded = tp_callable_encode(callable, &encoder);
+    tp_encoder_free(&encoder);
+    return encoded;
+}
+
+static void list_keys(zval *keys, HashTable *array)
+{
+    zend_ulong index = 0;
+    zend_string *key = NULL;
+    array_init_size(keys, zend_hash_num_elements(array));
+    ZEND_HASH_FOREACH_KEY (array, index, key) {
+        if (key) {
+            add_next_index_str(keys, zend_string_copy(key));
+        } else {
+            add_next_index_long(keys, (zend_long)index);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+}
+
+static void open_array(tp_flow *flow, zval *items)
+{
+    HashTable *array = Z_ARR_P(items);
+    uint32_t count = zend_hash_num_elements(array);
+    if (!count || (HT_IS_PACKED(array) && HT_IS_WITHOUT_HOLES(array))) {
+        ZVAL_COPY(&flow->source, items);
+    } else {
+        ZVAL_ARR(&flow->source, zend_array_to_list(array));
+        list_keys(&flow->keys, array);
+    }
+    if (count) {
+        tp_batch *all = ecalloc(1, sizeof(*all));
+        all->count = count;
+        tp_list_append(&flow->batches, &all->node);
+    }
+    flow->is_source_spent = true;
+}
+
+static void choose_sizes(tp_flow *flow, const tp_flow_options *options)
+{
+    const tp_task_options *limits = &options->callable.options;
+    uint32_t workers = flow->owner->pool->worker_count;
+    bool is_array = Z_TYPE(flow->source) == IS_ARRAY;
+    flow->size = 1;
+    flow->target_time = TP_MAX(TARGET_TIME, (tp_time)tp_message_size(&flow->callable) * TARGET_TIME_PER_CAPTURED_BYTE);
+    flow->largest_size = !is_array                   ? LARGEST_ITERATOR_BATCH
+                         : flow->kind == TP_FLOW_MAP ? LARGEST_MAP_BATCH
+                                                     : LARGEST_STREAM_BATCH;
+    /* What is to hold for each item, each item must be a task for. */
+    if (flow->kind == TP_FLOW_SETTLE || limits->timeout || limits->memory_limit || flow->owner->forbids_batches ||
+        (flow->owner->logs_each_task && !options->batch_size)) {
+        flow->fixed_size = 1;
+    } else if (options->batch_size) {
+        uint32_t share =
+            is_array ? (zend_hash_num_elements(Z_ARR(flow->source)) + workers - 1) / workers : LARGEST_MAP_BATCH;
+        flow->fixed_size = (uint32_t)TP_MIN(options->batch_size, TP_MAX(share, 1));
+    }
+}
+
+tp_flow *tp_flow_create(tp_flow_options *options)
+{
+    tp_draft draft;
+    tp_message callable;
+    tp_draft_init(&draft, TP_MEM_ARGUMENTS);
+    options->callable.options.is_batch = true;
+    if (!tp_guard_draft(&draft, encode_callable, &options->callable) || !tp_draft_seal(&draft, &callable)) {
+        tp_draft_clear(&draft);
+        tp_throw_out_of_memory();
+        return NULL;
+    }
+    tp_flow *flow = emalloc(sizeof(*flow));
+    *flow = (tp_flow){
+        .kind = options->kind, .is_ordered = options->is_ordered, .owner = options->owner, .callable = callable};
+    flow->label = (tp_label *)tp_handle_retain(&options->callable.label->handle);
+    flow->owner->references++;
+    ZVAL_OBJ_COPY(&flow->pool, options->pool);
+    tp_list_append(&flows, &flow->node);
+    if (Z_TYPE_P(options->items) == IS_ARRAY) {
+        open_array(flow, options->items);
+    } else {
+        ZVAL_COPY(&flow->source, options->items);
+    }
+    choose_sizes(flow, options);
+    return flow;
+}
+
+static void cancel(tp_flow *flow)
+{
+    if (flow->is_cancelled || !tp_owner_is_alive(flow->owner)) {
+        return;
+    }
+    flow->is_cancelled = true;
+    /* From the back, so that a worker set free does not start on the next batch. */
+    for (tp_list_node *node = flow->batches.last; node; node = node->previous) {
+        tp_batch *batch = (tp_batch *)node;
+        if (batch->task) {
+            tp_pool_cancel(flow->owner->pool, batch->task);
+        } else if (flow->kind == TP_FLOW_MAP) {
+            tp_pool_count_cancelled(flow->owner->pool, batch->count);
+        }
+    }
+}
+
+void tp_flows_cancel(const tp_owner *owner)
+{
+    TP_LIST_FOREACH (&flows, node) {
+        if (((tp_flow *)node)->owner == owner) {
+            cancel((tp_flow *)node);
+        }
+    }
+}
+
+void tp_flow_discard(tp_flow *flow, tp_batch *batch)
+{
+    tp_list_remove(&flow->batches, &batch->node);
+    if (batch->task) {
+        tp_task_let_go(batch->task, TP_TASK_HELD_BY_OWNER);
+    }
+    zval_ptr_dtor(&batch->keys);
+    efree(batch);
+}
+
+void tp_flow_free(tp_flow *flow)
+{
+    cancel(flow);
+    tp_list_remove(&flows, &flow->node);
+    while (flow->batches.first) {
+        tp_flow_discard(flow, (tp_batch *)flow->batches.first);
+    }
+    tp_message_free(&flow->callable);
+    tp_handle_release(&flow->label->handle);
+    tp_owner_release(flow->owner);
+    if (flow->iterator) {
+        zend_iterator_dtor(flow->iterator);
+    }
+    if (flow->failure) {
+        OBJ_RELEASE(flow->failure);
+    }
+    zval_ptr_dtor(&flow->source);
+    zval_ptr_dtor(&flow->keys);
+    zval_ptr_dtor(&flow->pool);
+    efree(flow);
+}
+
+void tp_flows_end_request(void)
+{
+    /* A fatal error cut these maps short. Streams are freed with their objects. */
+    for (tp_list_node *node = flows.first, *next = NULL; node; node = next) {
+        next = node->next;
+        if (((tp_flow *)node)->kind == TP_FLOW_MAP) {
+            tp_flow_free((tp_flow *)node);
+            next = flows.first;
+        }
+    }
+}
+
+tp_batch *tp_flow_ready(const tp_flow *flow)
+{
+    TP_LIST_FOREACH (&flow->batches, node) {
+        tp_batch *batch = (tp_batch *)node;
+        if (batch->task && tp_task_has_ended(batch->task)) {
+            return batch;
+        }
+        if (flow->is_ordered) {
+            break;
+        }
+    }
+    return NULL;
+}
+
+static bool can_go_on(void *context)
+{
+    tp_flow *flow = context;
+    return tp_flow_ready(flow) ||
+           (flow->waits_for_room && (tp_pool_has_room(flow->owner->pool) || flow->owner->pool->closed));
+}
+
+static void watch_for_room(void *context, tp_waiter *waiter)
+{
+    tp_flow *flow = context;
+    atomic_exchange(&flow->owner->pool->owner_wants_room, waiter && flow->waits_for_room);
+}
+
+/* Uneven items can leave one worker with a long batch while the others have nothing. False if none can be split. */
+static bool split_if_workers_idle(tp_flow *flow, bool now)
+{
+    unsigned unfinished = 0;
+    bool can_split = false;
+    TP_LIST_FOREACH (&flow->batches, node) {
+        tp_batch *batch = (tp_batch *)node;
+        bool is_unfinished = batch->task && !tp_task_has_ended(batch->task);
+        unfinished += is_unfinished;
+        can_split |= is_unfinished && batch->count > 1 && !batch->was_asked_to_split && Z_ISUNDEF(batch->keys);
+    }
+    TP_LIST_FOREACH (&flow->batches, node) {
+        tp_batch *batch = (tp_batch *)node;
+        if (now && can_split && unfinished < flow->owner->pool->worker_count && batch->task && Z_ISUNDEF(batch->keys)) {
+            batch->was_asked_to_split = tp_pool_split(flow->owner->pool, batch->task);
+        }
+    }
+    return can_split && flow->owner->pool->worker_count > 1 &&
+           (unfinished < flow->owner->pool->worker_count || flow->is_ordered);
+}
+
+static void learn_from(tp_flow *flow, tp_batch *batch)
+{
+    const tp_metrics *metrics = &batch->task->metrics;
+    if (tp_task_phase(batch->task) != TP_RETURNED) {
+        return;
+    }
+    flow->item_time = TP_MAX(tp_duration(metrics->wall_time) / metrics->items_done, 1);
+    uint64_t affordable = (uint64_t)(flow->target_time / flow->item_time);
+    uint64_t proven = TP_MAX((uint64_t)metrics->items_done * GROWTH, flow->size);
+    flow->size = (uint32_t)TP_MAX(TP_MIN(TP_MIN(affordable, proven), flow->largest_size), 1);
+    if (metrics->items_done < batch->count) {
+        tp_batch *rest = ecalloc(1, sizeof(*rest));
+        rest->first = batch->first + metrics->items_done;
+        rest->count = batch->count - metrics->items_done;
+        rest->was_given_back = true;
+        batch->count = metrics->items_done;
+        tp_list_insert_before(&flow->batches, batch->node.next, &rest->node);
+    }
+}
+
+static void throw_failure(tp_flow *flow)
+{
+    zval failure;
+    ZVAL_OBJ(&failure, flow->failure);
+    flow->failure = NULL;
+    zend_throw_exception_object(&failure);
+}
+
+tp_batch *tp_flow_next(tp_flow *flow)
+{
+    static const tp_condition progress = {can_go_on, watch_for_room, TP_BLOCKED_ON_POOL};
+    while (tp_owner_require_alive(flow->owner)) {
+        tp_flow_fill(flow);
+        if (flow->failure && !flow->batches.first && !EG(exception)) {
+            throw_failure(flow);
+        }
+        if (EG(exception) || (!flow->batches.first && flow->is_source_spent)) {
+            break;
+        }
+        tp_batch *batch = tp_flow_ready(flow);
+        if (batch) {
+            learn_from(flow, batch);
+            return batch;
+        }
+        tp_time deadline = split_if_workers_idle(flow, false) ? tp_now() + SPLIT_AFTER : TP_NEVER;
+        tp_wait_result result = tp_block(&progress, flow, deadline);
+        if (result == TP_WAIT_TIMED_OUT) {
+            split_if_workers_idle(flow, true);
+        } else if (result != TP_WAIT_READY) {
+            break;
+        }
+    }
+    return NULL;
+}
+
+void tp_flow_key(const tp_flow *flow, const tp_batch *batch, uint32_t index, zval *key)
+{
+    if (!Z_ISUNDEF(batch->keys)) {
+        ZVAL_COPY(key, &Z_ARR(batch->keys)->arPacked[index]);
+    } else if (!Z_ISUNDEF(flow->keys)) {
+        ZVAL_COPY(key, &Z_ARR(flow->keys)->arPacked[batch->first + index]);
+    } else {
+        ZVAL_LONG(key, (zend_long)(batch->first + index));
+    }
+}

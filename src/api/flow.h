@@ -1,0 +1,79 @@
+/* map(), stream() and settle(): items flow to the workers in batches, a bounded number of batches at a time. */
+#ifndef TP_API_FLOW_H
+#define TP_API_FLOW_H
+
+#include "api/owner.h"
+#include "api/task.h"
+
+typedef enum {
+    TP_FLOW_MAP,
+    TP_FLOW_STREAM,
+    TP_FLOW_SETTLE,
+} tp_flow_kind;
+
+typedef struct {
+    tp_flow_kind kind;
+    zend_object *pool;
+    tp_owner *owner;
+    tp_callable callable;
+    zval *items;
+    /* 0: it adapts. */
+    zend_long batch_size;
+    bool is_ordered;
+} tp_flow_options;
+
+/* A run of items. */
+typedef struct {
+    tp_list_node node;
+    /* Null while they are unsent. */
+    tp_task *task;
+    uint64_t first;
+    uint32_t count;
+    bool was_asked_to_split, was_given_back;
+    size_t bytes;
+    /* The list of their keys, if they came from an iterator. */
+    zval keys;
+} tp_batch;
+
+typedef struct {
+    tp_list_node node;
+    tp_flow_kind kind;
+    bool is_ordered, is_source_spent, is_source_slow, is_cancelled, waits_for_room;
+    tp_owner *owner;
+    /* The start of each batch's message. */
+    tp_message callable;
+    tp_label *label;
+    /* An array is read as two lists, with `keys` undefined if it is a list itself. */
+    zval pool, source, keys;
+    zend_object_iterator *iterator;
+    uint64_t items_read;
+    /* In the items' order. */
+    tp_list batches;
+    uint32_t fixed_size, size, largest_size;
+    tp_time target_time, item_time;
+    /* Why the source ended early; it is thrown after the batches before it. */
+    zend_object *failure;
+} tp_flow;
+
+/* In map.c and stream.c. */
+void tp_flow_map(tp_flow_options *options, zval *results);
+void tp_flow_stream(tp_flow_options *options, zval *sequence);
+
+/* In flow.c. Null with an exception. */
+tp_flow *tp_flow_create(tp_flow_options *options);
+/* Cancels what is left. */
+void tp_flow_free(tp_flow *flow);
+/* The next batch that has ended; it stays the flow's until it is discarded. Null at the end, or with an exception. */
+tp_batch *tp_flow_next(tp_flow *flow);
+void tp_flow_discard(tp_flow *flow, tp_batch *batch);
+void tp_flow_key(const tp_flow *flow, const tp_batch *batch, uint32_t index, zval *key);
+/* At the end of a script, a pool's destructor can come before that of a stream over it. */
+void tp_flows_cancel(const tp_owner *owner);
+void tp_flows_end_request(void);
+
+/* In flow_source.c: sends batches until the window is full. A failure of the source goes to `failure`. */
+void tp_flow_fill(tp_flow *flow);
+/* The batch that tp_flow_next() could return now, or null. */
+tp_batch *tp_flow_ready(const tp_flow *flow);
+
+#endif

@@ -1,0 +1,312 @@
+/* The sending half of flow.h. */
+#include "api/flow.h"
+
+#include "zend_smart_str.h"
+
+#include "sched/outcome.h"
+#include "value/whole.h"
+#include "worker/environment.h"
+
+/* Batches in flight for each worker. Ordered results wait for the slowest, and so need more. */
+#define WINDOW 3
+#define ORDERED_WINDOW 4
+#define BATCH_BYTES ((size_t)128 << 10)
+/* Batches shrink towards the end so that the workers finish together, but not below this much work. */
+#define SHORTEST_TAIL (50 * TP_MICROSECOND)
+#define SLOW_SOURCE (100 * TP_MICROSECOND)
+#define LONGEST_KEY 64
+
+typedef struct {
+    tp_flow *flow;
+    tp_batch *batch;
+    uint32_t wanted, encoded;
+    zend_string *problem;
+} slice;
+
+static uint32_t window_of(const tp_flow *flow)
+{
+    return (flow->is_ordered ? ORDERED_WINDOW : WINDOW) * flow->owner->pool->worker_count;
+}
+
+static size_t byte_limit(const tp_flow *flow)
+{
+    return BATCH_BYTES + 4 * tp_message_size(&flow->callable);
+}
+
+static bool check_room(tp_flow *flow)
+{
+    flow->waits_for_room = !flow->owner->pool->closed && !tp_pool_has_room(flow->owner->pool);
+    return !flow->waits_for_room;
+}
+
+/* Takes `path`. */
+static zend_string *explain(zval *key, zend_string *path)
+{
+    smart_str text = {0};
+    smart_str_appends(&text, "$items[");
+    if (Z_TYPE_P(key) <= IS_STRING) {
+        smart_str_append_scalar(&text, key, LONGEST_KEY);
+    }
+    smart_str_appendc(&text, ']');
+    smart_str_append(&text, path);
+    zend_string_release(path);
+    return smart_str_extract(&text);
+}
+
+/* Takes `problem`. For settle() the item fails alone; otherwise the flow ends here. */
+static bool refuse_item(tp_flow *flow, tp_batch *batch, zend_string *problem)
+{
+    if (!problem) {
+        return false;
+    }
+    zval key;
+    tp_flow_key(flow, batch, 0, &key);
+    problem = explain(&key, problem);
+    zval_ptr_dtor(&key);
+    if (flow->kind != TP_FLOW_SETTLE || !(batch->task = tp_task_create())) {
+        tp_throw_transfer_error(problem);
+        return false;
+    }
+    batch->task->state = TP_REFUSED | TP_TASK_HELD_BY_OWNER;
+    batch->task->label = tp_handle_retain(&flow->label->handle);
+    batch->task->outcome = tp_outcome_of_summary(tp_text_of_string(problem));
+    zend_string_release(problem);
+    return true;
+}
+
+static bool submit_draft(tp_flow *flow, tp_batch *batch, tp_draft *draft)
+{
+    tp_message message;
+    if (!tp_draft_seal(draft, &message)) {
+        tp_throw_out_of_memory();
+        return false;
+    }
+    batch->task = tp_owner_submit(flow->owner, &message, flow->label, batch->count, TP_TASK_WAKES_OWNER, NULL);
+    return batch->task != NULL;
+}
+
+/* Stops before an item that cannot cross; that one then comes first in its batch, where it fails. */
+static bool encode_slice(tp_draft *draft, void *context)
+{
+    slice *part = context;
+    zval *items = Z_ARR(part->flow->source)->arPacked + part->batch->first;
+    size_t limit = part->flow->fixed_size ? SIZE_MAX : byte_limit(part->flow);
+    tp_encoder encoder;
+    tp_encoder_init(&encoder, draft);
+    tp_encoder_restart(&encoder);
+    for (; part->encoded < part->wanted && draft->bytes.size < limit; part->encoded++) {
+        size_t size = draft->bytes.size;
+        zval *item = &items[part->encoded];
+        if (TP_UNLIKELY(!tp_encode(&encoder, Z_ISREF_P(item) ? Z_REFVAL_P(item) : item, TP_ENCODE_VALUE))) {
+            draft->bytes.size = size;
+            part->problem = part->encoded ? NULL : tp_encoder_explain(&encoder, "%s", "");
+            break;
+        }
+        tp_encoder_forget(&encoder);
+    }
+    tp_encoder_free(&encoder);
+    return part->encoded && !EG(exception);
+}
+
+static uint32_t size_for(const tp_flow *flow, const tp_batch *unsent)
+{
+    uint32_t size = flow->fixed_size ? flow->fixed_size : flow->size;
+    if (!flow->fixed_size || unsent->was_given_back) {
+        uint32_t parts = 2 * flow->owner->pool->worker_count;
+        uint32_t least = flow->item_time && !unsent->was_given_back ? (uint32_t)(SHORTEST_TAIL / flow->item_time) : 1;
+        size = TP_MIN(size, TP_MAX((unsent->count + parts - 1) / parts, least));
+    }
+    return TP_MIN(size, unsent->count);
+}
+
+static void cut_after(tp_flow *flow, tp_batch *batch, uint32_t count)
+{
+    if (count < batch->count) {
+        tp_batch *rest = emalloc(sizeof(*rest));
+        *rest = *batch;
+        rest->first += count;
+        rest->count -= count;
+        batch->count = count;
+        tp_list_insert_before(&flow->batches, batch->node.next, &rest->node);
+    }
+}
+
+static bool send_slice(tp_flow *flow, tp_batch *batch)
+{
+    slice part = {.flow = flow, .batch = batch, .wanted = size_for(flow, batch)};
+    tp_draft draft;
+    tp_draft_init(&draft, TP_MEM_ARGUMENTS);
+    tp_draft_put_message(&draft, &flow->callable);
+    bool encoded = tp_guard_draft(&draft, encode_slice, &part);
+    cut_after(flow, batch, TP_MAX(part.encoded, 1));
+    bool sent = encoded ? submit_draft(flow, batch, &draft) : refuse_item(flow, batch, part.problem);
+    tp_draft_clear(&draft);
+    return sent;
+}
+
+/* Returns the batch that could not be sent, if any. */
+static tp_batch *fill_from_array(tp_flow *flow)
+{
+    uint32_t ahead = 0;
+    for (tp_list_node *node = flow->batches.first; node && ahead < window_of(flow); node = node->next, ahead++) {
+        tp_batch *batch = (tp_batch *)node;
+        if (!batch->task && !check_room(flow)) {
+            break;
+        }
+        if (!batch->task && !send_slice(flow, batch)) {
+            return batch;
+        }
+    }
+    return NULL;
+}
+
+/* False at the end, or with an exception. */
+static bool read_item(tp_flow *flow, zval *key, zval *value)
+{
+    zend_object_iterator *iterator = flow->iterator;
+    if (iterator) {
+        iterator->index++;
+        iterator->funcs->move_forward(iterator);
+    } else if ((iterator = flow->iterator =
+                    Z_OBJCE(flow->source)->get_iterator(Z_OBJCE(flow->source), &flow->source, 0))) {
+        iterator->index = 0;
+        if (!EG(exception) && iterator->funcs->rewind) {
+            iterator->funcs->rewind(iterator);
+        }
+    }
+    zval *current = iterator && !EG(exception) && iterator->funcs->valid(iterator) == SUCCESS && !EG(exception)
+                        ? iterator->funcs->get_current_data(iterator)
+                        : NULL;
+    if (!current || EG(exception)) {
+        return false;
+    }
+    ZVAL_COPY_DEREF(value, current);
+    ZVAL_LONG(key, (zend_long)iterator->index);
+    if (iterator->funcs->get_current_key) {
+        iterator->funcs->get_current_key(iterator, key);
+    }
+    if (EG(exception)) {
+        zval_ptr_dtor(key);
+        zval_ptr_dtor(value);
+    }
+    return !EG(exception);
+}
+
+/* The last batch goes on growing for as long as no worker has taken it, so no item waits for the next. */
+static tp_batch *open_batch(const tp_flow *flow)
+{
+    tp_batch *last = (tp_batch *)flow->batches.last;
+    bool has_space =
+        last && last->count < (flow->fixed_size ? flow->fixed_size : flow->size) && last->bytes < byte_limit(flow);
+    return has_space && tp_task_phase(last->task) == TP_QUEUED ? last : NULL;
+}
+
+static tp_batch *begin_batch(tp_flow *flow, zval *key)
+{
+    tp_batch *batch = ecalloc(1, sizeof(*batch));
+    batch->first = flow->items_read;
+    batch->count = 1;
+    array_init(&batch->keys);
+    add_next_index_zval(&batch->keys, key);
+    tp_list_append(&flow->batches, &batch->node);
+    return batch;
+}
+
+static bool send_first_item(tp_flow *flow, tp_batch *batch, tp_draft *item)
+{
+    tp_draft draft;
+    tp_message message;
+    tp_draft_init(&draft, TP_MEM_ARGUMENTS);
+    tp_draft_put_message(&draft, &flow->callable);
+    batch->bytes = item->bytes.size;
+    draft.bytes.failed |= !tp_draft_seal(item, &message);
+    tp_draft_put_message(&draft, &message);
+    tp_message_free(&message);
+    return submit_draft(flow, batch, &draft);
+}
+
+/* Takes the key and the value. Returns the batch that could not be sent, if any. */
+static tp_batch *send_item(tp_flow *flow, zval *key, zval *value)
+{
+    tp_packing packing = {.value = value, .name = ""};
+    tp_draft item;
+    tp_draft_init(&item, TP_MEM_ARGUMENTS);
+    bool packed = tp_pack(&item, &packing);
+    zval_ptr_dtor(value);
+    tp_batch *batch = packed && !EG(exception) ? open_batch(flow) : NULL;
+    bool sent = batch && batch->task->environment == tp_environment_current() &&
+                tp_pool_add_item(flow->owner->pool, batch->task, &item);
+    if (sent) {
+        batch->count++;
+        batch->bytes += item.bytes.size;
+        add_next_index_zval(&batch->keys, key);
+    } else {
+        batch = begin_batch(flow, key);
+        sent =
+            packed ? !EG(exception) && send_first_item(flow, batch, &item) : refuse_item(flow, batch, packing.problem);
+    }
+    tp_draft_clear(&item);
+    flow->items_read++;
+    return sent ? NULL : batch;
+}
+
+static bool may_read(tp_flow *flow, uint32_t in_flight)
+{
+    if (flow->is_source_spent ||
+        (in_flight >= window_of(flow) && !(in_flight == window_of(flow) && open_batch(flow)))) {
+        return false;
+    }
+    /* What is ready does not wait for a slow source. */
+    return !(flow->is_source_slow && tp_flow_ready(flow)) && check_room(flow);
+}
+
+static tp_batch *fill_from_iterator(tp_flow *flow)
+{
+    uint32_t in_flight = 0;
+    TP_LIST_FOREACH (&flow->batches, node) {
+        in_flight++;
+    }
+    for (tp_time before = tp_now(); may_read(flow, in_flight);) {
+        zval key;
+        zval value;
+        const tp_list_node *last = flow->batches.last;
+        if (!tp_owner_require_open(flow->owner) || !read_item(flow, &key, &value)) {
+            flow->is_source_spent = true;
+            break;
+        }
+        tp_batch *unsent = send_item(flow, &key, &value);
+        if (unsent) {
+            return unsent;
+        }
+        tp_time now = tp_now();
+        flow->is_source_slow = now - before > SLOW_SOURCE;
+        before = now;
+        in_flight += flow->batches.last != last;
+    }
+    return NULL;
+}
+
+void tp_flow_fill(tp_flow *flow)
+{
+    flow->waits_for_room = false;
+    tp_batch *unsent = Z_TYPE(flow->source) == IS_ARRAY ? fill_from_array(flow) : fill_from_iterator(flow);
+    if (!EG(exception) || flow->kind == TP_FLOW_MAP || !instanceof_function(EG(exception)->ce, zend_ce_throwable)) {
+        return;
+    }
+    /* A stream first yields what came before the failure. */
+    zend_object *earlier = flow->failure;
+    flow->failure = EG(exception);
+    GC_ADDREF(flow->failure);
+    zend_clear_exception();
+    flow->is_source_spent = true;
+    for (tp_batch *last = NULL; unsent && last != unsent;) {
+        last = (tp_batch *)flow->batches.last;
+        if (last->task) {
+            tp_pool_cancel(flow->owner->pool, last->task);
+        }
+        tp_flow_discard(flow, last);
+    }
+    if (earlier) {
+        OBJ_RELEASE(earlier);
+    }
+}

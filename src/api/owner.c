@@ -1,0 +1,277 @@
+#include "api/owner.h"
+
+#include "api/future.h"
+#include "api/profiler.h"
+#include "base/fork.h"
+#include "base/process.h"
+#include "engine/frames.h"
+#include "sched/report.h"
+#include "worker/block.h"
+#include "worker/environment.h"
+#include "worker/hooks.h"
+
+static _Thread_local tp_list owners;
+/* This is a forked child, and threads with engines of their own were left behind in the parent. */
+static _Thread_local bool has_lost_threads;
+
+const tp_list *tp_owners(void)
+{
+    return &owners;
+}
+
+bool tp_owner_is_alive(const tp_owner *owner)
+{
+    return owner->pool->fork_generation == tp_fork_generation;
+}
+
+bool tp_owner_require_alive(const tp_owner *owner)
+{
+    if (!tp_owner_is_alive(owner)) {
+        zend_throw_exception(tp_classes.closed_exception, "The pool belongs to the process that forked this one", 0);
+    }
+    return tp_owner_is_alive(owner);
+}
+
+bool tp_owner_require_open(tp_owner *owner)
+{
+    if (TP_UNLIKELY(!tp_owner_require_alive(owner))) {
+        return false;
+    }
+    if (TP_UNLIKELY(TP_PEEK(owner->pool->closed))) {
+        zend_throw_exception(tp_classes.closed_exception, "The pool is closed", 0);
+        return false;
+    }
+    return true;
+}
+
+tp_owner *tp_owner_start(tp_pool *pool)
+{
+    tp_owner *owner = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*owner));
+    *owner = (tp_owner){.references = 1, .pool = pool};
+    tp_list_append(&owners, &owner->node);
+    tp_block_own_pool(pool);
+    int error = tp_pool_start(pool);
+    if (error) {
+        tp_owner_abandon(owner);
+        zend_throw_exception_ex(
+            tp_classes.worker_error, error, "The pool could not start a worker %s: %s",
+            pool->transport == &tp_thread_transport ? "thread" : "process (see taskpool.php_binary)", strerror(error));
+        tp_owner_release(owner);
+        return NULL;
+    }
+    tp_profiler_adopt(pool);
+    return owner;
+}
+
+void tp_owner_release(tp_owner *owner)
+{
+    if (--owner->references) {
+        return;
+    }
+    if (tp_owner_is_alive(owner)) {
+        tp_pool_free(owner->pool);
+    }
+    tp_free(TP_MEM_SCHEDULER, owner, sizeof(*owner));
+}
+
+static bool has_room(void *context)
+{
+    tp_pool *pool = context;
+    return tp_pool_has_room(pool) || TP_PEEK(pool->closed);
+}
+
+static void watch_for_room(void *context, tp_waiter *waiter)
+{
+    /* A read-modify-write, like the workers', so that one of the two sides sees the other's change. */
+    atomic_exchange(&((tp_pool *)context)->owner_wants_room, waiter != NULL);
+}
+
+bool tp_owner_wait_for_room(tp_owner *owner)
+{
+    static const tp_condition room = {has_room, watch_for_room, TP_BLOCKED_ON_POOL};
+    return tp_owner_require_open(owner) &&
+           (owner->pool->queue_size == TP_QUEUE_UNBOUNDED ||
+            (tp_block(&room, owner->pool, TP_NEVER) == TP_WAIT_READY && tp_owner_require_open(owner)));
+}
+
+tp_task *tp_owner_submit(tp_owner *owner, tp_message *arguments, tp_label *label, uint32_t items, uint32_t flags,
+                         tp_seat *seat)
+{
+    tp_handle *environment = tp_environment_current();
+    /* Copying can run user code, which may have closed the pool. */
+    tp_task *task = environment && tp_owner_require_open(owner) ? tp_task_create() : NULL;
+    if (!task) {
+        tp_message_free(arguments);
+        tp_throw_out_of_memory();
+        return NULL;
+    }
+    tp_pool_set_environment(owner->pool, environment);
+    TP_POKE(task->state, TP_PEEK(task->state) | flags);
+    task->items = items;
+    task->arguments = *arguments;
+    task->environment = tp_handle_retain(environment);
+    task->label = tp_handle_retain(&label->handle);
+    task->label_index = label->index;
+    if (!tp_pool_submit(owner->pool, task, seat)) {
+        tp_task_free(task);
+        tp_throw_out_of_memory();
+        return NULL;
+    }
+    return task;
+}
+
+void tp_owners_publish_environment(void)
+{
+    tp_handle *environment = owners.first ? tp_environment_current() : NULL;
+    TP_LIST_FOREACH (&owners, node) {
+        if (environment && tp_owner_is_alive((tp_owner *)node)) {
+            tp_pool_set_environment(((tp_owner *)node)->pool, environment);
+        }
+    }
+}
+
+static bool has_reports(const tp_owner *owner)
+{
+    return atomic_load(&owner->pool->has_reports) && tp_owner_is_alive(owner);
+}
+
+void tp_owner_take_reports(tp_owner *owner)
+{
+    if (TP_LIKELY(!has_reports(owner))) {
+        return;
+    }
+    owner->references++;
+    for (tp_task *task = NULL; (task = tp_pool_next_report(owner->pool));) {
+        tp_future_on_report(task);
+    }
+    tp_owner_release(owner);
+}
+
+static tp_owner *first_with_reports(void)
+{
+    TP_LIST_FOREACH (&owners, node) {
+        if (has_reports((tp_owner *)node)) {
+            return (tp_owner *)node;
+        }
+    }
+    return NULL;
+}
+
+void tp_owners_take_reports(void)
+{
+    /* An error handler may change the list. */
+    for (tp_owner *owner = NULL; (owner = first_with_reports());) {
+        tp_owner_take_reports(owner);
+    }
+}
+
+bool tp_owners_have_reports(void)
+{
+    return first_with_reports() != NULL;
+}
+
+static bool is_deserted(void *context)
+{
+    return atomic_load(&((tp_pool *)context)->workers_present) == 0;
+}
+
+static const tp_condition deserted = {is_deserted, tp_watch_nothing, TP_BLOCKED_ON_POOL};
+
+static void join(tp_owner *owner)
+{
+    if (!tp_list_holds(&owners, &owner->node)) {
+        return;
+    }
+    tp_list_remove(&owners, &owner->node);
+    tp_block_disown_pool(owner->pool);
+    if (tp_owner_is_alive(owner)) {
+        tp_pool_join(owner->pool);
+    } else {
+        has_lost_threads |= owner->pool->transport == &tp_thread_transport;
+    }
+}
+
+void tp_owner_abandon(tp_owner *owner)
+{
+    if (tp_owner_is_alive(owner)) {
+        tp_pool_abort(owner->pool);
+        tp_block_quietly(&deserted, owner->pool);
+    }
+    join(owner);
+}
+
+void tp_owner_close(tp_owner *owner, tp_time deadline)
+{
+    tp_pool *pool = owner->pool;
+    if (tp_owner_is_alive(owner)) {
+        tp_pool_close(pool);
+        pool->draining = true;
+        tp_wait_result result = tp_block(&deserted, pool, deadline);
+        if (result == TP_WAIT_TIMED_OUT) {
+            tp_pool_abort(pool);
+            result = tp_block(&deserted, pool, TP_NEVER);
+        }
+        pool->draining = false;
+        if (result != TP_WAIT_READY) {
+            return;
+        }
+    }
+    join(owner);
+    tp_owner_take_reports(owner);
+}
+
+void tp_owner_cancel(tp_owner *owner)
+{
+    if (tp_owner_is_alive(owner)) {
+        tp_pool_abort(owner->pool);
+    }
+    tp_owner_close(owner, TP_NEVER);
+}
+
+static bool is_failing(const zend_object *exception)
+{
+    if (!exception || zend_is_unwind_exit(exception)) {
+        return tp_script_has_failed();
+    }
+    return zend_is_graceful_exit(exception) || tp_frames_fate_of(exception) != TP_WILL_BE_CAUGHT;
+}
+
+static void finish_now(void *context)
+{
+    tp_owner *owner = context;
+    tp_owner_close(owner, TP_NEVER);
+    /* If the wait was interrupted, there is no later chance. */
+    tp_owner_abandon(owner);
+    tp_owner_take_reports(owner);
+}
+
+void tp_owner_finish(tp_owner *owner)
+{
+    if (is_failing(EG(exception)) && tp_owner_is_alive(owner)) {
+        tp_pool_abort(owner->pool);
+    }
+    tp_run_aside_from_exception(finish_now, owner);
+}
+
+void tp_owners_end_request(void)
+{
+    for (tp_owner *owner = NULL; (owner = (tp_owner *)owners.first);) {
+        owner->references++;
+        zend_try
+        {
+            tp_owner_finish(owner);
+        }
+        zend_end_try();
+        tp_owner_abandon(owner);
+        tp_owner_release(owner);
+    }
+}
+
+void tp_owners_after_request(void)
+{
+    /* PHP would go on to destroy those engines, in whatever state the fork caught them. */
+    if (has_lost_threads) {
+        (void)fflush(NULL);
+        tp_process_exit(EG(exit_status));
+    }
+}

@@ -1,0 +1,21 @@
+#ifndef TP_API_POOL_H
+#define TP_API_POOL_H
+
+#include "api/owner.h"
+
+/* The constructor's arguments. A number is 0 where it was null, but for the queue's size. */
+typedef struct {
+    zend_long workers, queue_size, memory_limit, max_tasks, max_heap;
+    zval bootstrap, teardown;
+    HashTable *ini;
+    zend_object *backend;
+} tp_pool_options;
+
+/* In pool_options.c. Both throw when they fail. */
+bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *options);
+tp_owner *tp_pool_options_start(tp_pool_options *options);
+
+/* Null, with an exception, if it was never constructed. */
+tp_owner *tp_owner_from(zend_object *pool);
+
+#endif

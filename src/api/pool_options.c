@@ -1,0 +1,184 @@
+#include "api/pool.h"
+
+#include "base/cpus.h"
+#include "value/whole.h"
+#include "worker/environment.h"
+
+enum {
+    WORKERS = 1,
+    QUEUE_SIZE,
+    BOOTSTRAP,
+    MEMORY_LIMIT,
+    MAX_TASKS,
+    MAX_HEAP,
+    TEARDOWN,
+    INI,
+};
+
+static bool check_numbers(tp_pool_options *options, const bool *is_null)
+{
+    if (!is_null[WORKERS] && (options->workers < 1 || options->workers > TP_MAX_WORKERS)) {
+        zend_argument_value_error(WORKERS, "must be between 1 and %d", TP_MAX_WORKERS);
+        return false;
+    }
+    options->queue_size = is_null[QUEUE_SIZE] ? TP_QUEUE_UNBOUNDED : options->queue_size;
+    return tp_require_at_least(QUEUE_SIZE, options->queue_size, false, 0) &&
+           tp_require_at_least(MEMORY_LIMIT, options->memory_limit, is_null[MEMORY_LIMIT], ZEND_MM_CHUNK_SIZE) &&
+           tp_require_at_least(MAX_TASKS, options->max_tasks, is_null[MAX_TASKS], 1) &&
+           tp_require_at_least(MAX_HEAP, options->max_heap, is_null[MAX_HEAP], 1);
+}
+
+bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *options)
+{
+    bool is_null[] = {
+        [WORKERS] = true, [QUEUE_SIZE] = true, [MEMORY_LIMIT] = true, [MAX_TASKS] = true, [MAX_HEAP] = true};
+    zend_object *bootstrap = NULL;
+    zend_object *teardown = NULL;
+    zend_string *file = NULL;
+    *options = (tp_pool_options){0};
+    ZEND_PARSE_PARAMETERS_START(0, 9)
+    Z_PARAM_OPTIONAL
+    Z_PARAM_LONG_OR_NULL(options->workers, is_null[WORKERS])
+    Z_PARAM_LONG_OR_NULL(options->queue_size, is_null[QUEUE_SIZE])
+    Z_PARAM_OBJ_OF_CLASS_OR_STR_OR_NULL(bootstrap, zend_ce_closure, file)
+    Z_PARAM_LONG_OR_NULL(options->memory_limit, is_null[MEMORY_LIMIT])
+    Z_PARAM_LONG_OR_NULL(options->max_tasks, is_null[MAX_TASKS])
+    Z_PARAM_LONG_OR_NULL(options->max_heap, is_null[MAX_HEAP])
+    Z_PARAM_OBJ_OF_CLASS_OR_NULL(teardown, zend_ce_closure)
+    Z_PARAM_ARRAY_HT(options->ini)
+    Z_PARAM_OBJ_OF_CLASS(options->backend, tp_classes.backend)
+    ZEND_PARSE_PARAMETERS_END_EX(return false);
+    if (bootstrap) {
+        ZVAL_OBJ(&options->bootstrap, bootstrap);
+    } else if (file) {
+        ZVAL_STR(&options->bootstrap, file);
+    }
+    if (teardown) {
+        ZVAL_OBJ(&options->teardown, teardown);
+    }
+    return check_numbers(options, is_null);
+}
+
+static const tp_transport *choose_transport(zend_object *backend)
+{
+    const char *setting = INI_STR("taskpool.backend");
+    bool is_auto = !backend || tp_enum_is(backend, "Auto");
+    bool wants_threads = is_auto ? strcasecmp(setting, "threads") == 0 : tp_enum_is(backend, "Threads");
+    if (wants_threads && !TP_THREAD_SAFE) {
+        zend_throw_error(NULL,
+                         "Backend::Threads needs a thread-safe (ZTS) PHP: install one, such as the php:zts Docker "
+                         "image or a build with --enable-zts, or use Backend::Processes");
+        return NULL;
+    }
+    bool has_threads = wants_threads || (is_auto && TP_THREAD_SAFE && strcasecmp(setting, "processes") != 0);
+    return has_threads ? &tp_thread_transport : &tp_process_transport;
+}
+
+static bool write_ini(tp_buffer *out, HashTable *ini)
+{
+    zend_string *name = NULL;
+    zval *value = NULL;
+    ZEND_HASH_FOREACH_STR_KEY_VAL (ini, name, value) {
+        ZVAL_DEREF(value);
+        if (!name || !zend_hash_exists(EG(ini_directives), name)) {
+            zend_argument_value_error(INI, "must have ini settings as its keys, and \"%s\" is none",
+                                      name ? ZSTR_VAL(name) : "0");
+            return false;
+        }
+        if (Z_TYPE_P(value) > IS_STRING || zend_string_equals_literal(name, "max_execution_time")) {
+            zend_argument_value_error(INI,
+                                      Z_TYPE_P(value) > IS_STRING ? "must give \"%s\" a scalar value"
+                                                                  : "cannot set \"%s\": use a Task's timeout",
+                                      ZSTR_VAL(name));
+            return false;
+        }
+        zend_string *text = zval_get_string(value);
+        tp_buffer_put_string(out, name);
+        tp_buffer_put_string(out, text);
+        zend_string_release(text);
+    }
+    ZEND_HASH_FOREACH_END();
+    return true;
+}
+
+static bool write_file(tp_draft *draft, zend_string *given)
+{
+    php_stream_statbuf status;
+    zend_string *path = strlen(ZSTR_VAL(given)) == ZSTR_LEN(given) ? zend_resolve_path(given) : NULL;
+    path = path ? path : zend_string_copy(given);
+    bool exists = strlen(ZSTR_VAL(path)) == ZSTR_LEN(path) &&
+                  php_stream_stat_path_ex(ZSTR_VAL(path), PHP_STREAM_URL_STAT_QUIET, &status, NULL) == 0 &&
+                  S_ISREG(status.sb.st_mode);
+    zval value;
+    ZVAL_STR(&value, path);
+    if (exists) {
+        tp_pack(draft, &(tp_packing){.value = &value});
+    } else {
+        zend_argument_value_error(BOOTSTRAP, "must be a closure or a file, and the file \"%s\" does not exist",
+                                  ZSTR_VAL(given));
+    }
+    zend_string_release(path);
+    return exists;
+}
+
+static bool write_code(tp_draft *draft, zval *code, const char *name, size_t *offset)
+{
+    if (Z_ISUNDEF_P(code)) {
+        return true;
+    }
+    *offset = draft->bytes.size;
+    if (Z_TYPE_P(code) == IS_STRING) {
+        return write_file(draft, Z_STR_P(code));
+    }
+    tp_packing packing = {.value = code, .mode = TP_ENCODE_TASK, .name = name};
+    bool packed = tp_pack(draft, &packing);
+    tp_throw_transfer_error(packing.problem);
+    return packed;
+}
+
+static tp_blob *pack_settings(tp_pool_options *options)
+{
+    tp_pool_settings settings = {.max_tasks = options->max_tasks, .max_heap = options->max_heap};
+    tp_draft draft;
+    tp_draft_init(&draft, TP_MEM_CODE);
+    TP_BUFFER_PUT_VALUE(&draft.bytes, settings);
+    bool written = !options->ini || write_ini(&draft.bytes, options->ini);
+    if (options->memory_limit) {
+        char digits[MAX_LENGTH_OF_LONG];
+        (void)snprintf(digits, sizeof(digits), ZEND_LONG_FMT, options->memory_limit);
+        tp_buffer_put_text(&draft.bytes, tp_text_of("memory_limit"));
+        tp_buffer_put_text(&draft.bytes, tp_text_of(digits));
+    }
+    tp_buffer_put_varint(&draft.bytes, 0);
+    if (!written || !write_code(&draft, &options->bootstrap, "$bootstrap", &settings.bootstrap) ||
+        !write_code(&draft, &options->teardown, "$teardown", &settings.teardown)) {
+        tp_draft_clear(&draft);
+        return NULL;
+    }
+    memcpy(draft.bytes.bytes, &settings, sizeof(settings));
+    return tp_draft_seal_blob(&draft, 0);
+}
+
+tp_owner *tp_pool_options_start(tp_pool_options *options)
+{
+    const tp_transport *transport = choose_transport(options->backend);
+    tp_blob *settings = transport ? pack_settings(options) : NULL;
+    tp_environment_recheck_autoloaders();
+    tp_handle *environment = settings ? tp_environment_current() : NULL;
+    if (!environment) {
+        tp_blob_release(settings);
+        tp_throw_out_of_memory();
+        return NULL;
+    }
+    unsigned workers = options->workers ? (unsigned)options->workers : tp_cpu_count();
+    tp_pool *pool = tp_pool_create(TP_MIN(workers, TP_MAX_WORKERS));
+    pool->transport = transport;
+    pool->settings = settings;
+    pool->queue_size = options->queue_size;
+    tp_pool_set_environment(pool, environment);
+    tp_owner *owner = tp_owner_start(pool);
+    if (owner) {
+        owner->forbids_batches = options->max_tasks != 0;
+    }
+    return owner;
+}

@@ -1,0 +1,179 @@
+#include "api/profiler.h"
+
+#include "api/pool.h"
+#include "api/profile.h"
+#include "observe/sampler.h"
+
+#define SHORTEST_PERIOD 0.0001
+#define LONGEST_PERIOD 3600.0
+
+typedef struct {
+    /* Null once it has stopped. */
+    tp_profile *profile;
+    tp_time period, started_at, calendar_start;
+    bool wall_clock, folded;
+    zend_string *path;
+    zend_object std;
+} profiler;
+
+static zend_object_handlers handlers;
+/* Not held: it clears this when it stops. */
+static _Thread_local profiler *samples_all;
+/* Those to save at the end. */
+static _Thread_local HashTable *to_save;
+
+void tp_profiler_adopt(tp_pool *pool)
+{
+    if (samples_all) {
+        tp_pool_sample_into(pool, samples_all->profile, samples_all->period, samples_all->wall_clock);
+    }
+}
+
+static tp_profile *stop(profiler *self)
+{
+    tp_profile *profile = self->profile;
+    self->profile = NULL;
+    samples_all = samples_all == self ? NULL : samples_all;
+    TP_LIST_FOREACH (tp_owners(), node) {
+        tp_owner *owner = (tp_owner *)node;
+        if (profile && owner->pool->profile == profile && tp_owner_is_alive(owner)) {
+            tp_pool_sample_into(owner->pool, NULL, 0, false);
+        }
+    }
+    if (profile) {
+        tp_profile_set_span(profile, self->calendar_start, tp_now() - self->started_at);
+    }
+    return profile;
+}
+
+static zend_object *create(zend_class_entry *class)
+{
+    return tp_object_create(class, &handlers);
+}
+
+static profiler *begin(zval *object, uint32_t period_position, double period, zend_object *clock, bool is_taken)
+{
+    if (!(period >= SHORTEST_PERIOD && period <= LONGEST_PERIOD)) {
+        zend_argument_value_error(period_position, "must be between 0.0001 and 3600 seconds");
+        return NULL;
+    }
+    if (is_taken) {
+        zend_throw_error(NULL, "Another profiler is sampling already");
+        return NULL;
+    }
+    ZVAL_OBJ(object, create(tp_classes.profiler));
+    profiler *self = TP_OBJECT_OF(profiler, Z_OBJ_P(object));
+    self->period = tp_duration(period + 0.5e-9);
+    self->wall_clock = tp_enum_is(clock, "Wall");
+    self->started_at = tp_now();
+    self->calendar_start = tp_calendar_now();
+    self->profile = tp_profile_create(self->wall_clock ? TP_PROFILE_WALL : TP_PROFILE_CPU, self->period);
+    return self;
+}
+
+ZEND_METHOD(TaskPool_Profiler, start)
+{
+    zval *pool = NULL;
+    zval *clock = NULL;
+    double period = 0.01;
+    tp_owner *owner = NULL;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "O|dO", &pool, tp_classes.pool, &period, &clock, tp_classes.clock) ==
+            FAILURE ||
+        !(owner = tp_owner_from(Z_OBJ_P(pool))) || !tp_owner_require_open(owner)) {
+        RETURN_THROWS();
+    }
+    profiler *self = begin(return_value, 2, period, clock ? Z_OBJ_P(clock) : NULL, owner->pool->profile != NULL);
+    if (self) {
+        tp_pool_sample_into(owner->pool, self->profile, self->period, self->wall_clock);
+    }
+}
+
+ZEND_METHOD(TaskPool_Profiler, startAll)
+{
+    zval *clock = NULL;
+    double period = 0.01;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|dO", &period, &clock, tp_classes.clock) == FAILURE) {
+        RETURN_THROWS();
+    }
+    profiler *self = begin(return_value, 1, period, clock ? Z_OBJ_P(clock) : NULL, samples_all != NULL);
+    samples_all = self ? self : samples_all;
+}
+
+static profiler *running(zval *object)
+{
+    profiler *self = TP_OBJECT_OF(profiler, Z_OBJ_P(object));
+    if (!self->profile) {
+        zend_throw_error(NULL, "This profiler is not running");
+    }
+    return self->profile && tp_require_live_request() ? self : NULL;
+}
+
+ZEND_METHOD(TaskPool_Profiler, stop)
+{
+    profiler *self = zend_parse_parameters_none() == SUCCESS ? running(ZEND_THIS) : NULL;
+    if (self) {
+        tp_profile_object_create(return_value, stop(self));
+    }
+}
+
+ZEND_METHOD(TaskPool_Profiler, saveAtExit)
+{
+    zend_string *path = NULL;
+    bool folded = false;
+    profiler *self = NULL;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "P|b", &path, &folded) == FAILURE || !(self = running(ZEND_THIS))) {
+        RETURN_THROWS();
+    }
+    zend_tmp_string_release(self->path);
+    self->path = zend_string_copy(path);
+    self->folded = folded;
+    to_save = to_save ? to_save : zend_new_array(0);
+    Z_ADDREF_P(ZEND_THIS);
+    zend_hash_index_update(to_save, self->std.handle, &(zval){.value.obj = &self->std, .u1.type_info = IS_OBJECT_EX});
+}
+
+static void save(profiler *self)
+{
+    tp_profile *profile = stop(self);
+    zend_string *contents = profile ? tp_profile_to_string(profile, self->folded) : NULL;
+    php_stream *file = contents ? php_stream_open_wrapper(ZSTR_VAL(self->path), "wb", REPORT_ERRORS, NULL) : NULL;
+    if (file) {
+        php_stream_write(file, ZSTR_VAL(contents), ZSTR_LEN(contents));
+        php_stream_close(file);
+    }
+    zend_tmp_string_release(contents);
+    if (profile) {
+        tp_profile_free(profile);
+    }
+}
+
+void tp_profiler_end_request(void)
+{
+    HashTable *profilers = to_save;
+    zval *object = NULL;
+    to_save = NULL;
+    if (profilers) {
+        ZEND_HASH_FOREACH_VAL (profilers, object) {
+            save(TP_OBJECT_OF(profiler, Z_OBJ_P(object)));
+        }
+        ZEND_HASH_FOREACH_END();
+        zend_array_destroy(profilers);
+    }
+}
+
+static void free_object(zend_object *object)
+{
+    profiler *self = TP_OBJECT_OF(profiler, object);
+    tp_profile *profile = stop(self);
+    if (profile) {
+        tp_profile_free(profile);
+    }
+    zend_tmp_string_release(self->path);
+    zend_object_std_dtor(object);
+}
+
+void tp_profiler_class_init(zend_class_entry *class)
+{
+    class->create_object = create;
+    tp_handlers_init(&handlers, offsetof(profiler, std), free_object);
+}

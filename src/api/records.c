@@ -1,0 +1,113 @@
+#include "api/records.h"
+
+#include "zend_enum.h"
+
+#include "observe/label.h"
+#include "observe/meter.h"
+#include "sched/outcome.h"
+#include "worker/worker.h"
+
+tp_record tp_record_create(zval *object, zend_class_entry *class)
+{
+    object_init_ex(object, class);
+    return (tp_record){Z_OBJ_P(object)->properties_table};
+}
+
+zval *tp_record_next(tp_record *record)
+{
+    Z_PROP_FLAG_P(record->next) = 0;
+    return record->next++;
+}
+
+static void put_integers(tp_record *record, const int64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        ZVAL_LONG(tp_record_next(record), values[i]);
+    }
+}
+
+#define PUT_INTEGERS(record, ...)                                                                                      \
+    put_integers(record, (const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+static void put_seconds(tp_record *record, double seconds)
+{
+    ZVAL_DOUBLE(tp_record_next(record), seconds);
+}
+
+void tp_stats_create(zval *stats, tp_pool *pool)
+{
+    tp_stats counts = tp_pool_stats(pool);
+    tp_record record = tp_record_create(stats, tp_classes.stats);
+    const char *backend = pool->transport == &tp_thread_transport ? "Threads" : "Processes";
+    ZVAL_OBJ_COPY(tp_record_next(&record), zend_enum_get_case_cstr(tp_classes.backend, backend));
+    PUT_INTEGERS(&record, pool->worker_count, counts.pending, counts.running, counts.completed, counts.failed,
+                 counts.cancelled, counts.restarts);
+}
+
+void tp_metrics_create(zval *metrics, tp_task *task)
+{
+    const tp_metrics *cost = &task->metrics;
+    tp_trailer trailer = tp_trailer_of(task);
+    tp_record record = tp_record_create(metrics, tp_classes.metrics);
+    ZVAL_STR(tp_record_next(&record), tp_string_of_text(tp_label_text(task->label)));
+    PUT_INTEGERS(&record, task->worker);
+    put_seconds(&record, cost->queue_time);
+    put_seconds(&record, cost->wall_time);
+    put_seconds(&record, cost->wait_time);
+    put_seconds(&record, tp_metrics_cpu_time(cost));
+    PUT_INTEGERS(&record, cost->gc_runs);
+    put_seconds(&record, cost->gc_time);
+    PUT_INTEGERS(&record, cost->gc_collected, cost->peak_bytes, cost->retained_bytes, cost->heap_bytes,
+                 cost->argument_bytes, cost->result_bytes);
+    const tp_allocation_counts *counts = &trailer.allocations;
+    zval *first_traced = record.next;
+    PUT_INTEGERS(&record, counts->allocations, counts->frees, counts->allocated_bytes, counts->freed_bytes);
+    for (zval *traced = first_traced; !trailer.has_allocations && traced < record.next; traced++) {
+        ZVAL_NULL(traced);
+    }
+}
+
+ZEND_METHOD(TaskPool_Metrics, jsonSerialize)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    RETURN_ARR(zend_array_dup(zend_std_get_properties(Z_OBJ_P(ZEND_THIS))));
+}
+
+static void fold_workers(tp_pool *pool, void *context)
+{
+    (void)context;
+    for (unsigned i = 0; pool->transport->fold_gauges && i < pool->started_count; i++) {
+        pool->transport->fold_gauges(&pool->seats[i]);
+    }
+}
+
+void tp_read_gauges(tp_gauge_reading readings[TP_MEM_CATEGORIES + 1])
+{
+    tp_pools_visit(fold_workers, NULL);
+    tp_gauge_read(readings);
+}
+
+ZEND_FUNCTION(TaskPool_memory)
+{
+    tp_gauge_reading readings[TP_MEM_CATEGORIES + 1];
+    ZEND_PARSE_PARAMETERS_NONE();
+    tp_read_gauges(readings);
+    array_init(return_value);
+    for (unsigned i = 0; i <= TP_MEM_CATEGORIES; i++) {
+        tp_category category = i ? i - 1 : TP_MEM_TOTAL;
+        const tp_gauge_reading *reading = &readings[category];
+        zval gauge;
+        tp_record record = tp_record_create(&gauge, tp_classes.gauge);
+        PUT_INTEGERS(&record, reading->live, reading->average, reading->max, reading->used,
+                     reading->live - reading->used);
+        add_assoc_zval(return_value, tp_category_name(category), &gauge);
+    }
+}
+
+ZEND_FUNCTION(TaskPool_worker_id)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    if (tp_this_worker) {
+        RETURN_LONG(tp_this_worker->link->index);
+    }
+}

@@ -1,0 +1,22 @@
+/* The read-only classes: Stats, Metrics and Gauge. */
+#ifndef TP_API_RECORDS_H
+#define TP_API_RECORDS_H
+
+#include "api/api.h"
+#include "sched/pool.h"
+
+void tp_stats_create(zval *stats, tp_pool *pool);
+/* Once the worker has let go of the task. */
+void tp_metrics_create(zval *metrics, tp_task *task);
+/* With worker processes' memory brought up to date. */
+void tp_read_gauges(tp_gauge_reading readings[TP_MEM_CATEGORIES + 1]);
+
+/* Fills a new object's properties, in the order of their declaration. */
+typedef struct {
+    zval *next;
+} tp_record;
+
+tp_record tp_record_create(zval *object, zend_class_entry *class);
+zval *tp_record_next(tp_record *record);
+
+#endif

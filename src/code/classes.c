@@ -1,0 +1,161 @@
+#include "code/classes.h"
+
+#include "zend_inheritance.h"
+
+#include "code/files.h"
+#include "code/manifest.h"
+
+enum {
+    NO_CLASS,
+    NAMED,
+    ANONYMOUS,
+};
+
+static _Thread_local struct {
+    /* Stem => its keys, in the order of their compilation. */
+    HashTable *keys;
+    uint32_t scanned;
+} sites;
+
+/* Empty if it is not a key that the compiler made up. */
+static tp_text stem_of(const zend_string *key)
+{
+    const char *end =
+        memchr(ZSTR_VAL(key), '\0', ZSTR_LEN(key)) ? zend_memrchr(ZSTR_VAL(key), '$', ZSTR_LEN(key)) : NULL;
+    return (tp_text){ZSTR_VAL(key), end ? (size_t)(end - ZSTR_VAL(key)) : 0};
+}
+
+static void scan_class_table(void)
+{
+    HashTable *classes = EG(class_table);
+    for (sites.scanned = TP_MAX(sites.scanned, EG(persistent_classes_count)); sites.scanned < classes->nNumUsed;) {
+        Bucket *entry = &classes->arData[sites.scanned++];
+        tp_text stem = Z_ISUNDEF(entry->val) ? (tp_text){0} : stem_of(entry->key);
+        if (!stem.size) {
+            continue;
+        }
+        zval *keys = zend_hash_str_find(sites.keys, stem.bytes, stem.size);
+        if (!keys) {
+            zval empty;
+            array_init(&empty);
+            keys = zend_hash_str_add_new(sites.keys, stem.bytes, stem.size, &empty);
+        }
+        add_next_index_str(keys, zend_string_copy(entry->key));
+    }
+}
+
+static HashTable *keys_with_stem(tp_text stem)
+{
+    sites.keys = sites.keys ? sites.keys : zend_new_array(0);
+    scan_class_table();
+    zval *keys = zend_hash_str_find(sites.keys, stem.bytes, stem.size);
+    return keys ? Z_ARR_P(keys) : NULL;
+}
+
+void tp_class_site_write(tp_buffer *out, zend_string *key, const zend_string *file)
+{
+    HashTable *keys = keys_with_stem(stem_of(key));
+    uint32_t ordinal = keys ? zend_hash_num_elements(keys) - 1 : 0;
+    while (ordinal && !zend_string_equals(Z_STR_P(zend_hash_index_find(keys, ordinal)), key)) {
+        ordinal--;
+    }
+    tp_buffer_put_string(out, file);
+    tp_buffer_put_text(out, stem_of(key));
+    tp_buffer_put_varint(out, ordinal);
+}
+
+zend_string *tp_class_site_read(tp_cursor *cursor, zend_string **problem)
+{
+    tp_text path = tp_cursor_text(cursor);
+    tp_text stem = tp_cursor_text(cursor);
+    uint64_t ordinal = tp_cursor_varint(cursor);
+    zend_string *failure = NULL;
+    HashTable *keys = keys_with_stem(stem);
+    if (!keys && !EG(exception)) {
+        tp_manifest_catch_up();
+        failure = tp_file_compile(tp_file_find_or_adopt(path));
+        keys = keys_with_stem(stem);
+    }
+    if (keys) {
+        /* A file that was included twice over there has each of its classes twice. */
+        zend_tmp_string_release(failure);
+        return zend_string_copy(Z_STR_P(zend_hash_index_find(keys, ordinal % zend_hash_num_elements(keys))));
+    }
+    if (!*problem) {
+        *problem = zend_strpprintf(0, "a class in %.*s cannot be loaded: %s", (int)path.size, path.bytes,
+                                   failure ? ZSTR_VAL(failure) : "it is declared already, or the file has changed");
+    }
+    zend_tmp_string_release(failure);
+    return ZSTR_EMPTY_ALLOC();
+}
+
+zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line)
+{
+    zend_string *stem = zend_strpprintf(0, "%c%s%s:%" PRIu32, '\0', ZSTR_VAL(lowercase_name), ZSTR_VAL(file), line);
+    HashTable *keys = keys_with_stem(tp_text_of_string(stem));
+    zend_string_release(stem);
+    zend_string *key = keys ? Z_STR_P(zend_hash_index_find(keys, zend_hash_num_elements(keys) - 1)) : NULL;
+    return key && zend_hash_exists(EG(class_table), key) ? key : NULL;
+}
+
+void tp_class_write(tp_buffer *out, const zend_class_entry *class)
+{
+    if (!class) {
+        tp_buffer_put_byte(out, NO_CLASS);
+        return;
+    }
+    bool anonymous = class->ce_flags & ZEND_ACC_ANON_CLASS;
+    tp_buffer_put_byte(out, anonymous ? ANONYMOUS : NAMED);
+    tp_buffer_put_text(out, tp_text_of(ZSTR_VAL(class->name)));
+    if (anonymous) {
+        zend_string *key = zend_string_tolower(class->name);
+        tp_class_site_write(out, key, class->info.user.filename);
+        zend_string_release(key);
+    }
+}
+
+static zend_class_entry *read_anonymous(tp_cursor *cursor, zend_string **problem)
+{
+    zend_string *key = tp_class_site_read(cursor, problem);
+    zend_class_entry *class = zend_hash_find_ptr(EG(class_table), key);
+    if (class && !(class->ce_flags & ZEND_ACC_LINKED)) {
+        class = EG(exception) ? NULL : zend_do_link_class(class, NULL, key);
+    }
+    zend_string_release(key);
+    return class;
+}
+
+static zend_class_entry *find_named(tp_text text, zend_string **problem)
+{
+    zend_string *name = tp_string_of_text(text);
+    zend_class_entry *class = EG(exception) ? NULL : zend_lookup_class(name);
+    if (!class && !*problem) {
+        const char *reason = tp_manifest_why_missing(text);
+        *problem = zend_strpprintf(0, "class %s cannot be loaded on this side%s%s", ZSTR_VAL(name), *reason ? ": " : "",
+                                   reason);
+    }
+    zend_string_release(name);
+    return class;
+}
+
+zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_text *name)
+{
+    uint8_t kind = tp_cursor_byte(cursor);
+    if (kind == NO_CLASS) {
+        return NULL;
+    }
+    tp_text text = tp_cursor_text(cursor);
+    if (name) {
+        *name = text;
+    }
+    return kind == NAMED ? find_named(text, problem) : read_anonymous(cursor, problem);
+}
+
+void tp_classes_end_request(void)
+{
+    if (sites.keys) {
+        zend_array_destroy(sites.keys);
+    }
+    sites.keys = NULL;
+    sites.scanned = 0;
+}

@@ -1,0 +1,26 @@
+/*
+ * Naming a class so that another thread finds its own. The compiler files an anonymous or not yet declared class
+ * under "STEM$counter"; the counter differs in each compilation, so we send its site: file, stem and ordinal.
+ */
+#ifndef TP_CODE_CLASSES_H
+#define TP_CODE_CLASSES_H
+
+#include "engine/compat.h"
+
+/* Takes null too. */
+void tp_class_write(tp_buffer *out, const zend_class_entry *class);
+/*
+ * May autoload. Null if null was written; or with `*problem` set, or an exception thrown, if it cannot be had.
+ * `name`, if given, receives its name as people read it.
+ */
+zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_text *name);
+
+void tp_class_site_write(tp_buffer *out, zend_string *key, const zend_string *file);
+/* This thread's key for that class. On failure it sets `*problem`, unless that is set, and returns some string. */
+zend_string *tp_class_site_read(tp_cursor *cursor, zend_string **problem);
+/* The key of a compiled class that is still to be declared, or null. */
+zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line);
+
+void tp_classes_end_request(void);
+
+#endif

@@ -1,0 +1,297 @@
+/* The worker's side of manifest.h. */
+#include "code/manifest.h"
+
+#include "code/classes.h"
+#include "code/files.h"
+
+#define COMPOSER_MARK "/composer/autoload_real.php"
+
+typedef struct {
+    tp_text key, name, file;
+    uint32_t line;
+} declaration;
+
+static zend_class_entry *(*next_autoload)(zend_string *name, zend_string *lowercase_name);
+
+static _Thread_local struct {
+    /* Lowercase name => its record in a manifest. */
+    HashTable *classes;
+    /* Lowercase name => why it cannot be had. */
+    HashTable *missing;
+    bool marks_included;
+    void (*catch_up)(void);
+} inherited;
+
+void tp_manifest_note_missing(tp_text name, zend_string *reason)
+{
+    zval value;
+    zend_string *key = zend_string_alloc(name.size, false);
+    zend_str_tolower_copy(ZSTR_VAL(key), name.bytes, name.size);
+    ZVAL_STR(&value, reason);
+    inherited.missing = inherited.missing ? inherited.missing : zend_new_array(0);
+    zend_hash_update(inherited.missing, key, &value);
+    zend_string_release(key);
+}
+
+const char *tp_manifest_why_missing(tp_text name)
+{
+    const zend_string *reason =
+        inherited.missing ? zend_hash_str_find_ptr_lc(inherited.missing, name.bytes, name.size) : NULL;
+    return reason ? ZSTR_VAL(reason) : "";
+}
+
+/* The name in 'Call to undefined function f()', 'Class "C" not found' or 'Undefined constant "K"'. */
+static tp_text missing_name_in(const char *message)
+{
+    static const char undefined_function[] = "Call to undefined function ";
+    const char *start = strchr(message, '"');
+    if (strncmp(message, undefined_function, strlen(undefined_function)) == 0) {
+        start = message + strlen(undefined_function);
+    } else if (start && (strstr(message, "\" not found") || strstr(message, "Undefined constant"))) {
+        start++;
+    } else {
+        return tp_text_of("");
+    }
+    return (tp_text){start, strcspn(start, "\"(")};
+}
+
+void tp_manifest_explain(zend_object *exception)
+{
+    if (!inherited.missing || !instanceof_function(exception->ce, zend_ce_error)) {
+        return;
+    }
+    zval *message = OBJ_PROP_NUM(exception, 0);
+    tp_text name = missing_name_in(Z_TYPE_P(message) == IS_STRING ? Z_STRVAL_P(message) : "");
+    const char *reason = tp_manifest_why_missing(name);
+    const char *separator = zend_memrchr(name.bytes, '\\', name.size);
+    if (!*reason && separator) {
+        reason = tp_manifest_why_missing((tp_text){separator + 1, name.size - (size_t)(separator + 1 - name.bytes)});
+    }
+    if (!*reason && name.size && strstr(Z_STRVAL_P(message), "\" not found")) {
+        reason = tp_manifest_why_missing(tp_text_of(TP_ANY_CLASS));
+    }
+    if (*reason && !strstr(Z_STRVAL_P(message), reason)) {
+        zend_string *explained = zend_strpprintf(0, "%s: %s", Z_STRVAL_P(message), reason);
+        zval_ptr_dtor(message);
+        ZVAL_STR(message, explained);
+    }
+}
+
+static bool read_declaration(tp_cursor *cursor, declaration *read)
+{
+    read->key = tp_cursor_text(cursor);
+    if (read->key.size) {
+        read->name = tp_cursor_text(cursor);
+        read->file = tp_cursor_text(cursor);
+        read->line = (uint32_t)tp_cursor_varint(cursor);
+    }
+    return read->key.size != 0;
+}
+
+static void mark_included(const tp_file *file)
+{
+    if (inherited.marks_included && file->inherited && (file->compiled || !file->stamp.autoloaded)) {
+        zend_hash_add_empty_element(&EG(included_files), file->path);
+    }
+}
+
+void tp_manifest_mark_files_included(void)
+{
+    const tp_file *file = NULL;
+    inherited.marks_included = true;
+    ZEND_HASH_FOREACH_PTR (tp_files(), file) {
+        mark_included(file);
+    }
+    ZEND_HASH_FOREACH_END();
+}
+
+static bool compile_for(const declaration *wanted, tp_file *file)
+{
+    zend_string *problem = tp_file_compile(file);
+    if (problem) {
+        tp_manifest_note_missing(wanted->key, problem);
+    } else {
+        mark_included(file);
+    }
+    return !problem;
+}
+
+static void declare_function(const declaration *wanted)
+{
+    tp_file *file = tp_file_find(wanted->file);
+    zend_string *key = tp_string_of_text(wanted->key);
+    if (!zend_hash_exists(EG(function_table), key) && compile_for(wanted, file)) {
+        zend_op_array *function = NULL;
+        for (uint32_t i = 0;
+             !zend_hash_exists(EG(function_table), key) && (function = tp_file_nested_at(file, wanted->line, i)); i++) {
+            if (zend_string_equals_ci(function->function_name, key)) {
+                tp_file_declare_function(file, key, function);
+            }
+        }
+    }
+    zend_string_release(key);
+}
+
+static zend_class_entry *linked_class(zend_string *key)
+{
+    zend_class_entry *class = zend_hash_find_ptr(EG(class_table), key);
+    return class && (class->ce_flags & ZEND_ACC_LINKED) ? class : NULL;
+}
+
+static zend_class_entry *declare_alias(const declaration *wanted)
+{
+    zend_string *name = tp_string_of_text(wanted->name);
+    zend_class_entry *class = zend_lookup_class(name);
+    zend_string_release(name);
+    if (class) {
+        zend_register_class_alias_ex(wanted->key.bytes, wanted->key.size, class, false);
+    }
+    return class;
+}
+
+static zend_class_entry *declare_class(const declaration *wanted, zend_string *key)
+{
+    if (zend_binary_strcasecmp(wanted->name.bytes, wanted->name.size, wanted->key.bytes, wanted->key.size) != 0) {
+        return declare_alias(wanted);
+    }
+    tp_file *file = tp_file_find(wanted->file);
+    if (compile_for(wanted, file) && !zend_hash_exists(EG(class_table), key)) {
+        zend_string *compiled_key = tp_class_key_at(key, file->path, wanted->line);
+        if (compiled_key) {
+            tp_file_declare_class(file, key, compiled_key);
+        }
+    }
+    return linked_class(key);
+}
+
+static bool find_class(zend_string *key, declaration *found)
+{
+    tp_cursor cursor = {zend_hash_find_ptr(inherited.classes, key)};
+    return cursor.at && read_declaration(&cursor, found);
+}
+
+/* A file that an autoloader loaded there is left to the autoloaders here: its top level may set its class up. */
+static zend_class_entry *inherit_class(const declaration *wanted, zend_string *name, zend_string *key)
+{
+    tp_file *file = tp_file_find(wanted->file);
+    if (!file || (file->stamp.autoloaded && !file->compiled)) {
+        zend_string *problem = file ? tp_file_check(file) : NULL;
+        if (problem) {
+            tp_manifest_note_missing(wanted->key, problem);
+            return NULL;
+        }
+        zend_class_entry *class = next_autoload(name, key);
+        if (class || EG(exception)) {
+            return class;
+        }
+    }
+    return declare_class(wanted, key);
+}
+
+static zend_class_entry *on_autoload(zend_string *name, zend_string *key)
+{
+    declaration wanted;
+    if (!inherited.classes) {
+        return next_autoload(name, key);
+    }
+    if (!find_class(key, &wanted)) {
+        tp_manifest_catch_up();
+        zend_class_entry *class = linked_class(key);
+        if (class || !find_class(key, &wanted)) {
+            return class ? class : next_autoload(name, key);
+        }
+    }
+    return inherit_class(&wanted, name, key);
+}
+
+/* Composer's start-up code sets static state that its loader needs, and runs the packages' "files". */
+static void start_composer(const tp_file *mark)
+{
+    int folder_size = (int)(ZSTR_LEN(mark->path) - strlen(COMPOSER_MARK));
+    zend_string *path = zend_strpprintf(0, "%.*s/autoload.php", folder_size, ZSTR_VAL(mark->path));
+    const tp_file *file = zend_hash_find_ptr(tp_files(), path);
+    bool is_due = file && !zend_hash_exists(&EG(included_files), mark->path);
+    zend_string_release(path);
+    if (is_due && !EG(exception)) {
+        tp_file_run(file->path);
+    }
+}
+
+static bool is_composer_mark(tp_text path)
+{
+    size_t size = strlen(COMPOSER_MARK);
+    return path.size > size && memcmp(path.bytes + path.size - size, COMPOSER_MARK, size) == 0;
+}
+
+static void visit_files(tp_cursor *cursor, void (*visit)(const tp_file *file))
+{
+    for (tp_text path; (path = tp_cursor_text(cursor)).size;) {
+        tp_file_stamp stamp;
+        TP_CURSOR_READ_VALUE(cursor, stamp);
+        tp_file *file = tp_file_inherit(path, &stamp);
+        if (visit) {
+            visit(file);
+        }
+    }
+}
+
+static void start_if_composer(const tp_file *file)
+{
+    if (is_composer_mark(tp_text_of_string(file->path))) {
+        start_composer(file);
+    }
+}
+
+void tp_manifest_apply(tp_cursor *cursor)
+{
+    const tp_cursor files = *cursor;
+    declaration next;
+    inherited.classes = inherited.classes ? inherited.classes : zend_new_array(0);
+    visit_files(cursor, NULL);
+    for (const uint8_t *record = cursor->at; read_declaration(cursor, &next); record = cursor->at) {
+        zend_hash_str_update_ptr(inherited.classes, next.key.bytes, next.key.size, (void *)record);
+    }
+    visit_files(&(tp_cursor){files.at}, start_if_composer);
+    while (read_declaration(cursor, &next)) {
+        if (!EG(exception)) {
+            declare_function(&next);
+        }
+    }
+    visit_files(&(tp_cursor){files.at}, mark_included);
+}
+
+void tp_manifest_set_catch_up(void (*catch_up)(void))
+{
+    inherited.catch_up = catch_up;
+}
+
+void tp_manifest_catch_up(void)
+{
+    if (inherited.catch_up && !EG(exception)) {
+        inherited.catch_up();
+    }
+}
+
+void tp_inherit_startup(void)
+{
+    next_autoload = zend_autoload;
+    zend_autoload = on_autoload;
+}
+
+void tp_inherit_shutdown(void)
+{
+    if (zend_autoload == on_autoload) {
+        zend_autoload = next_autoload;
+    }
+}
+
+void tp_inherit_end_request(void)
+{
+    if (inherited.classes) {
+        zend_array_destroy(inherited.classes);
+    }
+    if (inherited.missing) {
+        zend_array_destroy(inherited.missing);
+    }
+    memset(&inherited, 0, sizeof(inherited));
+}

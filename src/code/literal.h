@@ -1,0 +1,17 @@
+/* Compile-time values: scalars, strings, arrays of them, and constant expressions. */
+#ifndef TP_CODE_LITERAL_H
+#define TP_CODE_LITERAL_H
+
+#include "code/snapshot.h"
+
+void tp_literal_write(tp_buffer *out, const zval *literal);
+/* The result is counted like any value, so it may outlive the code that it came with. */
+void tp_literal_read(tp_code_reader *reader, zval *literal);
+/* Hashed, as the VM expects; interned only if it already was. */
+zend_string *tp_literal_read_string(tp_cursor *cursor);
+
+/* A string that may be null. */
+void tp_name_write(tp_buffer *out, const zend_string *name);
+zend_string *tp_name_read(tp_cursor *cursor);
+
+#endif

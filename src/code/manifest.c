@@ -1,0 +1,129 @@
+/* The submitter's side of manifest.h. Each list of records ends with an empty name. */
+#include "code/manifest.h"
+
+#include "zend_observer.h"
+
+#include "code/files.h"
+
+static _Thread_local struct {
+    uint64_t links;
+    uint32_t functions_seen, classes_seen;
+    /* Path => the hash that was written. */
+    HashTable *files_written;
+    /* Class table positions that held a class not yet declared. Declaring renames the entry in place. */
+    HashTable *undeclared;
+} written;
+
+static void on_class_linked(zend_class_entry *class, zend_string *name)
+{
+    (void)class;
+    (void)name;
+    written.links++;
+}
+
+void tp_manifest_register_observer(void)
+{
+    zend_observer_class_linked_register(on_class_linked);
+}
+
+uint64_t tp_manifest_version(void)
+{
+    return written.links + tp_files_version() + EG(function_table)->nNumUsed + EG(class_table)->nNumUsed +
+           EG(zend_constants)->nNumUsed;
+}
+
+static void write_files(tp_buffer *out)
+{
+    const tp_file *file = NULL;
+    ZEND_HASH_FOREACH_PTR (tp_files(), file) {
+        zval *hash = zend_hash_lookup(written.files_written, file->path);
+        if (Z_TYPE_P(hash) == IS_NULL || (uint64_t)Z_LVAL_P(hash) != file->stamp.hash) {
+            ZVAL_LONG(hash, (zend_long)file->stamp.hash);
+            tp_buffer_put_string(out, file->path);
+            TP_BUFFER_PUT_VALUE(out, file->stamp);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    tp_buffer_put_varint(out, 0);
+}
+
+static void write_declaration(tp_buffer *out, const zend_string *key, const zend_string *name, const zend_string *file,
+                              uint32_t line)
+{
+    tp_buffer_put_string(out, key);
+    tp_buffer_put_string(out, name);
+    tp_buffer_put_string(out, file);
+    tp_buffer_put_varint(out, line);
+}
+
+static void write_functions(tp_buffer *out)
+{
+    HashTable *functions = EG(function_table);
+    written.functions_seen = TP_MAX(written.functions_seen, EG(persistent_functions_count));
+    while (written.functions_seen < functions->nNumUsed) {
+        const Bucket *entry = &functions->arData[written.functions_seen++];
+        const zend_op_array *function = Z_ISUNDEF(entry->val) ? NULL : Z_PTR(entry->val);
+        if (function && function->type == ZEND_USER_FUNCTION) {
+            write_declaration(out, entry->key, function->function_name, function->filename, function->line_start);
+        }
+    }
+    tp_buffer_put_varint(out, 0);
+}
+
+/* False if it may yet be declared. */
+static bool write_class_at(tp_buffer *out, zend_ulong position)
+{
+    const Bucket *entry = &EG(class_table)->arData[position];
+    if (position >= EG(class_table)->nNumUsed || Z_ISUNDEF(entry->val)) {
+        return true;
+    }
+    const zend_class_entry *class = Z_PTR(entry->val);
+    if (class->ce_flags & ZEND_ACC_ANON_CLASS) {
+        return true;
+    }
+    if (ZSTR_VAL(entry->key)[0] == '\0' || !(class->ce_flags & ZEND_ACC_LINKED)) {
+        return false;
+    }
+    bool is_user = class->type == ZEND_USER_CLASS;
+    write_declaration(out, entry->key, class->name, is_user ? class->info.user.filename : ZSTR_EMPTY_ALLOC(),
+                      is_user ? class->info.user.line_start : 0);
+    return true;
+}
+
+static void write_classes(tp_buffer *out)
+{
+    zend_ulong position = 0;
+    ZEND_HASH_FOREACH_NUM_KEY (written.undeclared, position) {
+        if (write_class_at(out, position)) {
+            zend_hash_index_del(written.undeclared, position);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    written.classes_seen = TP_MAX(written.classes_seen, EG(persistent_classes_count));
+    for (; written.classes_seen < EG(class_table)->nNumUsed; written.classes_seen++) {
+        if (!write_class_at(out, written.classes_seen)) {
+            zend_hash_index_add_empty_element(written.undeclared, written.classes_seen);
+        }
+    }
+    tp_buffer_put_varint(out, 0);
+}
+
+void tp_manifest_write(tp_buffer *out)
+{
+    if (!written.files_written) {
+        written.files_written = zend_new_array(0);
+        written.undeclared = zend_new_array(0);
+    }
+    write_files(out);
+    write_classes(out);
+    write_functions(out);
+}
+
+void tp_manifest_end_request(void)
+{
+    if (written.files_written) {
+        zend_array_destroy(written.files_written);
+        zend_array_destroy(written.undeclared);
+    }
+    memset(&written, 0, sizeof(written));
+}

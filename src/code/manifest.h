@@ -1,0 +1,38 @@
+/*
+ * The submitter's functions and classes, by name, file and line. The submitter writes what is new since it last
+ * wrote; a worker declares the functions at once, and each class when it is first asked for.
+ */
+#ifndef TP_CODE_MANIFEST_H
+#define TP_CODE_MANIFEST_H
+
+#include "engine/compat.h"
+
+/* Goes up with each file compiled and each function, class or constant declared on this thread. */
+uint64_t tp_manifest_version(void);
+void tp_manifest_write(tp_buffer *out);
+void tp_manifest_register_observer(void);
+void tp_manifest_end_request(void);
+
+/* The worker's side, in inherit.c. The bytes must last until the request ends. */
+void tp_manifest_apply(tp_cursor *cursor);
+/* From now on an include_once of the submitter's files does nothing, as it would there. */
+void tp_manifest_mark_files_included(void);
+/* Fetches what the submitter has declared since the running task was submitted. */
+void tp_manifest_catch_up(void);
+void tp_manifest_set_catch_up(void (*catch_up)(void));
+
+/* The name under which to note why any class may be missing. */
+#define TP_ANY_CLASS "*"
+
+/* Takes `reason`. PHP's own error for the missing name will carry it. */
+void tp_manifest_note_missing(tp_text name, zend_string *reason);
+/* "" if no reason is known. */
+const char *tp_manifest_why_missing(tp_text name);
+/* Adds the reason to the message of an Error about a missing name. */
+void tp_manifest_explain(zend_object *exception);
+
+void tp_inherit_startup(void);
+void tp_inherit_shutdown(void);
+void tp_inherit_end_request(void);
+
+#endif

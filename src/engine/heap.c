@@ -1,0 +1,151 @@
+#include "engine/heap.h"
+
+#include "base/pages.h"
+
+#if PHP_VERSION_ID >= 80400
+#define DEBUG_PARAMETERS ZEND_FILE_LINE_DC ZEND_FILE_LINE_ORIG_DC
+#define DEBUG_ARGUMENTS ZEND_FILE_LINE_RELAY_CC ZEND_FILE_LINE_ORIG_RELAY_CC
+#else
+#define DEBUG_PARAMETERS
+#define DEBUG_ARGUMENTS
+#endif
+
+/* The start of the engine's private zend_mm_heap. */
+typedef struct {
+    int use_custom_heap;
+    zend_mm_storage *storage;
+} heap_start;
+
+static _Thread_local struct {
+    int64_t reserved, used;
+    /* USE_ZEND_ALLOC=0: there are no chunks, so the gauge follows the usage. */
+    bool chunkless;
+    tp_allocation_counts *counts;
+    void *(*malloc)(size_t DEBUG_PARAMETERS);
+    void (*free)(void *DEBUG_PARAMETERS);
+    void *(*realloc)(void *, size_t DEBUG_PARAMETERS);
+} heap;
+
+static void reserve(int64_t bytes)
+{
+    heap.reserved += bytes;
+    tp_gauge_reserve(TP_MEM_WORKER_HEAPS, bytes);
+}
+
+static void *map_chunk(zend_mm_storage *storage, size_t size, size_t alignment)
+{
+    (void)storage;
+    void *chunk = tp_pages_map(size, alignment);
+    if (chunk) {
+        reserve((int64_t)size);
+    }
+    return chunk;
+}
+
+static void unmap_chunk(zend_mm_storage *storage, void *chunk, size_t size)
+{
+    (void)storage;
+    reserve(-(int64_t)size);
+    tp_pages_unmap(chunk, size);
+}
+
+static bool resize_chunk(zend_mm_storage *storage, void *chunk, size_t old_size, size_t new_size)
+{
+    (void)storage;
+    bool resized = tp_pages_resize(chunk, old_size, new_size);
+    if (resized) {
+        reserve((int64_t)new_size - (int64_t)old_size);
+    }
+    return resized;
+}
+
+void tp_heap_start_gauging(void)
+{
+    /* zend_mm_startup_ex() would keep this inside the heap, where the end of the first request wipes it. */
+    static zend_mm_storage storage = {.handlers = {map_chunk, unmap_chunk, resize_chunk, resize_chunk}};
+    heap.chunkless = !is_zend_mm();
+    if (!heap.chunkless) {
+        ((heap_start *)zend_mm_get_heap())->storage = &storage;
+        reserve((int64_t)zend_memory_usage(true));
+    }
+}
+
+void tp_heap_stop_gauging(void)
+{
+    tp_heap_report_usage(0);
+    reserve(-heap.reserved);
+}
+
+void tp_heap_report_usage(size_t usage)
+{
+    int64_t change = (int64_t)usage - heap.used;
+    if (change) {
+        heap.used += change;
+        tp_gauge_use(TP_MEM_WORKER_HEAPS, change);
+        if (heap.chunkless) {
+            reserve(change);
+        }
+    }
+}
+
+static void count_change(size_t usage_before)
+{
+    int64_t change = (int64_t)zend_memory_usage(false) - (int64_t)usage_before;
+    *(change > 0 ? &heap.counts->allocated_bytes : &heap.counts->freed_bytes) += llabs(change);
+}
+
+static void *traced_malloc(size_t size DEBUG_PARAMETERS)
+{
+    size_t before = zend_memory_usage(false);
+    void *block = heap.malloc ? heap.malloc(size DEBUG_ARGUMENTS) : zend_mm_alloc(zend_mm_get_heap(), size);
+    heap.counts->allocations++;
+    count_change(before);
+    return block;
+}
+
+static void traced_free(void *block DEBUG_PARAMETERS)
+{
+    size_t before = zend_memory_usage(false);
+    if (heap.free) {
+        heap.free(block DEBUG_ARGUMENTS);
+    } else {
+        zend_mm_free(zend_mm_get_heap(), block);
+    }
+    heap.counts->frees += block != NULL;
+    count_change(before);
+}
+
+static void *traced_realloc(void *block, size_t size DEBUG_PARAMETERS)
+{
+    size_t before = zend_memory_usage(false);
+    void *moved =
+        heap.realloc ? heap.realloc(block, size DEBUG_ARGUMENTS) : zend_mm_realloc(zend_mm_get_heap(), block, size);
+    heap.counts->allocations += block == NULL;
+    count_change(before);
+    return moved;
+}
+
+void tp_heap_trace(tp_allocation_counts *counts)
+{
+    if (counts && !heap.counts) {
+        zend_mm_get_custom_handlers(zend_mm_get_heap(), &heap.malloc, &heap.free, &heap.realloc);
+        zend_mm_set_custom_handlers(zend_mm_get_heap(), traced_malloc, traced_free, traced_realloc);
+    } else if (!counts && heap.counts) {
+        zend_mm_set_custom_handlers(zend_mm_get_heap(), heap.malloc, heap.free, heap.realloc);
+    }
+    heap.counts = counts;
+}
+
+void tp_heap_limit_growth(size_t bytes)
+{
+    size_t reserved = TP_MAX(zend_memory_usage(true), zend_memory_usage(false));
+    size_t limit = reserved + bytes + ZEND_MM_CHUNK_SIZE;
+    if (limit < (size_t)PG(memory_limit)) {
+        zend_set_memory_limit(limit);
+    }
+}
+
+void tp_heap_restore_limit(void)
+{
+    zend_set_memory_limit(PG(memory_limit));
+}

@@ -1,0 +1,22 @@
+/* The calling thread's PHP heap. */
+#ifndef TP_ENGINE_HEAP_H
+#define TP_ENGINE_HEAP_H
+
+#include "engine/compat.h"
+#include "sched/outcome.h"
+
+/* Counts the heap in the worker_heaps gauge from now on. Call it between requests. */
+void tp_heap_start_gauging(void);
+/* After the heap has been destroyed. */
+void tp_heap_stop_gauging(void);
+/* Tells the gauge how much of the heap is in use. */
+void tp_heap_report_usage(size_t usage);
+
+/* Counts allocations into `counts` until the next call with null, which must come before the request ends. */
+void tp_heap_trace(tp_allocation_counts *counts);
+
+/* Lets the heap grow by about `bytes`, at least; the engine's limit moves in steps of whole chunks. */
+void tp_heap_limit_growth(size_t bytes);
+void tp_heap_restore_limit(void);
+
+#endif

@@ -1,0 +1,496 @@
+<?php
+
+/**
+ * The API of the taskpool extension. Editors and static analysers can read this file as it is.
+ * Times are float seconds, sizes are int bytes, and null means "no limit" unless it says otherwise.
+ *
+ * @generate-class-entries
+ */
+
+namespace TaskPool;
+
+enum Backend
+{
+    /** Threads on a thread-safe (ZTS) PHP, processes on any other. */
+    case Auto;
+    case Threads;
+    case Processes;
+}
+
+/**
+ * Long-lived workers that take tasks from one shared FIFO queue.
+ *
+ * What a worker sees: the submitter's functions, classes, constants and autoloaders, and its ini settings,
+ * include path and time zone, with no set-up. Not its globals, static property values, connections, error
+ * handlers or output buffers. What a worker builds up there stays from task to task.
+ *
+ * What crosses: a copy, made at submit() and at return, in time linear in its size. Identity, references and
+ * cycles hold within one message; enums, readonly properties, closures, __serialize() and built-in objects work.
+ * A task closure's static variables start, in each task, from their values at submit(). TransferError refuses
+ * resources, generators, Pool, Future, and a task that captures by reference anything but a closure, because
+ * its writes would be lost. A task may create a pool of its own.
+ *
+ * How it ends: dropping the pool, or the normal end of the script, finishes the queued tasks; a channel wait
+ * that nobody is left to serve then throws ClosedException. An uncaught exception or a fatal error in the
+ * submitter cancels them instead. Every wait dispatches pcntl signals, and blocks all fibers of its thread.
+ *
+ * @strict-properties
+ */
+final class Pool
+{
+    /**
+     * @param ?int $workers
+     *     null: the CPUs this process may use (affinity and cgroup quota).
+     * @param ?int $queueSize
+     *     Tasks that may wait; submit() blocks while the queue is full.
+     * @param \Closure|string|null $bootstrap
+     *     Closure or file, run in every new worker before its first task.
+     *     If it fails, tasks fail with a WorkerError whose previous is the cause.
+     * @param ?int $memoryLimit
+     *     memory_limit of each worker; null: the submitter's.
+     * @param ?int $maxTasksPerWorker
+     *     A worker starts afresh after this many tasks,
+     * @param ?int $maxWorkerMemory
+     *     or when a task leaves its heap above this size.
+     * @param ?\Closure $teardown
+     *     Run in a worker whenever it ends in good order: close, reload, recycling.
+     * @param array<string, string> $ini
+     *     Settings that differ from the submitter's.
+     */
+    public function __construct(
+        ?int $workers = null,
+        ?int $queueSize = null,
+        \Closure|string|null $bootstrap = null,
+        ?int $memoryLimit = null,
+        ?int $maxTasksPerWorker = null,
+        ?int $maxWorkerMemory = null,
+        ?\Closure $teardown = null,
+        array $ini = [],
+        Backend $backend = \TaskPool\Backend::Auto,
+    ) {}
+
+    /**
+     * Arguments (named ones too, but for "task"), captured variables and $this are copied at this call.
+     * @throws TransferError
+     * @throws ClosedException
+     */
+    public function submit(callable|Task $task, mixed ...$args): Future {}
+
+    /** As submit(), but null instead of blocking on a full queue. */
+    public function trySubmit(callable|Task $task, mixed ...$args): ?Future {}
+
+    /**
+     * $task($item) for every item; keys and order are kept. The first failure cancels the rest and is thrown.
+     * Workers claim items in batches. A batch's items share one copy of the captures and static variables, as in
+     * array_map(); Stats, and a Task's timeout and memory limit, go by item. Each item of a Traversable is
+     * available to the workers before the next is read, so a slow source strands nothing.
+     * @param ?int $batchSize
+     *     The most items in a batch; null: it adapts to their cost.
+     */
+    public function map(callable|Task $task, iterable $items, ?int $batchSize = null): array {}
+
+    /**
+     * A lazy map(): reads $items only a bounded way ahead, so an endless generator runs in constant memory.
+     * Dropping the iterator cancels the rest.
+     */
+    public function stream(callable|Task $task, iterable $items, bool $ordered = true, ?int $batchSize = null): \Iterator {}
+
+    /** As stream(), but yields key => ended Future, so that one item's failure does not stop the others. */
+    public function settle(callable|Task $task, iterable $items, bool $ordered = true, ?int $batchSize = null): \Iterator {}
+
+    /** Runs the task once in every worker and returns the list of results. */
+    public function broadcast(callable|Task $task, mixed ...$args): array {}
+
+    /** Every worker starts afresh once its current task ends, and retries a failed bootstrap. No task is lost. */
+    public function reload(): void {}
+
+    /** Takes no more tasks, finishes the queued ones, and waits for the workers; after $timeout, as cancel(). Safe to repeat. */
+    public function close(?float $timeout = null): void {}
+
+    /** Takes no more tasks, cancels the queued and the running ones, and waits for the workers. */
+    public function cancel(): void {}
+
+    public function isClosed(): bool {}
+
+    /** Works after close() too. */
+    public function stats(): Stats {}
+
+    /**
+     * For event loops: a stream that is readable while dispatch() has something to do.
+     * @return resource
+     */
+    public function completionStream() {}
+
+    /** Calls the onDone() callbacks of the tasks that have ended, and returns how many. Never blocks. */
+    public function dispatch(): int {}
+
+    /** Always throws an Error, as on the other classes that stand for native state. */
+    public function __serialize(): array {}
+
+    public function __unserialize(array $data): void {}
+}
+
+/**
+ * A callable with options.
+ *
+ * @strict-properties
+ */
+final class Task
+{
+    private readonly \Closure $closure;
+    private readonly ?float $timeout;
+    private readonly ?string $label;
+    private readonly ?int $memoryLimit;
+    private readonly bool $captureOutput;
+
+    /**
+     * @param ?float $timeout
+     *     Running time after which the task is stopped and fails with TaskTimeoutException.
+     * @param ?string $label
+     *     Names the task in metrics and profiles; null: its function's name, or file:line.
+     * @param ?int $memoryLimit
+     *     Heap that this task may add to its worker's.
+     * @param bool $captureOutput
+     *     Keeps what the task prints for Future::output(); otherwise it goes to stdout.
+     */
+    public function __construct(
+        callable $callable,
+        ?float $timeout = null,
+        ?string $label = null,
+        ?int $memoryLimit = null,
+        bool $captureOutput = false,
+    ) {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/**
+ * One value a worker, such as a connection or a container: made by $factory at that worker's first get().
+ *
+ * @strict-properties
+ */
+final class Local
+{
+    public function __construct(\Closure $factory) {}
+
+    public function get(): mixed {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/** 0 to workers - 1 inside a worker, null outside. */
+function worker_id(): ?int {}
+
+/**
+ * Dropping a Future neither blocks nor cancels. A failure that nobody awaited raises an E_USER_WARNING.
+ *
+ * @strict-properties
+ */
+final class Future
+{
+    private function __construct() {}
+
+    /**
+     * The task's result, as often as it is asked for. What the task threw is rethrown as its own class, with
+     * its message, code, properties, previous chain, and the worker's file, line and trace. A failure always
+     * arrives: trace arguments and properties that cannot cross are dropped.
+     * @throws TimeoutException $timeout passed; the task goes on.
+     * @throws TaskTimeoutException
+     * @throws CancelledException
+     * @throws WorkerError
+     */
+    public function await(?float $timeout = null): mixed {}
+
+    /**
+     * Removes a queued task or interrupts a running one: its finally blocks and destructors run, no catch can
+     * stop it, and sleeps and channel waits end at once. True promises that await() throws CancelledException
+     * without delay, even while the worker is stuck in a native call. False if the task had ended.
+     */
+    public function cancel(): bool {}
+
+    public function isDone(): bool {}
+
+    /** Pool::dispatch() calls $callback($this) in the submitting thread once the task has ended. */
+    public function onDone(\Closure $callback): void {}
+
+    /** What an ended task printed, if its Task asked to capture it. */
+    public function output(): string {}
+
+    /** What the task cost, whether it returned or failed; null until it has ended, or if it never ran. */
+    public function metrics(): ?Metrics {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/** Results under the futures' keys. Throws the first failure. */
+function await_all(iterable $futures, ?float $timeout = null): array {}
+
+/** Yields key => Future as each one ends. */
+function as_completed(iterable $futures, ?float $timeout = null): \Iterator {}
+
+/**
+ * The key of a Future that has ended, or of a Channel that has a value or is closed.
+ * @throws TimeoutException
+ */
+function select(array $waitables, ?float $timeout = null): int|string {}
+
+/**
+ * A FIFO queue for any number of senders and receivers. Pass it to tasks like any value.
+ *
+ * @strict-properties
+ */
+final class Channel implements \IteratorAggregate, \Countable
+{
+    /** @param ?int $capacity 0: send() waits for a receiver. */
+    public function __construct(?int $capacity = null) {}
+
+    /**
+     * @throws ClosedException
+     * @throws TimeoutException
+     */
+    public function send(mixed $value, ?float $timeout = null): void {}
+
+    /**
+     * @throws ClosedException once it is closed and empty.
+     * @throws TimeoutException
+     */
+    public function recv(?float $timeout = null): mixed {}
+
+    public function close(): void {}
+
+    public function isClosed(): bool {}
+
+    public function count(): int {}
+
+    /** Yields values until the channel is closed and empty. */
+    public function getIterator(): \Iterator {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/**
+ * Scalars, strings and arrays stored once and read by every worker. Passing it and get() cost O(1) with threads.
+ * It is freed once every handle is gone, and every script or worker that called get() has ended or started afresh.
+ *
+ * @strict-properties
+ */
+final class Shared
+{
+    public function __construct(mixed $value) {}
+
+    public function get(): mixed {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/**
+ * The iterator behind stream(), settle(), as_completed() and channels. It runs once, and rewind() only starts it.
+ *
+ * @strict-properties
+ */
+final class Sequence implements \Iterator
+{
+    /** @implementation-alias TaskPool\Future::__construct */
+    private function __construct() {}
+
+    public function rewind(): void {}
+
+    public function valid(): bool {}
+
+    public function current(): mixed {}
+
+    public function key(): mixed {}
+
+    public function next(): void {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/** @strict-properties */
+final class Stats
+{
+    public readonly Backend $backend;
+    public readonly int $workers;
+    public readonly int $pending;
+    public readonly int $running;
+    /** Tasks that returned. With $failed and $cancelled, every task that has ended. */
+    public readonly int $completed;
+    public readonly int $failed;
+    public readonly int $cancelled;
+    public readonly int $restarts;
+
+    /** @implementation-alias TaskPool\Future::__construct */
+    private function __construct() {}
+}
+
+/**
+ * One task's cost. Counters start at zero with each task; measuring never changes what a task computes.
+ *
+ * @strict-properties
+ */
+final class Metrics implements \JsonSerializable
+{
+    public readonly string $label;
+    public readonly int $worker;
+    public readonly float $queueTime;
+    /** From start to end in the worker; $waitTime is the part of it spent blocked on channels and futures. */
+    public readonly float $wallTime;
+    public readonly float $waitTime;
+    /** The CPU clock is read at most once a millisecond: a shorter task reports $wallTime - $waitTime. */
+    public readonly float $cpuTime;
+    /** Cycle collections that the engine started by itself, the time in them, and the values they freed. */
+    public readonly int $gcRuns;
+    public readonly float $gcTime;
+    public readonly int $gcCollected;
+    /** The worker's heap: its highest point above where the task began, what the task left, and its size after. */
+    public readonly int $peakBytes;
+    public readonly int $retainedBytes;
+    public readonly int $heapBytes;
+    public readonly int $argumentBytes;
+    public readonly int $resultBytes;
+    /** Totals for the task; null unless taskpool.trace_allocations=1. */
+    public readonly ?int $allocations;
+    public readonly ?int $frees;
+    public readonly ?int $allocatedBytes;
+    public readonly ?int $freedBytes;
+
+    /** @implementation-alias TaskPool\Future::__construct */
+    private function __construct() {}
+
+    public function jsonSerialize(): array {}
+}
+
+/** @strict-properties */
+final class Gauge
+{
+    public readonly int $live;
+    /** Over a moving window of samples. */
+    public readonly int $average;
+    /** The true high-water mark: a spike between two samples counts. */
+    public readonly int $max;
+    /** The part of $live that holds data, and the rest: rounding, spare capacity, free space in heaps. */
+    public readonly int $used;
+    public readonly int $wasted;
+
+    /** @implementation-alias TaskPool\Future::__construct */
+    private function __construct() {}
+}
+
+/**
+ * All memory that the extension holds: 'total', and categories that add up to it exactly:
+ * 'code', 'arguments', 'results', 'channels', 'shared', 'scheduler', 'worker_heaps', 'profiler', 'metrics'.
+ * @return array<string, Gauge>
+ */
+function memory(): array {}
+
+enum Clock
+{
+    case Cpu;
+    case Wall;
+}
+
+/**
+ * Samples the PHP stacks of a pool's workers.
+ *
+ * @strict-properties
+ */
+final class Profiler
+{
+    /** @implementation-alias TaskPool\Future::__construct */
+    private function __construct() {}
+
+    public static function start(Pool $pool, float $period = 0.01, Clock $clock = \TaskPool\Clock::Cpu): Profiler {}
+
+    public function stop(): Profile {}
+
+    /** Samples every pool that this script makes from now on. */
+    public static function startAll(float $period = 0.01, Clock $clock = \TaskPool\Clock::Cpu): Profiler {}
+
+    /** Writes the profile to a file at the end of the script, once its pools have finished. */
+    public function saveAtExit(string $path, bool $folded = false): void {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/** @strict-properties */
+final class Profile
+{
+    /** @implementation-alias TaskPool\Future::__construct */
+    private function __construct() {}
+
+    /**
+     * @param resource|string $input
+     *     A stream or a file's path.
+     * @param bool $lastSnapshot
+     *     Keeps only each stack's last count, for aggregations that are never cleared.
+     * @throws ParseException
+     */
+    public static function fromDtrace(mixed $input, bool $lastSnapshot = false): Profile {}
+
+    /** The gzipped profile.proto message that pprof reads. */
+    public function toPprof(): string {}
+
+    /** One line a stack, root first: "a;b;c 12". */
+    public function toFolded(): string {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/** Implemented by everything below. */
+interface Failure extends \Throwable {}
+
+/** A value or a callable cannot cross to another worker. The message gives its path: $args[0]['db']->handle. */
+final class TransferError extends \Error implements Failure {}
+
+/**
+ * The task ended its worker: a fatal error, the memory limit, exit(), a failed bootstrap. The message carries the
+ * engine's own, or names exit and its status; the worker prints nothing, starts afresh, and counts in restarts.
+ */
+final class WorkerError extends \Error implements Failure {}
+
+/** Stands in for a thrown class that the awaiting side cannot load; the message starts with that class's name. */
+final class RemoteException extends \Exception implements Failure {}
+
+/** A wait ran out of time; what it waited for goes on. */
+final class TimeoutException extends \Exception implements Failure {}
+
+/** A task ran past its Task's timeout and was stopped, as by cancel(). */
+final class TaskTimeoutException extends \Exception implements Failure {}
+
+final class CancelledException extends \Exception implements Failure {}
+
+final class ClosedException extends \Exception implements Failure {}
+
+final class ParseException extends \Exception implements Failure {}

@@ -1,0 +1,340 @@
+#include "value/decode_frame.h"
+
+#include "base/pages.h"
+#include "code/literal.h"
+#include "value/native.h"
+
+/* PHP maps a block of this size afresh, so its page faults cost more than filling it. */
+#define HUGE_BLOCK ((size_t)2 << 20)
+
+void tp_decode_refuse(tp_decoder *decoder, zend_string *problem)
+{
+    bool is_exit = EG(exception) && !instanceof_function(EG(exception)->ce, zend_ce_throwable);
+    if (decoder->lenient && !is_exit) {
+        zend_clear_exception();
+    } else if (!decoder->failed) {
+        decoder->failed = true;
+        decoder->problem = EG(exception) || !problem ? NULL : zend_string_copy(problem);
+    }
+    zend_tmp_string_release(problem);
+}
+
+void tp_decode_discard(tp_decoder *decoder, zval *value)
+{
+    if (Z_REFCOUNTED_P(value)) {
+        decoder->discarded = decoder->discarded ? decoder->discarded : zend_new_array(0);
+        zend_hash_next_index_insert_new(decoder->discarded, value);
+    }
+}
+
+static void forget_names_and_classes(tp_decoder *decoder)
+{
+    while (decoder->names.count) {
+        zend_string_release(decoder->names.items[--decoder->names.count]);
+    }
+    while (decoder->classes.count) {
+        zend_tmp_string_release(decoder->classes.items[--decoder->classes.count].problem);
+    }
+}
+
+static void read_long_string(tp_decoder *decoder, zval *value)
+{
+    tp_text text = tp_cursor_text(&decoder->cursor);
+    zend_string *string = zend_string_alloc(text.size, false);
+    if (text.size >= HUGE_BLOCK) {
+        tp_pages_prefer_huge(string, text.size);
+    }
+    memcpy(ZSTR_VAL(string), text.bytes, text.size);
+    ZSTR_VAL(string)[text.size] = '\0';
+    ZVAL_NEW_STR(value, string);
+}
+
+static void read_new_name(tp_decoder *decoder, zval *value)
+{
+    zend_string *name = tp_literal_read_string(&decoder->cursor);
+    *TP_STACK_PUSH(decoder->names) = name;
+    ZVAL_STR_COPY(value, name);
+}
+
+static void set_size(HashTable *list, uint32_t size)
+{
+    list->nNumUsed = list->nNumOfElements = size;
+    list->nNextFreeElement = size;
+}
+
+/* These two fill in values until one is not small, and say whether the array is full. */
+static zend_always_inline bool fill_list(tp_decoder *decoder, HashTable *list, uint32_t count)
+{
+    const uint8_t *at = decoder->cursor.at;
+    uint32_t size = list->nNumUsed;
+    zval *elements = list->arPacked;
+    while (size < count && tp_decode_small(decoder, &at, &elements[size])) {
+        size++;
+    }
+    set_size(list, size);
+    decoder->cursor.at = at;
+    return size == count;
+}
+
+/* The keys are known to be distinct. Takes the key's reference. */
+static zend_always_inline zval *append_key(HashTable *map, const zval *key)
+{
+    uint32_t position = map->nNumUsed++;
+    Bucket *entry = &map->arData[position];
+    if (Z_TYPE_P(key) == IS_STRING) {
+        entry->key = Z_STR_P(key);
+        entry->h = zend_string_hash_val(entry->key);
+        HT_FLAGS(map) &= Z_REFCOUNTED_P(key) ? ~(uint32_t)HASH_FLAG_STATIC_KEYS : ~0U;
+    } else {
+        entry->key = NULL;
+        entry->h = (zend_ulong)Z_LVAL_P(key);
+    }
+    uint32_t slot = (uint32_t)entry->h | map->nTableMask;
+    ZVAL_NULL(&entry->val);
+    Z_NEXT(entry->val) = HT_HASH(map, slot);
+    HT_HASH(map, slot) = HT_IDX_TO_HASH(position);
+    map->nNumOfElements++;
+    return &entry->val;
+}
+
+/* If it is not full, the last key has been added and its value is next. */
+static zend_always_inline bool fill_map(tp_decoder *decoder, HashTable *map, uint32_t count)
+{
+    const uint8_t *at = decoder->cursor.at;
+    bool small = true;
+    while (small && map->nNumUsed < count) {
+        zval key;
+        if (TP_UNLIKELY(!tp_decode_small(decoder, &at, &key))) {
+            decoder->cursor.at = at;
+            tp_decode_shell(decoder, &key);
+            at = decoder->cursor.at;
+        }
+        small = tp_decode_small(decoder, &at, append_key(map, &key));
+    }
+    decoder->cursor.at = at;
+    return small;
+}
+
+static HashTable *new_array(uint32_t count, bool is_list)
+{
+    HashTable *array = zend_new_array(count);
+    (is_list ? zend_hash_real_init_packed : zend_hash_real_init_mixed)(array);
+    size_t size = count * (is_list ? sizeof(zval) : sizeof(Bucket));
+    if (size >= HUGE_BLOCK) {
+        tp_pages_prefer_huge(array->arData, size);
+    }
+    return array;
+}
+
+static void read_array(tp_decoder *decoder, bool is_list, zval *value)
+{
+    uint32_t count = (uint32_t)tp_cursor_varint(&decoder->cursor);
+    HashTable *array = new_array(count, is_list);
+    ZVAL_ARR(value, array);
+    if (!is_list) {
+        uint64_t next_free = tp_cursor_varint(&decoder->cursor);
+        array->nNextFreeElement = (zend_long)((next_free >> 1) | (next_free << 63));
+    }
+    /* A flat array, the commonest kind, needs no frame. */
+    if (!(is_list ? fill_list(decoder, array, count) : fill_map(decoder, array, count))) {
+        tp_decode_enter(decoder, is_list ? TP_FILL_LIST : TP_FILL_MAP, array, count)->next = 1;
+    }
+}
+
+static void read_native(tp_decoder *decoder, zval *value)
+{
+    const tp_native_class *native = tp_native_class_at(tp_cursor_byte(&decoder->cursor));
+    tp_handle *handle = tp_handle_acquire(tp_cursor_handle_id(&decoder->cursor));
+    if (handle) {
+        native->create(value, native->class, handle);
+    } else {
+        tp_decode_refuse(decoder, zend_strpprintf(0, "memory ran out for a %s", ZSTR_VAL(native->class->name)));
+    }
+}
+
+static void read_kept(tp_decoder *decoder, zval *value)
+{
+    uint32_t number = decoder->repeats.count;
+    ZVAL_UNDEF(TP_STACK_PUSH(decoder->repeats));
+    tp_decode_shell(decoder, value);
+    ZVAL_COPY_VALUE(&decoder->repeats.items[number], value);
+}
+
+void tp_decode_shell(tp_decoder *decoder, zval *value)
+{
+    if (tp_decode_small(decoder, &decoder->cursor.at, value)) {
+        return;
+    }
+    tp_tag tag = tp_cursor_byte(&decoder->cursor);
+    ZVAL_UNDEF(value);
+    switch (tag) {
+    case TP_TAG_STRING:
+        read_long_string(decoder, value);
+        break;
+    case TP_TAG_NEW_NAME:
+        read_new_name(decoder, value);
+        break;
+    case TP_TAG_LIST:
+    case TP_TAG_MAP:
+        read_array(decoder, tag == TP_TAG_LIST, value);
+        break;
+    case TP_TAG_REFERENCE:
+        ZVAL_NEW_REF(value, &EG(uninitialized_zval));
+        tp_decode_enter(decoder, TP_FILL_REFERENCE, Z_REF_P(value), 1);
+        break;
+    case TP_TAG_CLOSURE:
+    case TP_TAG_CALLABLE:
+        tp_decode_closure(decoder, tag, value);
+        break;
+    case TP_TAG_NATIVE:
+        read_native(decoder, value);
+        break;
+    case TP_TAG_KEEP:
+        read_kept(decoder, value);
+        break;
+    case TP_TAG_REPEAT:
+        ZVAL_COPY(value, &decoder->repeats.items[tp_cursor_varint(&decoder->cursor)]);
+        break;
+    case TP_TAG_RESTART:
+        forget_names_and_classes(decoder);
+        tp_decode_shell(decoder, value);
+        break;
+    case TP_TAG_DROPPED:
+        break;
+    default:
+        tp_decode_object(decoder, tag, value);
+    }
+}
+
+/* The collector may run meanwhile, so the place holds a valid value throughout. */
+static void read_into(tp_decoder *decoder, zval *place)
+{
+    zval value;
+    tp_decode_shell(decoder, &value);
+    if (!Z_ISUNDEF(value)) {
+        ZVAL_COPY_VALUE(place, &value);
+    }
+}
+
+static void step_in_list(tp_decoder *decoder, tp_decode_frame *frame)
+{
+    HashTable *list = frame->container;
+    if (fill_list(decoder, list, frame->count)) {
+        decoder->frames.count--;
+        return;
+    }
+    zval *place = &list->arPacked[list->nNumUsed];
+    ZVAL_NULL(place);
+    set_size(list, list->nNumUsed + 1);
+    read_into(decoder, place);
+}
+
+static void step_in_map(tp_decoder *decoder, tp_decode_frame *frame)
+{
+    HashTable *map = frame->container;
+    bool value_is_due = frame->next;
+    frame->next = 0;
+    if (!value_is_due && fill_map(decoder, map, frame->count)) {
+        decoder->frames.count--;
+    } else {
+        read_into(decoder, &map->arData[map->nNumUsed - 1].val);
+    }
+}
+
+static void step(tp_decoder *decoder, tp_decode_frame *frame)
+{
+    switch (frame->kind) {
+    case TP_FILL_LIST:
+        step_in_list(decoder, frame);
+        break;
+    case TP_FILL_MAP:
+        step_in_map(decoder, frame);
+        break;
+    case TP_FILL_REFERENCE:
+        decoder->frames.count--;
+        read_into(decoder, &((zend_reference *)frame->container)->val);
+        break;
+    case TP_FILL_CLOSURE:
+        tp_decode_step_in_closure(decoder, frame);
+        break;
+    default:
+        tp_decode_step_in_object(decoder, frame);
+    }
+}
+
+static void disarm_destructors(tp_decoder *decoder)
+{
+    for (uint32_t i = 0; i < decoder->destructible.count; i++) {
+        GC_ADD_FLAGS(decoder->destructible.items[i], IS_OBJ_DESTRUCTOR_CALLED);
+    }
+}
+
+bool tp_decode(tp_decoder *decoder, zval *value)
+{
+    if (tp_decode_small(decoder, &decoder->cursor.at, value)) {
+        return true;
+    }
+    ZVAL_NULL(value);
+    read_into(decoder, value);
+    while (decoder->frames.count && !decoder->failed) {
+        step(decoder, TP_STACK_TOP(decoder->frames));
+    }
+    if (decoder->failed || decoder->lenient) {
+        disarm_destructors(decoder);
+    }
+    return !decoder->failed;
+}
+
+static void release_objects(tp_decoder *decoder)
+{
+    for (uint32_t i = 0; i < decoder->hooks.count; i++) {
+        zval_ptr_dtor(&decoder->hooks.items[i].data);
+        OBJ_RELEASE(decoder->hooks.items[i].object);
+    }
+    for (uint32_t i = 0; i < decoder->destructible.count; i++) {
+        OBJ_RELEASE(decoder->destructible.items[i]);
+    }
+    decoder->hooks.count = decoder->destructible.count = 0;
+    if (decoder->discarded) {
+        zend_array_destroy(decoder->discarded);
+        decoder->discarded = NULL;
+    }
+}
+
+bool tp_decoder_complete_slowly(tp_decoder *decoder)
+{
+    for (uint32_t i = 0; i < decoder->hooks.count && !decoder->failed; i++) {
+        if (!tp_decode_run_hook(&decoder->hooks.items[i])) {
+            tp_decode_refuse(decoder, NULL);
+            disarm_destructors(decoder);
+        }
+    }
+    release_objects(decoder);
+    return !decoder->failed;
+}
+
+bool tp_decode_whole(tp_decoder *decoder, zval *value)
+{
+    if (tp_decode(decoder, value) && tp_decoder_complete(decoder)) {
+        return true;
+    }
+    zval_ptr_dtor(value);
+    ZVAL_UNDEF(value);
+    return false;
+}
+
+void tp_decoder_free(tp_decoder *decoder)
+{
+    if (decoder->classes.items || decoder->names.items || decoder->discarded) {
+        disarm_destructors(decoder);
+        release_objects(decoder);
+        forget_names_and_classes(decoder);
+        TP_STACK_FREE(decoder->destructible);
+        TP_STACK_FREE(decoder->names);
+        TP_STACK_FREE(decoder->classes);
+        TP_STACK_FREE(decoder->hooks);
+    }
+    TP_STACK_FREE(decoder->frames);
+    TP_STACK_FREE(decoder->repeats);
+    zend_tmp_string_release(decoder->problem);
+}

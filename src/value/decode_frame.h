@@ -1,0 +1,134 @@
+/* What the decoder's files share. A container is made at once, and its frame then fills it in place. */
+#ifndef TP_VALUE_DECODE_FRAME_H
+#define TP_VALUE_DECODE_FRAME_H
+
+#include "value/decode.h"
+
+typedef enum {
+    TP_FILL_LIST,
+    TP_FILL_MAP,
+    TP_FILL_REFERENCE,
+    TP_FILL_DECLARED_PROPERTIES,
+    TP_FILL_DYNAMIC_PROPERTIES,
+    TP_FILL_CUSTOM_DATA,
+    TP_FILL_CLOSURE,
+} tp_fill_kind;
+
+struct tp_decode_frame {
+    tp_fill_kind kind;
+    uint32_t next, count;
+    /* Of an object: its class's number. */
+    uint32_t class_number;
+    /* Null if it was dropped: its children are then read and discarded. */
+    void *container;
+    /* Not counted: what __unserialize() will get. */
+    zval data;
+};
+
+struct tp_decoded_class {
+    /* Null if it cannot be had, and `problem` says why. */
+    zend_class_entry *class;
+    zend_string *problem;
+    zend_function *wakeup;
+    tp_text name;
+    uint32_t property_count;
+    bool is_throwable, layout_differs, is_ready;
+};
+
+struct tp_pending_hook {
+    zend_object *object;
+    zend_function *wakeup;
+    /* Otherwise, for __unserialize(). */
+    zval data;
+};
+
+/* Makes the next value, or for a container its shell. It is undefined if it was dropped, or on failure. */
+void tp_decode_shell(tp_decoder *decoder, zval *value);
+/* Takes `problem`, which is null if user code threw. */
+void tp_decode_refuse(tp_decoder *decoder, zend_string *problem);
+void tp_decode_discard(tp_decoder *decoder, zval *value);
+
+/* In decode_object.c. The steps may push a frame, and pop theirs when it is full. */
+void tp_decode_object(tp_decoder *decoder, tp_tag tag, zval *value);
+void tp_decode_step_in_object(tp_decoder *decoder, tp_decode_frame *frame);
+bool tp_decode_run_hook(tp_pending_hook *hook);
+/* Its number, or 0 for none. */
+uint32_t tp_decode_class(tp_decoder *decoder);
+/* False, with the value refused, if it cannot be had. */
+bool tp_decode_require_class(tp_decoder *decoder, uint32_t number);
+
+/* In decode_closure.c. */
+void tp_decode_closure(tp_decoder *decoder, tp_tag tag, zval *value);
+void tp_decode_step_in_closure(tp_decoder *decoder, tp_decode_frame *frame);
+
+static inline tp_decode_frame *tp_decode_enter(tp_decoder *decoder, tp_fill_kind kind, void *container, uint32_t count)
+{
+    tp_decode_frame *frame = TP_STACK_PUSH(decoder->frames);
+    frame->kind = kind;
+    frame->next = 0;
+    frame->count = count;
+    frame->container = container;
+    return frame;
+}
+
+static inline tp_decoded_class *tp_decoded_class_at(tp_decoder *decoder, uint32_t number)
+{
+    return &decoder->classes.items[number - 1];
+}
+
+static zend_always_inline zend_string *tp_decode_short_string(const uint8_t *at)
+{
+    size_t size = *at;
+    if (size <= 1) {
+        return size ? ZSTR_CHAR(at[1]) : ZSTR_EMPTY_ALLOC();
+    }
+    return zend_string_init((const char *)at + 1, size, false);
+}
+
+/* The values that need no frame and no bookkeeping. False, with nothing read, for the others. */
+static zend_always_inline bool tp_decode_small(tp_decoder *decoder, const uint8_t **cursor, zval *value)
+{
+    const uint8_t *at = *cursor;
+    switch (*at) {
+    case TP_TAG_INT32: {
+        int32_t number = 0;
+        memcpy(&number, at + 1, sizeof(number));
+        ZVAL_LONG(value, number);
+        *cursor = at + 1 + sizeof(number);
+        return true;
+    }
+    case TP_TAG_INT64:
+    case TP_TAG_DOUBLE:
+        memcpy(&value->value, at + 1, sizeof(value->value));
+        Z_TYPE_INFO_P(value) = *at == TP_TAG_DOUBLE ? IS_DOUBLE : IS_LONG;
+        *cursor = at + 1 + sizeof(value->value);
+        return true;
+    case TP_TAG_STRING:
+        if (at[1] >= 0x80) {
+            return false;
+        }
+        ZVAL_STR(value, tp_decode_short_string(at + 1));
+        *cursor = at + 2 + at[1];
+        return true;
+    case TP_TAG_NAME: {
+        tp_cursor number = {at + 1};
+        ZVAL_STR_COPY(value, decoder->names.items[tp_cursor_varint(&number)]);
+        *cursor = number.at;
+        return true;
+    }
+    case TP_TAG_NULL:
+    case TP_TAG_FALSE:
+    case TP_TAG_TRUE:
+        Z_TYPE_INFO_P(value) = *at;
+        *cursor = at + 1;
+        return true;
+    case TP_TAG_EMPTY_ARRAY:
+        ZVAL_EMPTY_ARRAY(value);
+        *cursor = at + 1;
+        return true;
+    default:
+        return false;
+    }
+}
+
+#endif

@@ -1,0 +1,65 @@
+/* Values into a draft, in linear time and without the C stack. It can run users' __serialize() and __sleep(). */
+#ifndef TP_VALUE_ENCODE_H
+#define TP_VALUE_ENCODE_H
+
+#include "sched/message.h"
+#include "value/format.h"
+#include "value/stack.h"
+
+typedef enum {
+    TP_ENCODE_VALUE,
+    /* A closure that is about to be called: writes through its references would be lost, and so are refused. */
+    TP_ENCODE_TASK,
+    /* What cannot cross is dropped. */
+    TP_ENCODE_FAILURE,
+} tp_encode_mode;
+
+typedef struct tp_encode_frame tp_encode_frame;
+typedef struct tp_name_cache tp_name_cache;
+
+typedef struct {
+    tp_draft *draft;
+    /* Why a value was refused: its path and the cause. Null if user code threw instead. */
+    zend_string *problem;
+    /* The message names classes or code, which the receiver may have to look up. */
+    bool has_code;
+    /* The rest is the encoder's own. */
+    tp_encode_mode mode;
+    bool failed;
+    uint32_t repeat_count, name_count, class_count;
+    TP_STACK(tp_encode_frame) frames;
+    /* Address => number, for what may come again. They are held, so that no address is used twice. */
+    HashTable *repeats;
+    TP_STACK(zend_refcounted *) held;
+    tp_name_cache *names;
+    HashTable *classes;
+    const zend_class_entry *last_class;
+    zend_long last_class_facts;
+} tp_encoder;
+
+static inline void tp_encoder_init(tp_encoder *encoder, tp_draft *draft)
+{
+    *encoder = (tp_encoder){.draft = draft};
+}
+
+/*
+ * Identity holds across the values until tp_encoder_forget(). On failure the draft holds part of the value, and
+ * `problem` gives its path from the value on, so that the caller can put the value's own name first.
+ */
+bool tp_encode(tp_encoder *encoder, zval *value, tp_encode_mode mode);
+void tp_encoder_forget_slowly(tp_encoder *encoder);
+/* For a decoder that has read other values before; also needed after a failed value was cut off the draft. */
+void tp_encoder_restart(tp_encoder *encoder);
+void tp_encoder_free(tp_encoder *encoder);
+/* Takes `problem` and returns "NAME[...]->x cannot cross...". Null if user code threw. */
+zend_string *tp_encoder_explain(tp_encoder *encoder, const char *name_format, ...) TP_PRINTF(2);
+
+/* The decoder calls tp_decoder_complete() at the same point. */
+static inline void tp_encoder_forget(tp_encoder *encoder)
+{
+    if (encoder->repeat_count) {
+        tp_encoder_forget_slowly(encoder);
+    }
+}
+
+#endif

@@ -1,0 +1,98 @@
+#include "value/encode_frame.h"
+
+#include "code/code.h"
+#include "code/literal.h"
+
+static bool is_task(const tp_encoder *encoder, uint32_t depth)
+{
+    return encoder->mode == TP_ENCODE_TASK && encoder->frames.count == depth;
+}
+
+static void put_scopes(tp_encoder *encoder, tp_tag tag, const tp_closure *closure)
+{
+    encoder->has_code = true;
+    tp_encode_tag(encoder, tag);
+    tp_encode_class(encoder, closure->function.common.scope);
+    tp_encode_class(encoder, closure->called_scope);
+}
+
+/* f(...) and $object->method(...) go by name: the other side has the function. */
+static void put_callable(tp_encoder *encoder, tp_closure *closure)
+{
+    const zend_function *function = &closure->function;
+    if (!tp_encode_enter(encoder, TP_IN_CLOSURE, (zend_refcounted *)closure, NULL)) {
+        return;
+    }
+    const zend_function *declared =
+        function->common.scope
+            ? zend_hash_find_ptr_lc(&function->common.scope->function_table, function->common.function_name)
+            : function;
+    put_scopes(encoder, TP_TAG_CALLABLE, closure);
+    tp_buffer_put_string(&encoder->draft->bytes, function->common.function_name);
+    tp_buffer_put_byte(&encoder->draft->bytes, !declared || declared->type != function->type);
+}
+
+static bool check_captures(tp_encoder *encoder, tp_closure *closure, HashTable *variables)
+{
+    for (uint32_t i = 0; i < variables->nNumUsed; i++) {
+        const zval *value = &variables->arData[i].val;
+        if (Z_ISREF_P(value) && tp_code_captures_by_reference(&closure->function.op_array, i) &&
+            !(Z_TYPE_P(Z_REFVAL_P(value)) == IS_OBJECT && Z_OBJCE_P(Z_REFVAL_P(value)) == zend_ce_closure)) {
+            tp_encode_refuse(encoder,
+                             "it captures $%s by reference, so its writes would be lost; return the value instead",
+                             ZSTR_VAL(variables->arData[i].key));
+            return false;
+        }
+    }
+    return true;
+}
+
+void tp_encode_closure(tp_encoder *encoder, zend_object *object)
+{
+    tp_closure *closure = tp_closure_of(object);
+    if (closure->function.type != ZEND_USER_FUNCTION || (closure->function.common.fn_flags & ZEND_ACC_FAKE_CLOSURE)) {
+        put_callable(encoder, closure);
+        return;
+    }
+    HashTable *variables = tp_closure_variables(closure);
+    if (variables && is_task(encoder, 0) && !check_captures(encoder, closure, variables)) {
+        return;
+    }
+    tp_code *code = tp_code_of(&closure->function.op_array);
+    if (!code) {
+        tp_encode_refuse(encoder, "memory ran out while copying its code");
+        return;
+    }
+    /* A task written inside a class drags $this along unasked, and $this often holds the pool itself. */
+    bool skips_this = Z_ISUNDEF(closure->this_value) || (is_task(encoder, 0) && !code->may_use_this);
+    if (variables || !skips_this) {
+        tp_encode_frame *frame = tp_encode_enter(encoder, TP_IN_CLOSURE, (zend_refcounted *)object, NULL);
+        if (!frame) {
+            return;
+        }
+        frame->skips_this = skips_this;
+    }
+    put_scopes(encoder, TP_TAG_CLOSURE, closure);
+    tp_draft_put_handle(encoder->draft, tp_blob_handle(code->snapshot));
+    tp_buffer_put_varint(&encoder->draft->bytes, variables ? variables->nNumUsed + 1 : !skips_this);
+}
+
+zval *tp_encode_next_in_closure(tp_encoder *encoder, tp_encode_frame *frame)
+{
+    tp_closure *closure = tp_closure_of((zend_object *)frame->owner);
+    if (frame->next++ == 0) {
+        return frame->skips_this || Z_ISUNDEF(closure->this_value) ? &EG(uninitialized_zval) : &closure->this_value;
+    }
+    bool has_own =
+        closure->function.type == ZEND_USER_FUNCTION && !(closure->function.common.fn_flags & ZEND_ACC_FAKE_CLOSURE);
+    HashTable *variables = has_own ? tp_closure_variables(closure) : NULL;
+    for (; variables && frame->next - 2 < variables->nNumUsed; frame->next++) {
+        zval *value = &variables->arData[frame->next - 2].val;
+        if (Z_TYPE_P(value) != IS_CONSTANT_AST && Z_TYPE_P(value) != IS_NULL && !Z_ISUNDEF_P(value)) {
+            return value;
+        }
+        tp_encode_tag(encoder, TP_TAG_LITERAL);
+        tp_literal_write(&encoder->draft->bytes, value);
+    }
+    return NULL;
+}

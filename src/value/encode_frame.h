@@ -1,0 +1,64 @@
+/* What the encoder's files share: the containers that are being walked, and the steps that each file takes. */
+#ifndef TP_VALUE_ENCODE_FRAME_H
+#define TP_VALUE_ENCODE_FRAME_H
+
+#include "value/encode.h"
+
+typedef enum {
+    TP_IN_LIST,
+    TP_IN_MAP,
+    TP_IN_REFERENCE,
+    TP_IN_DECLARED_PROPERTIES,
+    TP_IN_DYNAMIC_PROPERTIES,
+    /* What __serialize() returned. */
+    TP_IN_CUSTOM_DATA,
+    /* $this, then the variables. */
+    TP_IN_CLOSURE,
+} tp_frame_kind;
+
+struct tp_encode_frame {
+    tp_frame_kind kind;
+    /* What cannot cross is dropped. */
+    bool lenient;
+    /* Its table is also some array's, so a child's count of 1 does not show that it comes only once. */
+    bool aliased;
+    bool skips_this;
+    /* The child before `next` has had its key written, and is still to come itself. */
+    bool paused;
+    /* The child after the one being written. */
+    uint32_t next;
+    /* Held, so that user code cannot free or change them under us. Each may be null. */
+    zend_refcounted *owner;
+    HashTable *table;
+    /* The properties that __sleep() chose. */
+    HashTable *chosen;
+};
+
+/* Holds `owner` and `table`. Null, with the value refused, past the depth limit. */
+tp_encode_frame *tp_encode_enter(tp_encoder *encoder, tp_frame_kind kind, zend_refcounted *owner, HashTable *table);
+/* Fails the encoding, or drops the value where that is allowed. Nothing of the value may have been written. */
+void tp_encode_refuse(tp_encoder *encoder, const char *format, ...) TP_PRINTF(2);
+/* User code threw: the same. */
+void tp_encode_give_up(tp_encoder *encoder);
+bool tp_encode_is_lenient(const tp_encoder *encoder);
+void tp_encode_key(tp_encoder *encoder, zend_string *key, zend_ulong index);
+void tp_encode_hold(tp_encoder *encoder, zend_refcounted *counted);
+
+/* In encode_object.c. The second returns the frame's next child, or null at its end. */
+void tp_encode_object(tp_encoder *encoder, zend_object *object);
+zval *tp_encode_next_in_object(tp_encoder *encoder, tp_encode_frame *frame);
+void tp_encode_class(tp_encoder *encoder, zend_class_entry *class);
+
+/* In encode_closure.c, likewise. */
+void tp_encode_closure(tp_encoder *encoder, zend_object *object);
+zval *tp_encode_next_in_closure(tp_encoder *encoder, tp_encode_frame *frame);
+
+/* In path.c: the way to the value being written. A variable of a task's own closure starts with a NUL byte. */
+zend_string *tp_encode_path(const tp_encoder *encoder);
+
+static inline void tp_encode_tag(tp_encoder *encoder, tp_tag tag)
+{
+    tp_buffer_put_byte(&encoder->draft->bytes, (uint8_t)tag);
+}
+
+#endif

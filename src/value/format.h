@@ -1,0 +1,87 @@
+/*
+ * How a value lies in a message: a tag, its operands, then its children. The sender and the receiver are the same
+ * build on the same machine, so numbers are in the machine's own order. Nothing here is ever stored.
+ */
+#ifndef TP_VALUE_FORMAT_H
+#define TP_VALUE_FORMAT_H
+
+#include "engine/compat.h"
+
+/* PHP frees nested values by recursion, and an 8 MB stack holds little more than this. */
+#define TP_MAX_DEPTH 60000
+
+/* From this length on, a string that is held twice is sure to be sent once. */
+#define TP_LONG_STRING 64
+
+typedef enum {
+    TP_TAG_NULL = IS_NULL,
+    TP_TAG_FALSE = IS_FALSE,
+    TP_TAG_TRUE = IS_TRUE,
+    TP_TAG_INT32,
+    TP_TAG_INT64,
+    TP_TAG_DOUBLE,
+    /* length, bytes */
+    TP_TAG_STRING,
+    /* The same, and it gets the next number in the table of names; then that number. */
+    TP_TAG_NEW_NAME,
+    TP_TAG_NAME,
+    TP_TAG_EMPTY_ARRAY,
+    /* count, values */
+    TP_TAG_LIST,
+    /* count, next free index, (key, value)... */
+    TP_TAG_MAP,
+    TP_TAG_REFERENCE,
+    /* class, each declared property, count, (key, value)... */
+    TP_TAG_OBJECT,
+    /* class, the array for __unserialize() */
+    TP_TAG_CUSTOM_OBJECT,
+    /* class, what serialize() made of a Serializable */
+    TP_TAG_SERIALIZED,
+    /* class, name */
+    TP_TAG_ENUM,
+    /* scope, called scope, snapshot id, count, $this, variables */
+    TP_TAG_CLOSURE,
+    /* scope, called scope, name, whether it goes through __call(), $this */
+    TP_TAG_CALLABLE,
+    /* kind, handle id */
+    TP_TAG_NATIVE,
+    /* The value that follows gets the next number in the table of repeats; then that number. */
+    TP_TAG_KEEP,
+    TP_TAG_REPEAT,
+    /* Only for a declared property. */
+    TP_TAG_UNINITIALIZED,
+    TP_TAG_UNSET,
+    TP_TAG_DEFAULT,
+    /* Only for a closure's variable that has not been initialized. */
+    TP_TAG_LITERAL,
+    /* It could not cross, and it was allowed to be left out. */
+    TP_TAG_DROPPED,
+    /* Before a value from another encoder: the tables of names and classes start again. */
+    TP_TAG_RESTART,
+} tp_tag;
+
+/* A class is its number in the message; the next unused number is followed by its name, size, layout and this. */
+#define TP_CLASS_IS_THROWABLE 1
+
+/* The first properties of both Exception and Error. */
+enum {
+    TP_THROWABLE_MESSAGE = 0,
+    TP_THROWABLE_FILE = 3,
+    TP_THROWABLE_LINE = 4,
+    TP_THROWABLE_TRACE = 5,
+    TP_THROWABLE_PROPERTIES = 7,
+};
+
+/* Differs if the two sides have declared the class with different properties. */
+static inline uint32_t tp_class_layout(const zend_class_entry *class)
+{
+    uint32_t layout = 0;
+    for (int i = 0; i < class->default_properties_count; i++) {
+        const zend_property_info *property = class->properties_info_table[i];
+        layout = layout * 31 +
+                 (property ? (uint32_t)zend_string_hash_val(property->name) ^ ZEND_TYPE_PURE_MASK(property->type) : 0);
+    }
+    return layout;
+}
+
+#endif

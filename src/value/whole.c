@@ -1,0 +1,55 @@
+#include "value/whole.h"
+
+bool tp_guard_draft(tp_draft *draft, bool (*work)(tp_draft *draft, void *context), void *context)
+{
+    volatile bool succeeded = false;
+    zend_try
+    {
+        succeeded = work(draft, context);
+    }
+    zend_catch
+    {
+        tp_draft_clear(draft);
+        zend_bailout();
+    }
+    zend_end_try();
+    return succeeded;
+}
+
+static bool pack(tp_draft *draft, void *context)
+{
+    tp_packing *packing = context;
+    size_t size = draft->bytes.size;
+    tp_encoder encoder;
+    tp_encoder_init(&encoder, draft);
+    if (Z_TYPE_P(packing->value) > IS_STRING) {
+        tp_encoder_restart(&encoder);
+    }
+    bool packed = tp_encode(&encoder, packing->value, packing->mode);
+    packing->has_code = encoder.has_code;
+    if (!packed) {
+        packing->problem = tp_encoder_explain(&encoder, "%s", packing->name);
+        draft->bytes.size = size;
+    }
+    tp_encoder_free(&encoder);
+    return packed;
+}
+
+bool tp_pack(tp_draft *draft, tp_packing *packing)
+{
+    return Z_TYPE_P(packing->value) < IS_STRING ? pack(draft, packing) : tp_guard_draft(draft, pack, packing);
+}
+
+bool tp_unpack(tp_cursor *cursor, zval *value, zend_string **problem)
+{
+    tp_decoder decoder;
+    tp_decoder_init(&decoder, cursor->at);
+    bool unpacked = tp_decode_whole(&decoder, value);
+    if (unpacked) {
+        *cursor = decoder.cursor;
+    }
+    *problem = decoder.problem;
+    decoder.problem = NULL;
+    tp_decoder_free(&decoder);
+    return unpacked;
+}

@@ -1,0 +1,324 @@
+/* The worker's side of environment.h. Only what the submitter changed is applied, so a worker keeps its own changes. */
+#include "worker/environment.h"
+
+#include "code/manifest.h"
+#include "value/whole.h"
+
+static _Thread_local struct {
+    tp_blob *environment, *latest, *declarations, *autoloaders;
+    /* Ids of declarations; names of constants; inherited ini pairs; the pool's own; the autoloaders we added. */
+    HashTable *applied, *constants, *ini, *overrides, *registered;
+    tp_text zone, directory;
+    bool is_busy;
+} adopted;
+
+/* The counterpart of put_optional(). On failure, `*problem` is always set. */
+static bool read_optional(tp_cursor *cursor, zval *value, zend_string **problem)
+{
+    size_t size = 0;
+    TP_CURSOR_READ_VALUE(cursor, size);
+    if (!size) {
+        *problem = tp_cursor_string(cursor);
+        return false;
+    }
+    tp_cursor packed = *cursor;
+    cursor->at += size;
+    *problem = NULL;
+    if (value && !EG(exception) && tp_unpack(&packed, value, problem)) {
+        return true;
+    }
+    if (EG(exception) && value && instanceof_function(EG(exception)->ce, zend_ce_throwable)) {
+        zend_clear_exception();
+    }
+    *problem = *problem ? *problem : ZSTR_INIT_LITERAL("its value could not be made in the worker", false);
+    return false;
+}
+
+static void define_constants(tp_cursor *cursor)
+{
+    for (tp_text name; (name = tp_cursor_text(cursor)).size;) {
+        zend_constant constant = {.name = tp_string_of_text(name)};
+        zend_string *problem = NULL;
+        bool is_new = !zend_get_constant_ex(constant.name, NULL, ZEND_FETCH_CLASS_SILENT) && !EG(exception);
+        if (read_optional(cursor, is_new ? &constant.value : NULL, &problem)) {
+            zend_hash_add_empty_element(adopted.constants, constant.name);
+            ZEND_CONSTANT_SET_FLAGS(&constant, 0, PHP_USER_CONSTANT);
+            zend_register_constant(&constant);
+            continue;
+        }
+        zend_string_release(constant.name);
+        if (is_new) {
+            tp_manifest_note_missing(name, problem);
+        } else {
+            zend_string_release(problem);
+        }
+    }
+}
+
+static bool is_applied(uint64_t id)
+{
+    return !id || zend_hash_index_exists(adopted.applied, id);
+}
+
+/* The part of the chain that is new, oldest first. Its blobs are held by `newest`. */
+static HashTable *new_declarations(tp_blob *newest)
+{
+    HashTable *found = zend_new_array(0);
+    TP_STACK(tp_blob *) path = {0};
+    *TP_STACK_PUSH(path) = newest;
+    while (path.count) {
+        tp_blob *blob = *TP_STACK_TOP(path);
+        tp_cursor cursor = tp_message_cursor(&blob->message);
+        uint64_t previous = tp_cursor_handle_id(&cursor);
+        uint64_t inherited = tp_cursor_handle_id(&cursor);
+        tp_blob *earlier = tp_blob_acquire(!is_applied(previous) ? previous : is_applied(inherited) ? 0 : inherited);
+        if (earlier) {
+            *TP_STACK_PUSH(path) = earlier;
+            tp_blob_release(earlier);
+        } else {
+            path.count--;
+            zend_hash_index_add_empty_element(adopted.applied, blob->handle.id);
+            zend_hash_next_index_insert_ptr(found, blob);
+        }
+    }
+    TP_STACK_FREE(path);
+    return found;
+}
+
+static void adopt_declarations(uint64_t id)
+{
+    tp_blob *newest = is_applied(id) ? NULL : tp_blob_acquire(id);
+    if (!newest) {
+        return;
+    }
+    tp_blob_release(adopted.declarations);
+    adopted.declarations = newest;
+    HashTable *blobs = new_declarations(newest);
+    const tp_blob *blob = NULL;
+    ZEND_HASH_FOREACH_PTR (blobs, blob) {
+        tp_cursor cursor = {tp_message_bytes(&blob->message) + 2 * sizeof(uint64_t)};
+        tp_manifest_apply(&cursor);
+        if (EG(exception)) {
+            break;
+        }
+        define_constants(&cursor);
+    }
+    ZEND_HASH_FOREACH_END();
+    zend_array_destroy(blobs);
+}
+
+static void call_with(const char *function, zval *argument)
+{
+    zval result;
+    if (tp_call_builtin(function, &result, 1, argument)) {
+        zval_ptr_dtor(&result);
+    }
+}
+
+/* [$object, 'method'] may name a private method, which only a closure lets us register. */
+static void close_over_method(zval *autoloader)
+{
+    zval *owner = Z_TYPE_P(autoloader) == IS_ARRAY ? zend_hash_index_find(Z_ARR_P(autoloader), 0) : NULL;
+    if (!owner) {
+        return;
+    }
+    bool is_object = Z_TYPE_P(owner) == IS_OBJECT;
+    zend_class_entry *class = is_object ? Z_OBJCE_P(owner) : zend_lookup_class(Z_STR_P(owner));
+    zend_string *name = Z_STR_P(zend_hash_index_find(Z_ARR_P(autoloader), 1));
+    zend_function *method = class ? zend_hash_find_ptr_lc(&class->function_table, name) : NULL;
+    if (method && !(method->common.fn_flags & ZEND_ACC_PUBLIC)) {
+        zval closure;
+        zend_create_fake_closure(&closure, method, method->common.scope, class, is_object ? owner : NULL);
+        zval_ptr_dtor(autoloader);
+        ZVAL_COPY_VALUE(autoloader, &closure);
+    }
+}
+
+static void register_autoloaders(tp_cursor cursor)
+{
+    for (uint64_t left = tp_cursor_varint(&cursor); left && !EG(exception); left--) {
+        zval autoloader;
+        zend_string *problem = NULL;
+        if (!read_optional(&cursor, &autoloader, &problem)) {
+            tp_manifest_note_missing(tp_text_of(TP_ANY_CLASS), problem);
+            continue;
+        }
+        close_over_method(&autoloader);
+        if (zend_is_callable(&autoloader, 0, NULL)) {
+            call_with("spl_autoload_register", &autoloader);
+            zend_hash_next_index_insert_new(adopted.registered, &autoloader);
+        } else {
+            zval_ptr_dtor(&autoloader);
+        }
+    }
+}
+
+static void adopt_autoloaders(uint64_t id)
+{
+    tp_blob *autoloaders = adopted.autoloaders && adopted.autoloaders->handle.id == id ? NULL : tp_blob_acquire(id);
+    if (!autoloaders) {
+        return;
+    }
+    zval *old = NULL;
+    ZEND_HASH_FOREACH_VAL (adopted.registered, old) {
+        call_with("spl_autoload_unregister", old);
+    }
+    ZEND_HASH_FOREACH_END();
+    zend_hash_clean(adopted.registered);
+    tp_blob_release(adopted.autoloaders);
+    adopted.autoloaders = autoloaders;
+    register_autoloaders(tp_message_cursor(&autoloaders->message));
+}
+
+static void adopt_code(const tp_blob *environment)
+{
+    tp_cursor cursor = tp_message_cursor(&environment->message);
+    adopted.is_busy = true;
+    adopt_declarations(tp_cursor_handle_id(&cursor));
+    if (!EG(exception)) {
+        adopt_autoloaders(tp_cursor_handle_id(&cursor));
+    }
+    adopted.is_busy = false;
+}
+
+static HashTable *read_pairs(tp_cursor *cursor)
+{
+    HashTable *pairs = zend_new_array(0);
+    for (tp_text name; (name = tp_cursor_text(cursor)).size;) {
+        zval value;
+        ZVAL_STR(&value, tp_cursor_string(cursor));
+        zend_hash_str_update(pairs, name.bytes, name.size, &value);
+    }
+    return pairs;
+}
+
+static bool set_ini(zend_string *name, zval *value)
+{
+    return zend_alter_ini_entry_ex(name, Z_STR_P(value), ZEND_INI_USER, ZEND_INI_STAGE_RUNTIME, true) == SUCCESS;
+}
+
+static void adopt_ini(tp_cursor *cursor)
+{
+    HashTable *wanted = read_pairs(cursor);
+    zend_string *name = NULL;
+    zval *value = NULL;
+    ZEND_HASH_FOREACH_STR_KEY_VAL (wanted, name, value) {
+        zval *before = zend_hash_find(adopted.ini, name);
+        if (!zend_hash_exists(adopted.overrides, name) && !(before && zend_is_identical(before, value))) {
+            set_ini(name, value);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    ZEND_HASH_FOREACH_STR_KEY (adopted.ini, name) {
+        if (!zend_hash_exists(adopted.overrides, name) && !zend_hash_exists(wanted, name)) {
+            zend_restore_ini_entry(name, ZEND_INI_STAGE_RUNTIME);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    zend_array_destroy(adopted.ini);
+    adopted.ini = wanted;
+}
+
+static void call_if_changed(const char *function, tp_text *applied, tp_text wanted)
+{
+    if (wanted.size && (wanted.size != applied->size || memcmp(wanted.bytes, applied->bytes, wanted.size) != 0)) {
+        zval argument;
+        ZVAL_STR(&argument, tp_string_of_text(wanted));
+        call_with(function, &argument);
+        zval_ptr_dtor(&argument);
+    }
+    *applied = wanted;
+}
+
+static void adopt_settings(tp_worker *worker, const tp_blob *environment)
+{
+    tp_cursor cursor = {tp_message_bytes(&environment->message) + 2 * sizeof(uint64_t)};
+    tp_text zone = tp_cursor_text(&cursor);
+    worker->is_quiet = true;
+    call_if_changed("chdir", &adopted.directory, tp_cursor_text(&cursor));
+    adopt_ini(&cursor);
+    if (!zend_hash_str_exists(adopted.overrides, ZEND_STRL("date.timezone"))) {
+        call_if_changed("date_default_timezone_set", &adopted.zone, zone);
+    }
+    worker->is_quiet = false;
+    worker->traces_allocations = tp_ini_flag("taskpool.trace_allocations");
+}
+
+void tp_environment_adopt(tp_worker *worker, tp_handle *environment)
+{
+    tp_blob *before = adopted.environment;
+    if (TP_LIKELY(environment == tp_blob_handle(before)) || !environment) {
+        return;
+    }
+    adopted.environment = (tp_blob *)tp_handle_retain(environment);
+    adopt_settings(worker, adopted.environment);
+    tp_blob_release(before);
+    adopt_code(adopted.environment);
+}
+
+/* Held here while it is used, so that a bailout does not lose it. */
+static tp_blob *fetch_latest(tp_link *link)
+{
+    tp_blob_release(adopted.latest);
+    return adopted.latest = (tp_blob *)link->calls->latest_environment(link);
+}
+
+static void catch_up(void)
+{
+    if (!adopted.is_busy && fetch_latest(tp_this_worker->link) && adopted.latest != adopted.environment) {
+        adopt_code(adopted.latest);
+    }
+}
+
+void tp_environment_adopt_first(tp_worker *worker)
+{
+    tp_cursor cursor = {tp_message_bytes(&worker->link->settings->message) + sizeof(tp_pool_settings)};
+    zend_string *name = NULL;
+    zval *value = NULL;
+    adopted.applied = zend_new_array(0);
+    adopted.constants = zend_new_array(0);
+    adopted.ini = zend_new_array(0);
+    adopted.registered = zend_new_array(0);
+    adopted.overrides = read_pairs(&cursor);
+    worker->is_quiet = true;
+    ZEND_HASH_FOREACH_STR_KEY_VAL (adopted.overrides, name, value) {
+        if (!set_ini(name, value) && !EG(exception)) {
+            zend_value_error("PHP refused the setting %s=%s", ZSTR_VAL(name), Z_STRVAL_P(value));
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    worker->is_quiet = false;
+    tp_manifest_set_catch_up(catch_up);
+    if (!EG(exception)) {
+        tp_environment_adopt(worker, tp_blob_handle(fetch_latest(worker->link)));
+    }
+}
+
+tp_handle *tp_environment_inherited_declarations(void)
+{
+    return tp_blob_handle(adopted.declarations);
+}
+
+bool tp_environment_is_repeated_constant(const zend_string *message)
+{
+    static const char start[] = "Constant ";
+    const char *end = strstr(ZSTR_VAL(message), " already defined");
+    const char *name = ZSTR_VAL(message) + strlen(start);
+    return adopted.constants && end && end > name && strncmp(ZSTR_VAL(message), start, strlen(start)) == 0 &&
+           zend_hash_str_del(adopted.constants, name, (size_t)(end - name)) == SUCCESS;
+}
+
+void tp_environment_end_adoption(void)
+{
+    HashTable *tables[] = {adopted.applied, adopted.constants, adopted.ini, adopted.overrides, adopted.registered};
+    tp_blob *blobs[] = {adopted.environment, adopted.latest, adopted.autoloaders, adopted.declarations};
+    memset(&adopted, 0, sizeof(adopted));
+    for (size_t i = 0; i < TP_COUNT_OF(tables); i++) {
+        if (tables[i]) {
+            zend_array_destroy(tables[i]);
+        }
+    }
+    for (size_t i = 0; i < TP_COUNT_OF(blobs); i++) {
+        tp_blob_release(blobs[i]);
+    }
+}

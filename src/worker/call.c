@@ -1,0 +1,173 @@
+#include "worker/run.h"
+
+#include "value/whole.h"
+
+#define STACK_ARGUMENTS 8
+
+typedef struct {
+    tp_worker *worker;
+    tp_decoder decoder;
+    tp_encoder encoder;
+    zval callable;
+    zend_fcall_info info;
+    zend_fcall_info_cache cache;
+} call;
+
+/* Takes `problem`. A null one means that user code threw, which is then the task's failure. */
+static void refuse(tp_run *run, const char *what, zend_string *problem)
+{
+    if (problem) {
+        run->result.phase = TP_REFUSED;
+        tp_buffer_printf(&run->summary, "%s%s", what, ZSTR_VAL(problem));
+        zend_string_release(problem);
+    }
+}
+
+static void refuse_arrival(call *state)
+{
+    refuse(&state->worker->run, "The task cannot be transferred: ", state->decoder.problem);
+    state->decoder.problem = NULL;
+}
+
+static void prepare(call *state)
+{
+    tp_closure *closure = tp_closure_of(Z_OBJ(state->callable));
+    state->cache =
+        (zend_fcall_info_cache){.function_handler = &closure->function,
+                                .called_scope = closure->called_scope,
+                                .object = Z_ISUNDEF(closure->this_value) ? NULL : Z_OBJ(closure->this_value)};
+    state->worker->run.function = &closure->function;
+}
+
+/* Takes `result`. */
+static zend_always_inline bool deliver(call *state, zval *result)
+{
+    tp_run *run = &state->worker->run;
+    zval *value = Z_ISREF_P(result) ? Z_REFVAL_P(result) : result;
+    bool encoded = !EG(exception) && tp_encode(&state->encoder, value, TP_ENCODE_VALUE);
+    if (TP_UNLIKELY(!encoded)) {
+        refuse(run, "", tp_encoder_explain(&state->encoder, "$result"));
+    }
+    tp_encoder_forget(&state->encoder);
+    if (Z_REFCOUNTED_P(result)) {
+        zval_ptr_dtor(result);
+    }
+    if (TP_UNLIKELY(!encoded || EG(exception))) {
+        return false;
+    }
+    run->size_before_last = run->whole_size;
+    run->whole_size = run->outcome.bytes.size;
+    run->result.metrics.items_done++;
+    return true;
+}
+
+static void release_callable(call *state)
+{
+    if (TP_UNLIKELY(TP_PEEK(state->worker->sampler.due))) {
+        tp_worker_attend(state->worker, NULL);
+    }
+    state->worker->run.function = NULL;
+    zval_ptr_dtor(&state->callable);
+    ZVAL_UNDEF(&state->callable);
+}
+
+static bool read_named_arguments(call *state)
+{
+    for (uint64_t left = tp_cursor_varint(&state->decoder.cursor); left; left--) {
+        zval value;
+        tp_text name = tp_cursor_text(&state->decoder.cursor);
+        bool decoded = tp_decode(&state->decoder, &value);
+        state->info.named_params = state->info.named_params ? state->info.named_params : zend_new_array(0);
+        zend_hash_str_add_new(state->info.named_params, name.bytes, name.size, &value);
+        if (!decoded) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void call_once(call *state)
+{
+    zval result;
+    zval few[STACK_ARGUMENTS];
+    uint32_t count = (uint32_t)tp_cursor_varint(&state->decoder.cursor);
+    bool arrived = true;
+    state->info.params = count <= STACK_ARGUMENTS ? few : safe_emalloc(count, sizeof(zval), 0);
+    state->info.retval = &result;
+    while (arrived && state->info.param_count < count) {
+        arrived = tp_decode(&state->decoder, &state->info.params[state->info.param_count++]);
+    }
+    ZVAL_UNDEF(&result);
+    arrived = arrived && read_named_arguments(state) && tp_decoder_complete(&state->decoder);
+    if (arrived) {
+        prepare(state);
+        zend_call_function(&state->info, &state->cache);
+    } else {
+        refuse_arrival(state);
+    }
+    for (uint32_t i = 0; i < state->info.param_count; i++) {
+        zval_ptr_dtor(&state->info.params[i]);
+    }
+    if (state->info.params != few) {
+        efree(state->info.params);
+    }
+    if (state->info.named_params) {
+        zend_array_release(state->info.named_params);
+    }
+    release_callable(state);
+    if (arrived) {
+        deliver(state, &result);
+    }
+}
+
+static zend_always_inline bool is_called_off(tp_worker *worker, uint32_t run)
+{
+    tp_control *control = worker->link->control;
+    return TP_PEEK(control->split_run) == run || TP_PEEK(control->stop_run) == run || TP_PEEK(control->abort);
+}
+
+static void call_for_items(call *state, const tp_job *job)
+{
+    zval item;
+    zval result;
+    if (!tp_decoder_complete(&state->decoder)) {
+        refuse_arrival(state);
+        return;
+    }
+    prepare(state);
+    state->info.params = &item;
+    state->info.param_count = 1;
+    state->info.retval = &result;
+    for (uint32_t left = job->items; left; left--) {
+        if (TP_UNLIKELY(!tp_decode_whole(&state->decoder, &item))) {
+            refuse_arrival(state);
+            return;
+        }
+        zend_call_function(&state->info, &state->cache);
+        if (Z_REFCOUNTED(item)) {
+            zval_ptr_dtor(&item);
+        }
+        if (!deliver(state, &result) || is_called_off(state->worker, job->run)) {
+            return;
+        }
+    }
+}
+
+void tp_call_job(tp_worker *worker, const tp_job *job, tp_cursor cursor)
+{
+    call state;
+    state.worker = worker;
+    state.info = (zend_fcall_info){.size = sizeof(state.info)};
+    tp_decoder_init(&state.decoder, cursor.at);
+    tp_encoder_init(&state.encoder, &worker->run.outcome);
+    if (!tp_decode(&state.decoder, &state.callable)) {
+        refuse_arrival(&state);
+    } else if (worker->run.options.is_batch) {
+        call_for_items(&state, job);
+    } else {
+        call_once(&state);
+    }
+    release_callable(&state);
+    tp_decoder_free(&state.decoder);
+    tp_encoder_free(&state.encoder);
+}

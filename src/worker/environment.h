@@ -1,0 +1,28 @@
+/*
+ * What a task inherits from its submitter. An environment is a blob: the ids of the newest declarations and of the
+ * autoloaders, the time zone, the working directory, and ini pairs up to an empty name. Declarations are a chain of
+ * blobs, each with what was new: the ids of two predecessors, a manifest, and constants up to an empty name.
+ */
+#ifndef TP_WORKER_ENVIRONMENT_H
+#define TP_WORKER_ENVIRONMENT_H
+
+#include "worker/worker.h"
+
+/* The submitter's side, in environment.c. */
+void tp_environment_startup(void);
+/* Borrowed. Cheap while nothing has changed. Null, perhaps with an exception, if it could not be made. */
+tp_handle *tp_environment_current(void);
+/* An autoloader's own state can change unseen; this has it copied again. */
+void tp_environment_recheck_autoloaders(void);
+void tp_environment_end_request(void);
+
+/* The worker's side, in adopt.c. Both may leave an exception. */
+void tp_environment_adopt_first(tp_worker *worker);
+void tp_environment_adopt(tp_worker *worker, tp_handle *environment);
+/* The declarations that this thread has adopted, for the workers of its own pools; or null. */
+tp_handle *tp_environment_inherited_declarations(void);
+/* Whether the warning is only that a file defines what the submitter's run of it gave us already. */
+bool tp_environment_is_repeated_constant(const zend_string *message);
+void tp_environment_end_adoption(void);
+
+#endif

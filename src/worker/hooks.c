@@ -1,0 +1,83 @@
+#include "worker/hooks.h"
+
+#include "code/manifest.h"
+#include "engine/frames.h"
+#include "worker/environment.h"
+
+static void (*next_interrupt)(zend_execute_data *frame);
+static void (*next_error)(int type, zend_string *file, const uint32_t line, zend_string *message);
+static void (*next_throw)(zend_object *exception);
+
+static _Thread_local bool script_has_failed;
+
+static void on_interrupt(zend_execute_data *frame)
+{
+    if (next_interrupt) {
+        next_interrupt(frame);
+    }
+    if (tp_this_worker) {
+        tp_worker_attend(tp_this_worker, frame);
+    }
+}
+
+static void on_error(int type, zend_string *file, const uint32_t line, zend_string *message)
+{
+    tp_worker *worker = tp_this_worker;
+    bool is_fatal = type & E_FATAL_ERRORS;
+    script_has_failed |= is_fatal;
+    if (!worker) {
+        next_error(type, file, line, message);
+    } else if (is_fatal) {
+        /* The message goes into the task's WorkerError, and nowhere else. */
+        int reporting = EG(error_reporting);
+        worker->fatal.size = 0;
+        tp_buffer_printf(&worker->fatal, "Fatal error: %s in %s on line %" PRIu32, ZSTR_VAL(message),
+                         file ? ZSTR_VAL(file) : "Unknown", line);
+        EG(error_reporting) = 0;
+        next_error(type, file, line, message);
+        EG(error_reporting) = reporting;
+    } else if (!worker->is_quiet && !tp_environment_is_repeated_constant(message)) {
+        next_error(type, file, line, message);
+    }
+}
+
+static void on_throw(zend_object *exception)
+{
+    if (exception && tp_this_worker) {
+        tp_manifest_explain(exception);
+    } else if (exception && !Z_ISUNDEF(EG(user_exception_handler))) {
+        /* An exception handler leaves no other trace of how the script ended. */
+        script_has_failed |=
+            instanceof_function(exception->ce, zend_ce_throwable) && tp_frames_fate_of(exception) == TP_SURELY_UNCAUGHT;
+    }
+    if (next_throw) {
+        next_throw(exception);
+    }
+}
+
+void tp_hooks_startup(void)
+{
+    next_interrupt = zend_interrupt_function;
+    next_error = zend_error_cb;
+    next_throw = zend_throw_exception_hook;
+    zend_interrupt_function = on_interrupt;
+    zend_error_cb = on_error;
+    zend_throw_exception_hook = on_throw;
+}
+
+void tp_hooks_shutdown(void)
+{
+    zend_interrupt_function = zend_interrupt_function == on_interrupt ? next_interrupt : zend_interrupt_function;
+    zend_error_cb = zend_error_cb == on_error ? next_error : zend_error_cb;
+    zend_throw_exception_hook = zend_throw_exception_hook == on_throw ? next_throw : zend_throw_exception_hook;
+}
+
+void tp_hooks_begin_request(void)
+{
+    script_has_failed = false;
+}
+
+bool tp_script_has_failed(void)
+{
+    return script_has_failed;
+}

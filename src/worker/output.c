@@ -1,0 +1,171 @@
+#include "worker/output.h"
+
+#include "SAPI.h"
+#include "php_network.h"
+#include "php_variables.h"
+
+#include "base/fork.h"
+#include "worker/worker.h"
+
+static sapi_module_struct server;
+static void (*redirected)(int descriptor, tp_text text);
+static unsigned redirected_generation;
+
+void tp_output_redirect(void (*write)(int descriptor, tp_text text))
+{
+    redirected = write;
+    redirected_generation = tp_fork_generation;
+}
+
+void tp_output_write(int descriptor, tp_text text)
+{
+    if (redirected && redirected_generation == tp_fork_generation) {
+        redirected(descriptor, text);
+        return;
+    }
+    tp_global_lock(TP_LOCK_OUTPUT);
+    while (text.size) {
+        ssize_t written = write(descriptor, text.bytes, TP_MIN(text.size, INT_MAX));
+        if (written >= 0) {
+            text = (tp_text){text.bytes + written, text.size - (size_t)written};
+        } else if (errno == EAGAIN) {
+            php_pollfd_for_ms(descriptor, POLLOUT, -1);
+        } else if (errno != EINTR || (tp_this_worker && tp_stop_is_wanted(&tp_this_worker->stopper))) {
+            break;
+        }
+    }
+    tp_global_unlock(TP_LOCK_OUTPUT);
+}
+
+static size_t write_as_server(const char *bytes, size_t size)
+{
+    volatile size_t written = 0;
+    tp_global_lock(TP_LOCK_OUTPUT);
+    zend_try
+    {
+        written = server.ub_write(bytes, size);
+    }
+    zend_catch
+    {
+        tp_global_unlock(TP_LOCK_OUTPUT);
+        zend_bailout();
+    }
+    zend_end_try();
+    tp_global_unlock(TP_LOCK_OUTPUT);
+    return written;
+}
+
+static size_t on_write(const char *bytes, size_t size)
+{
+    tp_worker *worker = tp_this_worker;
+    if (!worker) {
+        return strcmp(server.name, "cli") == 0 ? write_as_server(bytes, size) : server.ub_write(bytes, size);
+    }
+    if (worker->run.options.captures_output) {
+        tp_buffer_put(&worker->run.output, bytes, size);
+    } else {
+        tp_output_write(STDOUT_FILENO, (tp_text){bytes, size});
+    }
+    return size;
+}
+
+static int on_activate(void)
+{
+    return tp_this_worker || !server.activate ? SUCCESS : server.activate();
+}
+
+static int on_deactivate(void)
+{
+    return tp_this_worker || !server.deactivate ? SUCCESS : server.deactivate();
+}
+
+static void on_flush(void *context)
+{
+    if (!tp_this_worker && server.flush) {
+        server.flush(context);
+    }
+}
+
+static char *on_getenv(const char *name, size_t size)
+{
+    return tp_this_worker ? NULL : server.getenv(name, size);
+}
+
+static int on_send_headers(sapi_headers_struct *headers)
+{
+    return tp_this_worker ? SAPI_HEADER_SENT_SUCCESSFULLY : server.send_headers(headers);
+}
+
+static void on_register_variables(zval *variables)
+{
+    if (tp_this_worker && strcmp(server.name, "cli") != 0) {
+        php_import_environment_variables(variables);
+    } else {
+        server.register_server_variables(variables);
+    }
+}
+
+void tp_output_startup(void)
+{
+    server = sapi_module;
+    sapi_module.ub_write = on_write;
+    sapi_module.activate = on_activate;
+    sapi_module.deactivate = on_deactivate;
+    sapi_module.flush = on_flush;
+    sapi_module.getenv = server.getenv ? on_getenv : NULL;
+    sapi_module.send_headers = server.send_headers ? on_send_headers : NULL;
+    sapi_module.register_server_variables = server.register_server_variables ? on_register_variables : NULL;
+}
+
+void tp_output_shutdown(void)
+{
+    if (sapi_module.ub_write == on_write) {
+        sapi_module.ub_write = server.ub_write;
+        sapi_module.activate = server.activate;
+        sapi_module.deactivate = server.deactivate;
+        sapi_module.flush = server.flush;
+        sapi_module.getenv = server.getenv;
+        sapi_module.send_headers = server.send_headers;
+        sapi_module.register_server_variables = server.register_server_variables;
+    }
+}
+
+static ssize_t write_to_stream(php_stream *stream, const char *bytes, size_t size)
+{
+    tp_output_write(strcmp(stream->orig_path, "php://stderr") == 0 ? STDERR_FILENO : STDOUT_FILENO,
+                    (tp_text){bytes, size});
+    return (ssize_t)size;
+}
+
+/* The descriptor is the whole process's. */
+static int close_stream(php_stream *stream, int close_handle)
+{
+    (void)close_handle;
+    return php_stream_stdio_ops.close(stream, false);
+}
+
+static void open_standard_stream(const char *name, const char *path, int descriptor)
+{
+    static _Thread_local php_stream_ops operations;
+    operations = php_stream_stdio_ops;
+    operations.write = write_to_stream;
+    operations.close = close_stream;
+    php_stream *stream = php_stream_fopen_from_fd(descriptor, descriptor == STDIN_FILENO ? "rb" : "wb", NULL);
+    if (!stream) {
+        return;
+    }
+    stream->ops = &operations;
+    stream->orig_path = estrdup(path);
+    stream->flags |= descriptor == STDIN_FILENO ? 0 : PHP_STREAM_FLAG_NO_SEEK;
+    zend_constant constant = {.name = zend_string_init(name, strlen(name), false)};
+    php_stream_to_zval(stream, &constant.value);
+    ZEND_CONSTANT_SET_FLAGS(&constant, 0, 0);
+    zend_register_constant(&constant);
+}
+
+void tp_output_open_standard_streams(void)
+{
+    open_standard_stream("STDIN", "php://stdin", STDIN_FILENO);
+    open_standard_stream("STDOUT", "php://stdout", STDOUT_FILENO);
+    open_standard_stream("STDERR", "php://stderr", STDERR_FILENO);
+}

@@ -1,0 +1,19 @@
+/*
+ * A worker's output, and its distance from the SAPI: a web server's callbacks expect a client, and a worker has
+ * none. Each write to stdout or stderr happens whole, under one lock in the first submitter's process.
+ */
+#ifndef TP_WORKER_OUTPUT_H
+#define TP_WORKER_OUTPUT_H
+
+#include "engine/compat.h"
+
+void tp_output_startup(void);
+void tp_output_shutdown(void);
+/* Defines STDIN, STDOUT and STDERR for a worker's request. */
+void tp_output_open_standard_streams(void);
+/* Any thread. */
+void tp_output_write(int descriptor, tp_text text);
+/* In a worker process, where it passes all output up. */
+void tp_output_redirect(void (*write)(int descriptor, tp_text text));
+
+#endif

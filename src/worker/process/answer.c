@@ -1,0 +1,224 @@
+#include "worker/process/agent.h"
+
+#include "base/socket.h"
+#include "observe/sampler.h"
+#include "sched/channel.h"
+#include "worker/output.h"
+
+/* Stands for the worker's references, so that its death gives them all back. */
+typedef struct {
+    tp_handle *handle;
+    uint64_t count;
+    /* Of a channel: what the worker waits for, and its offer to a rendezvous. */
+    tp_watch sending, receiving;
+    uint64_t offer;
+} holding;
+
+typedef struct {
+    tp_agent *agent;
+    tp_frame_header header, reply;
+    tp_draft body;
+    /* What goes with the reply: a message of its own, or one that someone else holds. */
+    tp_message own;
+    const tp_message *payload;
+} exchange;
+
+static void tell_of_change(void *target)
+{
+    tp_agent *agent = target;
+    atomic_fetch_add(&agent->memory->channel_changes, 1);
+    atomic_fetch_add(&agent->epoch, 1);
+    tp_agent_ring(agent, TP_WIRE_NEWS_BELL);
+}
+
+/* Takes the reference. Returns the id, or 0 for null. */
+static uint64_t hold(tp_agent *agent, tp_handle *handle)
+{
+    if (!handle) {
+        return 0;
+    }
+    holding *held = tp_map_get(&agent->held, handle->id);
+    if (held) {
+        tp_handle_release(handle);
+    } else {
+        held = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*held));
+        held->handle = handle;
+        held->sending = held->receiving = (tp_watch){.wake = tell_of_change, .target = agent};
+        tp_map_add(&agent->held, handle->id, held);
+    }
+    held->count++;
+    return held->handle->id;
+}
+
+static void drop(holding *held)
+{
+    if (held->handle->kind == TP_HANDLE_CHANNEL) {
+        tp_channel *channel = (tp_channel *)held->handle;
+        tp_watch_remove(tp_channel_watch_list(channel, TP_CHANNEL_SEND), &held->sending);
+        tp_watch_remove(tp_channel_watch_list(channel, TP_CHANNEL_RECEIVE), &held->receiving);
+        if (held->offer) {
+            tp_channel_try(channel, &(tp_channel_call){.operation = TP_CHANNEL_WITHDRAW, .number = held->offer});
+        }
+    }
+    tp_handle_release(held->handle);
+    tp_free(TP_MEM_SCHEDULER, held, sizeof(*held));
+}
+
+static void release(tp_agent *agent, uint64_t id)
+{
+    holding *held = tp_map_get(&agent->held, id);
+    if (held && --held->count == 0) {
+        drop(tp_map_remove(&agent->held, id));
+    }
+}
+
+void tp_agent_release_all(tp_agent *agent)
+{
+    for (size_t i = 0; i < agent->held.capacity; i++) {
+        if (agent->held.slots[i].key) {
+            drop(agent->held.slots[i].value);
+        }
+    }
+    tp_map_free(&agent->held);
+}
+
+static void fetch(exchange *call)
+{
+    tp_handle *handle = tp_handle_acquire(call->header.id);
+    call->reply.flag = handle && handle->kind == TP_HANDLE_CHANNEL;
+    if (call->reply.flag) {
+        call->reply.number = tp_channel_capacity((tp_channel *)handle);
+    } else if (handle) {
+        call->reply.detail = ((tp_blob *)handle)->category;
+        call->payload = &((tp_blob *)handle)->message;
+    }
+    call->reply.id = hold(call->agent, handle);
+}
+
+static void publish(exchange *call)
+{
+    tp_handle *known = tp_handle_acquire_local(call->header.id);
+    call->reply.id =
+        hold(call->agent, known ? known : tp_blob_handle(tp_draft_seal_blob(&call->body, call->header.id)));
+}
+
+static void use_channel(exchange *call, holding *held)
+{
+    tp_channel *channel = (tp_channel *)held->handle;
+    tp_channel_call use = {.operation = call->header.detail, .number = call->header.number};
+    if (!tp_draft_seal(&call->body, &use.message)) {
+        use.status = TP_CHANNEL_NO_MEMORY;
+    } else if (!tp_channel_try(channel, &use) && use.operation != TP_CHANNEL_WITHDRAW) {
+        tp_watch_add(tp_channel_watch_list(channel, use.operation),
+                     use.operation < TP_CHANNEL_RECEIVE ? &held->sending : &held->receiving);
+        tp_channel_try(channel, &use);
+    }
+    if (use.operation == TP_CHANNEL_SEND && use.status == TP_CHANNEL_DONE && !tp_channel_capacity(channel)) {
+        held->offer = use.number;
+    }
+    call->reply = (tp_frame_header){.detail = use.status, .number = use.number, .flag = use.woke_receiver};
+    call->own = use.message;
+    if (use.operation == TP_CHANNEL_RECEIVE) {
+        call->payload = &call->own;
+        /* The worker gives these back once it has fetched them. */
+        for (size_t i = 0; i < tp_message_handle_count(&call->own); i++) {
+            hold(call->agent, tp_handle_retain(tp_message_handle(&call->own, i)));
+        }
+    }
+}
+
+/* The worker waits for the reply, so its task cannot end meanwhile. */
+static void act_for_seat(exchange *call)
+{
+    tp_agent *agent = call->agent;
+    tp_seat *seat = agent->seat;
+    if (call->header.kind == TP_CALL_COMPLAIN) {
+        tp_message outcome;
+        tp_draft_seal(&call->body, &outcome);
+        tp_seat_complain(seat, &outcome, (int64_t)call->header.number);
+    } else if (!seat->task) {
+        return;
+    } else if (call->header.kind == TP_CALL_JOB) {
+        call->payload = &seat->task->arguments;
+    } else if (call->header.kind == TP_CALL_OUTCOME) {
+        tp_draft_seal(&call->body, &agent->large_outcome);
+    } else if (call->header.kind == TP_CALL_SAMPLE && !call->body.bytes.failed) {
+        tp_sample_record(seat, call->body.bytes.bytes);
+    } else if (call->header.kind == TP_CALL_EXPIRE) {
+        seat->control->stop_run = seat->run;
+        tp_seat_expire(seat);
+    }
+}
+
+static void answer(exchange *call)
+{
+    tp_agent *agent = call->agent;
+    switch (call->header.kind) {
+    case TP_CALL_RELEASE:
+        release(agent, call->header.id);
+        break;
+    case TP_CALL_ENVIRONMENT:
+        call->reply.id = hold(agent, tp_pool_environment(agent->seat->pool));
+        break;
+    case TP_CALL_WRITE:
+        tp_output_write((int)call->header.detail,
+                        (tp_text){(const char *)call->body.bytes.bytes, call->body.bytes.size});
+        break;
+    case TP_CALL_FETCH:
+        fetch(call);
+        break;
+    case TP_CALL_EXISTS:
+        call->reply.flag = tp_handle_exists(call->header.id);
+        break;
+    case TP_CALL_PUBLISH:
+        publish(call);
+        break;
+    case TP_CALL_CREATE_CHANNEL:
+        call->reply.id = hold(agent, tp_channel_handle(tp_channel_create(call->header.number)));
+        break;
+    case TP_CALL_CHANNEL:
+        use_channel(call, tp_map_get(&agent->held, call->header.id));
+        break;
+    default:
+        tp_mutex_lock(&agent->lock);
+        act_for_seat(call);
+        tp_mutex_unlock(&agent->lock);
+    }
+    if (call->header.kind == TP_CALL_EXPIRE) {
+        agent->seat->pool->transport->nudge(agent->seat);
+    }
+}
+
+static tp_category category_of(const tp_frame_header *header)
+{
+    if (header->kind == TP_CALL_PUBLISH) {
+        return header->detail;
+    }
+    return header->kind == TP_CALL_CHANNEL ? TP_MEM_CHANNELS : TP_MEM_RESULTS;
+}
+
+bool tp_agent_answer_call(tp_agent *agent)
+{
+    int socket = agent->sockets[TP_WIRE_CALLS];
+    exchange call = {.agent = agent};
+    if (!tp_socket_read(socket, &call.header, sizeof(call.header))) {
+        return false;
+    }
+    /* First, because a result may name a handle that this call gives back. */
+    tp_mutex_lock(&agent->lock);
+    tp_agent_serve_mailbox(agent);
+    tp_mutex_unlock(&agent->lock);
+    atomic_fetch_add(&agent->epoch, 1);
+    tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
+    tp_draft_init(&call.body, category_of(&call.header));
+    bool is_alive = tp_wire_receive_body(socket, &call.header, &call.body, &ids);
+    if (is_alive) {
+        tp_wire_hold_all(&call.body, ids.bytes, ids.size / sizeof(uint64_t));
+        answer(&call);
+        is_alive = call.header.kind <= TP_CALL_RELEASE || tp_wire_send(socket, &call.reply, call.payload);
+    }
+    tp_message_free(&call.own);
+    tp_draft_clear(&call.body);
+    tp_buffer_free(&ids);
+    return is_alive;
+}

@@ -1,0 +1,16 @@
+/* A worker process's calls to its submitter. Any of its threads may call. If the submitter has gone, they end the
+ * process. */
+#ifndef TP_WORKER_PROCESS_UPSTREAM_H
+#define TP_WORKER_PROCESS_UPSTREAM_H
+
+#include "worker/process/wire.h"
+
+void tp_upstream_startup(void);
+/* The message, which may be null, stays the caller's. What comes with the reply goes to `reply`, which may be null. */
+tp_frame_header tp_upstream_call(tp_frame_header header, const tp_message *message, tp_draft *reply);
+void tp_upstream_call_with_bytes(tp_frame_header header, tp_text bytes);
+/* Makes sure that the submitter has all the message's handles. False if its memory ran out. */
+bool tp_upstream_publish(const tp_message *message);
+_Noreturn void tp_upstream_die(void);
+
+#endif

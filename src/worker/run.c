@@ -1,0 +1,238 @@
+#include "worker/run.h"
+
+#include "main/php_output.h"
+
+#include "engine/heap.h"
+#include "observe/meter.h"
+#include "value/whole.h"
+#include "worker/environment.h"
+
+#define LONGEST_SUMMARY 2048
+
+void tp_run_init(tp_run *run)
+{
+    tp_draft_init(&run->outcome, TP_MEM_RESULTS);
+    run->summary = tp_buffer_empty(TP_MEM_RESULTS);
+    run->output = tp_buffer_empty(TP_MEM_RESULTS);
+}
+
+static void reset(tp_run *run)
+{
+    run->result = (tp_result){.phase = TP_RETURNED};
+    run->options = (tp_task_options){0};
+    run->whole_size = 0;
+    run->has_throwable = false;
+}
+
+static const char *string_property(zend_object *exception, uint32_t slot)
+{
+    zval *value = OBJ_PROP_NUM(exception, slot);
+    ZVAL_DEREF(value);
+    return Z_TYPE_P(value) == IS_STRING ? Z_STRVAL_P(value) : "";
+}
+
+static void record_throwable(tp_run *run, zend_object *exception)
+{
+    zval value;
+    const zval *line = OBJ_PROP_NUM(exception, TP_THROWABLE_LINE);
+    tp_buffer_printf(&run->summary, "%s: %.*s in %s:" ZEND_LONG_FMT, ZSTR_VAL(exception->ce->name), LONGEST_SUMMARY,
+                     string_property(exception, TP_THROWABLE_MESSAGE), string_property(exception, TP_THROWABLE_FILE),
+                     Z_TYPE_P(line) == IS_LONG ? Z_LVAL_P(line) : 0);
+    ZVAL_OBJ(&value, exception);
+    tp_encoder encoder;
+    run->throwable_offset = run->outcome.bytes.size;
+    tp_encoder_init(&encoder, &run->outcome);
+    tp_encoder_restart(&encoder);
+    run->has_throwable = tp_encode(&encoder, &value, TP_ENCODE_FAILURE);
+    run->whole_size = run->has_throwable ? run->outcome.bytes.size : run->whole_size;
+    tp_encoder_free(&encoder);
+}
+
+/* Cleaning up after the last item failed, and a failure must belong to an item. */
+static void take_back_last_result(tp_run *run)
+{
+    if (run->result.metrics.items_done && run->result.metrics.items_done == run->items) {
+        run->result.metrics.items_done--;
+        run->whole_size = run->size_before_last;
+    }
+    run->outcome.bytes.size = run->whole_size;
+}
+
+/* Freeing an exception can throw another. False if one of them was an exit(). */
+static bool absorb_exceptions(tp_run *run)
+{
+    bool can_go_on = true;
+    for (zend_object *exception = NULL; (exception = EG(exception));) {
+        EG(exception) = NULL;
+        take_back_last_result(run);
+        if (zend_is_unwind_exit(exception)) {
+            run->result.phase = TP_WORKER_DIED;
+            run->summary.size = 0;
+            tp_buffer_printf(&run->summary, "exit(%d) was called", EG(exit_status));
+            can_go_on = false;
+        } else if (zend_is_graceful_exit(exception)) {
+            run->result.phase = can_go_on ? TP_CANCELLED : run->result.phase;
+        } else if (run->result.phase == TP_RETURNED) {
+            run->result.phase = TP_THREW;
+            record_throwable(run, exception);
+        }
+        OBJ_RELEASE(exception);
+    }
+    return can_go_on;
+}
+
+static void record_bailout(tp_worker *worker)
+{
+    tp_run *run = &worker->run;
+    take_back_last_result(run);
+    run->result.phase = TP_WORKER_DIED;
+    run->summary.size = 0;
+    tp_buffer_put(&run->summary, worker->fatal.bytes, worker->fatal.size);
+    if (!worker->fatal.size) {
+        tp_buffer_printf(&run->summary, "The engine aborted the request");
+    }
+}
+
+static tp_text text_in(const tp_buffer *buffer)
+{
+    return (tp_text){(const char *)buffer->bytes, buffer->size};
+}
+
+static void seal(tp_run *run, bool has_allocations)
+{
+    bool is_whole = !run->output.failed;
+    run->outcome.bytes.size = TP_MIN(run->outcome.bytes.size, run->whole_size);
+    run->result.metrics.result_bytes = (int64_t)run->outcome.bytes.size;
+    if (TP_UNLIKELY(run->summary.size || run->output.size || has_allocations)) {
+        tp_trailer_write(&run->outcome.bytes,
+                         &(tp_trailer){text_in(&run->summary), text_in(&run->output), run->has_throwable,
+                                       has_allocations, run->allocations, run->throwable_offset});
+        tp_buffer_free(&run->summary);
+        tp_buffer_free(&run->output);
+    }
+    if (TP_UNLIKELY(!tp_draft_seal(&run->outcome, &run->result.outcome) || !is_whole)) {
+        tp_message_free(&run->result.outcome);
+        run->result.phase = TP_REFUSED;
+        run->result.metrics.result_bytes = run->result.metrics.items_done = 0;
+        run->result.outcome = tp_outcome_of_summary(tp_text_of("$result cannot be transferred: memory ran out"));
+    }
+}
+
+static void begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
+{
+    tp_run *run = &worker->run;
+    tp_environment_adopt(worker, job->environment);
+    run->options = tp_task_options_read(cursor);
+    run->result.metrics.argument_bytes = (int64_t)job->size;
+    tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);
+    if (TP_UNLIKELY(run->options.timeout) && run->options.timeout != TP_NEVER) {
+        tp_stopper_set_deadline(&worker->stopper, now + run->options.timeout);
+    }
+    if (TP_UNLIKELY(run->options.memory_limit)) {
+        tp_heap_limit_growth((size_t)run->options.memory_limit);
+    }
+    if (TP_UNLIKELY(worker->traces_allocations)) {
+        run->allocations = (tp_allocation_counts){0};
+        tp_heap_trace(&run->allocations);
+    }
+    TP_POKE(worker->sampler.in_task, true);
+}
+
+static bool execute(tp_worker *worker, const tp_job *job)
+{
+    tp_run *run = &worker->run;
+    tp_cursor cursor = {job->bytes};
+    begin(worker, job, &cursor);
+    if (!EG(exception) && !tp_stop_is_wanted(&worker->stopper)) {
+        tp_call_job(worker, job, cursor);
+    }
+    bool can_go_on = absorb_exceptions(run);
+    /* What the task left in its output buffers is its output, not the next task's. */
+    while (TP_UNLIKELY(OG(active)) && php_output_get_level() > worker->output_level && php_output_end() == SUCCESS) {
+        can_go_on = absorb_exceptions(run) && can_go_on;
+    }
+    return can_go_on;
+}
+
+/* The engine's limit is coarse, so the peak has the last word. */
+static bool check_memory_limit(tp_run *run)
+{
+    tp_heap_restore_limit();
+    if (run->result.metrics.peak_bytes <= run->options.memory_limit) {
+        return true;
+    }
+    if (run->result.phase != TP_WORKER_DIED) {
+        run->whole_size = run->summary.size = run->result.metrics.items_done = 0;
+        run->has_throwable = false;
+        run->result.phase = TP_WORKER_DIED;
+        tp_buffer_printf(&run->summary, "Allowed memory size exhausted");
+    }
+    tp_buffer_printf(&run->summary, " (the task's memory limit is %" PRId64 " bytes)", run->options.memory_limit);
+    return false;
+}
+
+bool tp_run_job(tp_worker *worker, const tp_job *job)
+{
+    tp_run *run = &worker->run;
+    volatile bool can_go_on = false;
+    reset(run);
+    run->items = job->items;
+    tp_stopper_begin(&worker->stopper, job->run);
+    zend_try
+    {
+        can_go_on = execute(worker, job);
+    }
+    zend_catch
+    {
+        record_bailout(worker);
+    }
+    zend_end_try();
+    run->function = NULL;
+    if (TP_UNLIKELY(TP_PEEK(worker->sampler.due))) {
+        tp_worker_attend(worker, NULL);
+    }
+    TP_POKE(worker->sampler.in_task, false);
+    if (TP_UNLIKELY(worker->traces_allocations)) {
+        tp_heap_trace(NULL);
+    }
+    tp_meter_end();
+    if (TP_UNLIKELY(run->options.memory_limit) && !check_memory_limit(run)) {
+        can_go_on = false;
+    }
+    if (tp_stopper_end(&worker->stopper)) {
+        run->result.phase = TP_CANCELLED;
+        run->whole_size = run->result.metrics.items_done = 0;
+        run->has_throwable = false;
+    }
+    seal(run, worker->traces_allocations);
+    run->options.captures_output = false;
+    return can_go_on;
+}
+
+bool tp_run_own_code(tp_worker *worker, void (*code)(tp_worker *), const char *what)
+{
+    tp_run *run = &worker->run;
+    reset(run);
+    tp_stopper_begin(&worker->stopper, 0);
+    zend_try
+    {
+        code(worker);
+        absorb_exceptions(run);
+    }
+    zend_catch
+    {
+        record_bailout(worker);
+    }
+    zend_end_try();
+    tp_stopper_end(&worker->stopper);
+    if (run->result.phase == TP_RETURNED) {
+        return true;
+    }
+    tp_buffer cause = run->summary;
+    run->summary = tp_buffer_empty(TP_MEM_RESULTS);
+    tp_buffer_printf(&run->summary, "%s: ", what);
+    tp_buffer_put(&run->summary, cause.bytes, cause.size);
+    tp_buffer_free(&cause);
+    seal(run, false);
+    return false;
+}

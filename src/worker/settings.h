@@ -1,0 +1,47 @@
+/* What a pool's constructor tells its workers, and what a Task tells the one that runs it. */
+#ifndef TP_WORKER_SETTINGS_H
+#define TP_WORKER_SETTINGS_H
+
+#include "base/buffer.h"
+
+/* Starts a pool's settings. Then come: ini pairs up to an empty name, the bootstrap, and the teardown. */
+typedef struct {
+    /* 0 for no limit. */
+    int64_t max_tasks, max_heap;
+    /* The offsets of the packed values, or 0. The bootstrap is a closure or a path. */
+    size_t bootstrap, teardown;
+} tp_pool_settings;
+
+/*
+ * Starts a task's message, in its short form. Then comes the callable, and after it either the arguments (a count
+ * and values, a count and named values) or a batch's items, each a whole value.
+ */
+typedef struct {
+    /* 0 for no limit. */
+    tp_time timeout;
+    int64_t memory_limit;
+    bool is_batch, captures_output;
+} tp_task_options;
+
+static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *options)
+{
+    bool is_limited = options->timeout || options->memory_limit;
+    tp_buffer_put_byte(out, (uint8_t)(options->is_batch | options->captures_output << 1 | is_limited << 2));
+    if (is_limited) {
+        tp_buffer_put_varint(out, (uint64_t)options->timeout);
+        tp_buffer_put_varint(out, (uint64_t)options->memory_limit);
+    }
+}
+
+static inline tp_task_options tp_task_options_read(tp_cursor *cursor)
+{
+    uint8_t flags = tp_cursor_byte(cursor);
+    tp_task_options options = {.is_batch = flags & 1, .captures_output = flags & 2};
+    if (flags & 4) {
+        options.timeout = (tp_time)tp_cursor_varint(cursor);
+        options.memory_limit = (int64_t)tp_cursor_varint(cursor);
+    }
+    return options;
+}
+
+#endif

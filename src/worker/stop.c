@@ -1,0 +1,108 @@
+#include "worker/stop.h"
+
+#include "base/chaos.h"
+#include "base/fork.h"
+#include "engine/frames.h"
+
+#define RETRY TP_MILLISECOND
+/* A worker that has not looked up for this long is taken to be in a system call. */
+#define KICK_AFTER (20 * TP_MILLISECOND)
+
+static tp_time interrupt(tp_timer *timer, tp_time now)
+{
+    tp_stopper *stopper = TP_CONTAINER_OF(timer, tp_stopper, timer);
+    tp_time deadline = stopper->deadline;
+    if (deadline <= now && !atomic_exchange(&stopper->expired, true)) {
+        stopper->link->calls->expire(stopper->link);
+    }
+    if (!stopper->engine || !tp_stop_is_wanted(stopper)) {
+        stopper->wanted_since = 0;
+        return deadline > now ? deadline : TP_NEVER;
+    }
+    stopper->wanted_since = stopper->wanted_since ? stopper->wanted_since : now;
+    zend_atomic_bool_store(&stopper->engine->vm_interrupt, true);
+    tp_waiter_wake(stopper->link->waiter);
+    tp_time noticed_at = stopper->noticed_at;
+    if (noticed_at ? now - noticed_at > TP_STOP_GRACE : now - stopper->wanted_since > KICK_AFTER) {
+        tp_thread_kick(&stopper->thread);
+    }
+    /* A native call that outlasts all this is not worth a thousand wake-ups a second. */
+    return now + (now - stopper->wanted_since < TP_STOP_KILL || noticed_at ? RETRY : KICK_AFTER);
+}
+
+void tp_stopper_init(tp_stopper *stopper, tp_link *link)
+{
+    stopper->timer.fire = interrupt;
+    stopper->link = link;
+    stopper->deadline = TP_NEVER;
+}
+
+void tp_stopper_nudge(tp_stopper *stopper)
+{
+    tp_timer_arm(&stopper->timer, 0);
+}
+
+void tp_stopper_attach(tp_stopper *stopper, bool attached)
+{
+    tp_global_lock(TP_LOCK_TIMERS);
+    stopper->engine = attached ? tp_engine_of_this_thread() : NULL;
+    stopper->thread = tp_thread_self();
+    tp_global_unlock(TP_LOCK_TIMERS);
+}
+
+void tp_stopper_begin(tp_stopper *stopper, uint32_t run)
+{
+    TP_CHAOS("stop.begin");
+    TP_POKE(stopper->noticed_at, 0);
+    atomic_store(&stopper->run, run);
+    /* The nudge may have come before there was anything to stop. */
+    if (TP_UNLIKELY(tp_stop_is_wanted(stopper))) {
+        tp_stopper_nudge(stopper);
+    }
+}
+
+void tp_stopper_set_deadline(tp_stopper *stopper, tp_time deadline)
+{
+    stopper->deadline = deadline;
+    tp_timer_arm(&stopper->timer, deadline);
+}
+
+bool tp_stopper_end(tp_stopper *stopper)
+{
+    bool was_wanted = tp_stop_is_wanted(stopper);
+    if (TP_UNLIKELY(was_wanted || TP_PEEK(stopper->deadline) != TP_NEVER)) {
+        /* With the timers' lock, so that the timer is not halfway through expiring or kicking. */
+        tp_global_lock(TP_LOCK_TIMERS);
+        was_wanted = tp_stop_is_wanted(stopper);
+        stopper->run = 0;
+        stopper->deadline = TP_NEVER;
+        stopper->expired = false;
+        stopper->wanted_since = 0;
+        tp_global_unlock(TP_LOCK_TIMERS);
+        if (was_wanted) {
+            tp_thread_absorb_kicks();
+        }
+    }
+    TP_POKE(stopper->run, 0);
+    return was_wanted;
+}
+
+void tp_stopper_deliver(tp_stopper *stopper, zend_execute_data *frame)
+{
+    if (!frame || !tp_stop_is_wanted(stopper)) {
+        return;
+    }
+    tp_time now = tp_now();
+    if (!stopper->noticed_at) {
+        stopper->noticed_at = now;
+        tp_stopper_nudge(stopper);
+    }
+    tp_time resisted = now - stopper->noticed_at;
+    if (resisted > TP_STOP_BAILOUT) {
+        zend_objects_store_mark_destructed(&EG(objects_store));
+        zend_bailout();
+    }
+    if (resisted > TP_STOP_GRACE || !tp_frames_are_cleaning_up(frame)) {
+        tp_frames_try_unwind(frame);
+    }
+}

@@ -1,0 +1,51 @@
+/*
+ * Stops what a worker is running. A timer keeps interrupting the VM until the worker has unwound: at first only
+ * outside finally blocks and destructors, after TP_STOP_GRACE anywhere, and as the last resort by a bailout.
+ */
+#ifndef TP_WORKER_STOP_H
+#define TP_WORKER_STOP_H
+
+#include "engine/compat.h"
+#include "sched/timer.h"
+#include "worker/link.h"
+
+#define TP_STOP_GRACE (250 * TP_MILLISECOND)
+#define TP_STOP_BAILOUT (750 * TP_MILLISECOND)
+/* A worker process that has not stopped by then is killed. */
+#define TP_STOP_KILL (1000 * TP_MILLISECOND)
+
+typedef struct {
+    tp_timer timer;
+    tp_link *link;
+    /* Guarded by TP_LOCK_TIMERS. */
+    zend_executor_globals *engine;
+    tp_thread thread;
+    tp_time wanted_since;
+    /* The running task, or 0 for the worker's own code, which only an abort stops. */
+    _Atomic uint32_t run;
+    _Atomic tp_time deadline, noticed_at;
+    _Atomic bool expired;
+} tp_stopper;
+
+void tp_stopper_init(tp_stopper *stopper, tp_link *link);
+/* Any thread: the control block has changed. */
+void tp_stopper_nudge(tp_stopper *stopper);
+
+/* The rest is for the worker's thread. */
+void tp_stopper_attach(tp_stopper *stopper, bool attached);
+void tp_stopper_begin(tp_stopper *stopper, uint32_t run);
+void tp_stopper_set_deadline(tp_stopper *stopper, tp_time deadline);
+/* Says whether the run was to stop. Nothing meant for it can hit the next. */
+bool tp_stopper_end(tp_stopper *stopper);
+/* If a stop is wanted and `frame` is a place for it, starts unwinding. It may bail out. */
+void tp_stopper_deliver(tp_stopper *stopper, zend_execute_data *frame);
+
+static inline bool tp_stop_is_wanted(tp_stopper *stopper)
+{
+    tp_control *control = stopper->link->control;
+    uint32_t run = TP_PEEK(stopper->run);
+    return atomic_load(&control->abort) ||
+           (run && (atomic_load(&control->stop_run) == run || TP_PEEK(stopper->expired)));
+}
+
+#endif

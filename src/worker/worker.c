@@ -1,0 +1,224 @@
+#include "worker/worker.h"
+
+#include "SAPI.h"
+#include "php_main.h"
+
+#include "base/fork.h"
+#include "base/process.h"
+#include "code/files.h"
+#include "code/manifest.h"
+#include "engine/frames.h"
+#include "engine/heap.h"
+#include "engine/threads.h"
+#include "value/whole.h"
+#include "worker/environment.h"
+#include "worker/output.h"
+#include "worker/run.h"
+
+_Thread_local tp_worker *tp_this_worker;
+
+typedef enum {
+    RENEW,
+    LEAVE,
+} ending;
+
+void tp_worker_init(tp_worker *worker, tp_link *link)
+{
+    worker->link = link;
+    worker->fatal = tp_buffer_empty(TP_MEM_RESULTS);
+    worker->fork_generation = tp_fork_generation;
+    memcpy(&worker->settings, tp_message_bytes(&link->settings->message), sizeof(worker->settings));
+    tp_stopper_init(&worker->stopper, link);
+    tp_sampler_init(&worker->sampler, link->control, link->waiter);
+    tp_run_init(&worker->run);
+}
+
+void tp_worker_nudge(tp_worker *worker)
+{
+    tp_stopper_nudge(&worker->stopper);
+    tp_sampler_nudge(&worker->sampler);
+}
+
+void tp_worker_destroy(tp_worker *worker)
+{
+    tp_timer_cancel(&worker->stopper.timer);
+    tp_timer_cancel(&worker->sampler.timer);
+    tp_buffer_free(&worker->fatal);
+}
+
+void tp_worker_attend(tp_worker *worker, zend_execute_data *frame)
+{
+    if (TP_UNLIKELY(TP_PEEK(worker->sampler.due)) && TP_PEEK(worker->sampler.in_task)) {
+        tp_buffer sample = tp_buffer_empty(TP_MEM_PROFILER);
+        tp_sampler_take(&worker->sampler, frame, worker->run.function, &sample);
+        if (!sample.failed) {
+            worker->link->calls->sample(worker->link, &sample);
+        }
+        tp_buffer_free(&sample);
+    }
+    tp_stopper_deliver(&worker->stopper, frame);
+}
+
+static bool begin_request(void)
+{
+    /* The script's time limit is a timer of the whole process, and is not ours to set. */
+    EG(timeout_seconds) = 0;
+    PG(max_input_time) = -1;
+    PG(expose_php) = false;
+    SG(options) |= SAPI_OPTION_NO_CHDIR;
+    if (!tp_engine_start_request()) {
+        return false;
+    }
+    PG(during_request_startup) = false;
+    SG(request_info).no_headers = true;
+    CG(skip_shebang) = true;
+    php_output_end_all();
+    tp_output_open_standard_streams();
+    return true;
+}
+
+/* The bootstrap or the teardown. */
+static void call_setting(tp_worker *worker, size_t offset)
+{
+    zval value;
+    zval result;
+    zend_string *problem = NULL;
+    tp_cursor cursor = {tp_message_bytes(&worker->link->settings->message) + offset};
+    if (!offset || EG(exception)) {
+        return;
+    }
+    if (!tp_unpack(&cursor, &value, &problem)) {
+        if (problem) {
+            zend_throw_error(NULL, "%s", ZSTR_VAL(problem));
+            zend_string_release(problem);
+        }
+    } else if (Z_TYPE(value) == IS_STRING) {
+        tp_file_run(Z_STR(value));
+    } else {
+        call_user_function(NULL, NULL, &value, &result, 0, NULL);
+        zval_ptr_dtor(&result);
+    }
+    zval_ptr_dtor(&value);
+}
+
+static void bootstrap(tp_worker *worker)
+{
+    tp_environment_adopt_first(worker);
+    call_setting(worker, worker->settings.bootstrap);
+    tp_manifest_mark_files_included();
+    worker->output_level = php_output_get_level();
+    tp_heap_report_usage(zend_memory_usage(false));
+}
+
+static void teardown(tp_worker *worker)
+{
+    call_setting(worker, worker->settings.teardown);
+}
+
+static void exit_if_forked(const tp_worker *worker)
+{
+    /* A task called pcntl_fork(), and this is the child: it has no pool to go back to. */
+    if (TP_UNLIKELY(worker->fork_generation != tp_fork_generation)) {
+        tp_process_exit(EG(exit_status));
+    }
+}
+
+/* Fails every task with the same outcome, which it takes. No PHP code runs. */
+static ending refuse_tasks(tp_worker *worker, tp_result *failure)
+{
+    tp_link *link = worker->link;
+    tp_order order = TP_ORDER_NONE;
+    for (tp_job job; (order = link->calls->take(link, &job)) == TP_ORDER_RUN;) {
+        tp_result result = {.phase = TP_WORKER_DIED, .metrics = {.result_bytes = failure->metrics.result_bytes}};
+        tp_draft_put_message(&worker->run.outcome, &failure->outcome);
+        if (!tp_draft_seal(&worker->run.outcome, &result.outcome)) {
+            result.metrics.result_bytes = 0;
+        }
+        link->calls->finish(link, &result);
+    }
+    tp_message_free(&failure->outcome);
+    return order == TP_ORDER_LEAVE ? LEAVE : RENEW;
+}
+
+static bool is_worn_out(const tp_worker *worker, int64_t tasks_run)
+{
+    return (worker->settings.max_tasks && tasks_run >= worker->settings.max_tasks) ||
+           (worker->settings.max_heap && worker->run.result.metrics.heap_bytes > worker->settings.max_heap);
+}
+
+static ending serve(tp_worker *worker, bool *in_good_order)
+{
+    tp_link *link = worker->link;
+    tp_order order = TP_ORDER_NONE;
+    int64_t tasks_run = 0;
+    for (tp_job job; (order = link->calls->take(link, &job)) == TP_ORDER_RUN;) {
+        *in_good_order = tp_run_job(worker, &job);
+        exit_if_forked(worker);
+        tasks_run += job.items;
+        bool restarts = worker->run.result.restarts = !*in_good_order || is_worn_out(worker, tasks_run);
+        link->calls->finish(link, &worker->run.result);
+        if (restarts) {
+            return RENEW;
+        }
+    }
+    return order == TP_ORDER_LEAVE ? LEAVE : RENEW;
+}
+
+static bool is_aborted(const tp_worker *worker)
+{
+    return atomic_load(&worker->link->control->abort);
+}
+
+static void end_request(tp_worker *worker, bool in_good_order)
+{
+    tp_link *link = worker->link;
+    if (in_good_order && !is_aborted(worker) && !tp_run_own_code(worker, teardown, "The worker's teardown failed")) {
+        if (is_aborted(worker)) {
+            tp_message_free(&worker->run.result.outcome);
+        } else {
+            link->calls->complain(link, &worker->run.result.outcome, worker->run.result.metrics.result_bytes);
+        }
+    }
+    worker->fatal.size = 0;
+    tp_stopper_begin(&worker->stopper, 0);
+    php_request_shutdown(NULL);
+    tp_stopper_end(&worker->stopper);
+    exit_if_forked(worker);
+    tp_heap_report_usage(0);
+    if (worker->fatal.size && !is_aborted(worker)) {
+        tp_message outcome = tp_outcome_of_summary((tp_text){(const char *)worker->fatal.bytes, worker->fatal.size});
+        link->calls->complain(link, &outcome, 0);
+    }
+    tp_buffer_free(&worker->fatal);
+}
+
+static ending live(tp_worker *worker)
+{
+    tp_result failure = {0};
+    zend_execute_data base;
+    if (is_aborted(worker) || !begin_request()) {
+        failure.outcome = tp_outcome_of_summary(tp_text_of("The worker could not start a PHP request"));
+        return refuse_tasks(worker, &failure);
+    }
+    tp_frames_push_base(&base);
+    if (!tp_run_own_code(worker, bootstrap, "The worker's bootstrap failed")) {
+        failure = worker->run.result;
+        end_request(worker, false);
+        return refuse_tasks(worker, &failure);
+    }
+    bool in_good_order = true;
+    ending end = serve(worker, &in_good_order);
+    end_request(worker, in_good_order);
+    return end;
+}
+
+void tp_worker_main(tp_worker *worker)
+{
+    tp_this_worker = worker;
+    tp_stopper_attach(&worker->stopper, true);
+    tp_sampler_attach(&worker->sampler, true);
+    while (live(worker) == RENEW) {
+    }
+    tp_sampler_attach(&worker->sampler, false);
+    tp_stopper_attach(&worker->stopper, false);
+}

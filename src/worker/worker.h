@@ -1,0 +1,57 @@
+/* A worker, thread or process: one life after another, each a PHP request that runs tasks. */
+#ifndef TP_WORKER_WORKER_H
+#define TP_WORKER_WORKER_H
+
+#include "observe/sampler.h"
+#include "sched/outcome.h"
+#include "worker/settings.h"
+#include "worker/stop.h"
+
+/* What must survive a bailout, so none of it is on PHP's heap. */
+typedef struct {
+    tp_draft outcome;
+    tp_result result;
+    tp_task_options options;
+    tp_allocation_counts allocations;
+    tp_buffer summary, output;
+    /* The size of the outcome after the last whole value, and before the last result. */
+    size_t whole_size, size_before_last;
+    size_t throwable_offset;
+    uint32_t items;
+    bool has_throwable;
+    /* For samples that fall due outside any frame. */
+    const zend_function *function;
+} tp_run;
+
+typedef struct {
+    tp_link *link;
+    tp_stopper stopper;
+    tp_sampler sampler;
+    /* The rest is the worker's thread's alone. */
+    tp_pool_settings settings;
+    tp_run run;
+    /* The engine's message for the fatal error that is ending this life. */
+    tp_buffer fatal;
+    int output_level;
+    unsigned fork_generation;
+    /* While it repeats what the submitter has done, and has had the warnings for. */
+    bool is_quiet;
+    bool traces_allocations;
+} tp_worker;
+
+/* Null on a thread that is no worker. */
+extern _Thread_local tp_worker *tp_this_worker;
+
+/* Any thread, before it runs. */
+void tp_worker_init(tp_worker *worker, tp_link *link);
+/* Returns when it is told to leave. The thread has an engine, and is between requests. */
+void tp_worker_main(tp_worker *worker);
+/* Any thread: the control block has changed. */
+void tp_worker_nudge(tp_worker *worker);
+/* Once tp_worker_main() has returned and nobody can nudge it. */
+void tp_worker_destroy(tp_worker *worker);
+
+/* Takes a sample and delivers a stop, if they are due. For the interrupt hook and for waits. */
+void tp_worker_attend(tp_worker *worker, zend_execute_data *frame);
+
+#endif
