@@ -1,5 +1,7 @@
 #include "api/profile.h"
 
+#include "ext/standard/file.h"
+
 #include "pprof/dtrace.h"
 
 #define READ_SIZE ((size_t)256 << 10)
@@ -55,42 +57,87 @@ ZEND_METHOD(TaskPool_Profile, toFolded)
     write_profile(INTERNAL_FUNCTION_PARAM_PASSTHRU, true);
 }
 
-static void read_dtrace(php_stream *stream, bool last_snapshot, zval *result)
+/* Null after throwing. */
+static php_stream *open_path(const zend_string *path)
 {
-    tp_dtrace_reader *reader = tp_dtrace_create(last_snapshot);
-    char *piece = emalloc(READ_SIZE);
-    for (ssize_t size = 0;
-         (size = php_stream_read(stream, piece, READ_SIZE)) > 0 && tp_dtrace_feed(reader, piece, (size_t)size);) {
+    if (!ZSTR_LEN(path) || strlen(ZSTR_VAL(path)) != ZSTR_LEN(path)) {
+        zend_argument_value_error(1, "must be a path that is not empty and has no null bytes");
+        return NULL;
     }
-    efree(piece);
+    /* The warning has the reason, whichever wrapper it comes from. */
+    zend_error_handling handling;
+    zend_replace_error_handling(EH_THROW, tp_classes.parse_exception, &handling);
+    php_stream *stream =
+        php_stream_open_wrapper_ex(ZSTR_VAL(path), "rb", REPORT_ERRORS, NULL, php_stream_context_from_zval(NULL, 0));
+    zend_restore_error_handling(&handling);
+    return stream;
+}
+
+/* Up to the stream's end, the reader's first error, or an exception. */
+static void feed(tp_dtrace_reader *reader, php_stream *stream)
+{
+    char *bytes = emalloc(READ_SIZE);
+    ssize_t size;
+    do {
+        size = php_stream_read(stream, bytes, READ_SIZE);
+    } while (size > 0 && !EG(exception) && tp_dtrace_feed(reader, bytes, (size_t)size));
+    efree(bytes);
+    if (!EG(exception) && (size < 0 || (size == 0 && !php_stream_eof(stream)))) {
+        zend_throw_exception(tp_classes.parse_exception,
+                             "Cannot read DTrace input to its end: the stream failed, timed out or is not blocking", 0);
+    }
+}
+
+static void convert(tp_dtrace_reader *reader, php_stream *stream, zval *return_value)
+{
+    feed(reader, stream);
+    if (EG(exception)) {
+        return;
+    }
     tp_profile *profile = tp_dtrace_finish(reader);
-    if (profile) {
-        tp_profile_object_create(result, profile);
-    } else {
+    if (!profile) {
         zend_throw_exception(tp_classes.parse_exception, tp_dtrace_error(reader), 0);
+        return;
     }
-    for (size_t i = 0; profile && tp_dtrace_warning(reader, i); i++) {
+    tp_profile_object_create(return_value, profile);
+    for (size_t i = 0; tp_dtrace_warning(reader, i) && !EG(exception); i++) {
         zend_error(E_USER_WARNING, "%s", tp_dtrace_warning(reader, i));
     }
+}
+
+/* A stream or an error handler can run PHP code, and a worker outlives a fatal error in it. */
+static void read_dtrace(php_stream *stream, bool last_snapshot, zval *return_value)
+{
+    tp_dtrace_reader *reader = tp_dtrace_create(last_snapshot);
+    zend_try
+    {
+        convert(reader, stream, return_value);
+    }
+    zend_catch
+    {
+        tp_dtrace_free(reader);
+        zend_bailout();
+    }
+    zend_end_try();
     tp_dtrace_free(reader);
 }
 
 ZEND_METHOD(TaskPool_Profile, fromDtrace)
 {
-    zval *input = NULL;
+    zval *input;
     bool last_snapshot = false;
-    php_stream *stream = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "z|b", &input, &last_snapshot) == FAILURE) {
         RETURN_THROWS();
     }
-    if (Z_TYPE_P(input) != IS_STRING) {
+    php_stream *stream;
+    if (Z_TYPE_P(input) == IS_RESOURCE) {
         php_stream_from_zval(stream, input);
         read_dtrace(stream, last_snapshot, return_value);
-    } else if ((stream = php_stream_open_wrapper(Z_STRVAL_P(input), "rb", 0, NULL))) {
+    } else if (Z_TYPE_P(input) != IS_STRING) {
+        zend_argument_type_error(1, "must be a stream or a path, %s given", zend_zval_type_name(input));
+    } else if ((stream = open_path(Z_STR_P(input)))) {
         read_dtrace(stream, last_snapshot, return_value);
         php_stream_close(stream);
-    } else {
-        zend_argument_value_error(1, "must be a readable file");
     }
 }
 

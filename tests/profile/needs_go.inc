@@ -1,0 +1,5 @@
+<?php
+
+if (!shell_exec('command -v go')) {
+    exit('skip go is not installed');
+}
