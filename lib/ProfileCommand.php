@@ -36,12 +36,13 @@ final class ProfileCommand implements Command
 
         $script = Files::script($commandLine[0]);
         $output = OutputFile::forProfile($arguments, $folded);
+        // First, because startAll() passes the new arguments on to getopt().
+        self::pretendToBe($commandLine);
         try {
             Profiler::startAll($period, $wall ? Clock::Wall : Clock::Cpu)->saveAtExit($output->target, $folded);
         } catch (\ValueError $error) {
             throw CommandError::usage($error->getMessage());
         }
-        self::pretendToBe($commandLine);
         return $script;
     }
 

@@ -88,6 +88,20 @@ ZEND_METHOD(TaskPool_Profiler, start)
     }
 }
 
+/* `taskpool profile` gives its script a new $_SERVER['argv'], but getopt() reads a copy that PHP code cannot reach. */
+static void show_arguments_to_getopt(void)
+{
+    zval *hidden = &PG(http_globals)[TRACK_VARS_SERVER];
+    zval *server = zend_hash_str_find_deref(&EG(symbol_table), ZEND_STRL("_SERVER"));
+    bool both_exist = server && Z_TYPE_P(server) == IS_ARRAY && Z_TYPE_P(hidden) == IS_ARRAY;
+    zval *arguments = both_exist ? zend_hash_str_find_deref(Z_ARRVAL_P(server), ZEND_STRL("argv")) : NULL;
+    if (arguments) {
+        Z_TRY_ADDREF_P(arguments);
+        SEPARATE_ARRAY(hidden);
+        zend_hash_str_update(Z_ARRVAL_P(hidden), ZEND_STRL("argv"), arguments);
+    }
+}
+
 ZEND_METHOD(TaskPool_Profiler, startAll)
 {
     zval *clock = NULL;
@@ -96,7 +110,10 @@ ZEND_METHOD(TaskPool_Profiler, startAll)
         RETURN_THROWS();
     }
     profiler *self = begin(return_value, 1, period, clock ? Z_OBJ_P(clock) : NULL, samples_all != NULL);
-    samples_all = self ? self : samples_all;
+    if (self) {
+        samples_all = self;
+        show_arguments_to_getopt();
+    }
 }
 
 static profiler *running(zval *object)
