@@ -37,6 +37,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/shared.c
     src/api/stream.c
     src/api/task.c
+    src/api/testing.c
     src/base/alloc.c
     src/base/bell.c
     src/base/buffer.c

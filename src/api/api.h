@@ -17,6 +17,7 @@ extern tp_class_entries tp_classes;
 extern const zend_function_entry *const tp_functions;
 
 void tp_api_register(void);
+void tp_testing_register(void);
 
 /* Each class's file sets its class up, once that is registered. */
 void tp_pool_class_init(zend_class_entry *class);

@@ -45,6 +45,7 @@ static void register_failures(void)
 void tp_api_register(void)
 {
     register_failures();
+    tp_testing_register();
     tp_classes.backend = register_class_TaskPool_Backend();
     tp_classes.clock = register_class_TaskPool_Clock();
     tp_classes.stats = register_class_TaskPool_Stats();

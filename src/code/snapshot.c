@@ -75,17 +75,12 @@ static void write_attributes(tp_buffer *out, HashTable *attributes)
 
 static void write_variables(tp_buffer *out, HashTable *variables, bool with_values)
 {
-    tp_buffer_put_varint(out, variables ? zend_hash_num_elements(variables) + 1 : 0);
-    if (!variables) {
-        return;
+    tp_buffer_put_varint(out, variables ? variables->nNumUsed + 1 : 0);
+    /* By position: an arrow function's capture of an unset variable looks like a hole, and is none. */
+    for (uint32_t i = 0; variables && i < variables->nNumUsed; i++) {
+        tp_buffer_put_string(out, variables->arData[i].key);
+        tp_literal_write(out, with_values ? &variables->arData[i].val : &EG(uninitialized_zval));
     }
-    zend_string *name = NULL;
-    zval *value = NULL;
-    ZEND_HASH_FOREACH_STR_KEY_VAL (variables, name, value) {
-        tp_buffer_put_string(out, name);
-        tp_literal_write(out, with_values ? value : &EG(uninitialized_zval));
-    }
-    ZEND_HASH_FOREACH_END();
 }
 
 static uint32_t literal_index(const zend_op_array *code, const zend_op *op, znode_op operand)

@@ -130,7 +130,8 @@ static void read_this(tp_decoder *decoder, tp_closure *closure)
 static void read_variable(tp_decoder *decoder, tp_closure *closure, uint32_t index)
 {
     zval value;
-    if (*decoder->cursor.at == TP_TAG_LITERAL) {
+    bool is_literal = *decoder->cursor.at == TP_TAG_LITERAL;
+    if (is_literal) {
         tp_code_reader reader = {.cursor = {decoder->cursor.at + 1}};
         tp_literal_read(&reader, &value);
         decoder->cursor = reader.cursor;
@@ -140,7 +141,7 @@ static void read_variable(tp_decoder *decoder, tp_closure *closure, uint32_t ind
     }
     HashTable *variables =
         closure && closure->function.type == ZEND_USER_FUNCTION ? tp_closure_variables(closure) : NULL;
-    if (variables && !Z_ISUNDEF(value)) {
+    if (variables && index < variables->nNumUsed && (is_literal || !Z_ISUNDEF(value))) {
         zval_ptr_dtor(&variables->arData[index].val);
         ZVAL_COPY_VALUE(&variables->arData[index].val, &value);
     } else {
