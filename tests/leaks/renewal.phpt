@@ -1,0 +1,37 @@
+--TEST--
+Workers that die or start afresh leave nothing behind
+--FILE--
+<?php
+
+use TaskPool\Channel;
+use TaskPool\Local;
+use TaskPool\Pool;
+use TaskPool\Shared;
+use TaskPool\Task;
+use TaskPool\WorkerError;
+
+require __DIR__ . '/harness.inc';
+
+function check_death(string $name, Closure|Task $task)
+{
+    $shape = fn (Pool $pool) => expect_thrown(WorkerError::class, $pool->submit($task, new Channel())->await(...));
+    check_shape($name, $shape, window: SHORT_WINDOW);
+}
+
+check_death('exit', function () {
+    exit(3);
+});
+check_death('memory limit', new Task(fn () => str_repeat('x', 1 << 26), memoryLimit: 1 << 20));
+
+$table = new Shared(range(1, 100));
+$local = new Local(fn () => $table->get());
+$task = fn () => count($local->get());
+$recycling = new Pool(1, bootstrap: fn () => 1, maxTasksPerWorker: 1, teardown: fn () => 1);
+check_shape('maxTasksPerWorker', fn (Pool $pool) => $pool->submit($task)->await(), $recycling, SHORT_WINDOW);
+check_shape('reload', fn (Pool $pool) => [$pool->reload(), $pool->submit($task)->await()], window: SHORT_WINDOW);
+?>
+--EXPECT--
+exit: steady
+memory limit: steady
+maxTasksPerWorker: steady
+reload: steady
