@@ -10,7 +10,8 @@ function busy(TaskPool\Channel $started, TaskPool\Channel $stop): string
 {
     $started->send(true);
     while (!$stop->isClosed()) {
-        spin(100000);
+        // Long beside isClosed(), which costs a worker process a round trip.
+        spin(2000000);
     }
     return 'finished';
 }
