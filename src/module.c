@@ -57,7 +57,6 @@ static void hook_once(void)
     if (!is_hooked) {
         tp_files_startup();
         tp_inherit_startup();
-        tp_hooks_startup();
         tp_meter_startup();
         tp_output_startup();
         tp_child_startup();
@@ -96,6 +95,8 @@ static PHP_MINIT_FUNCTION(taskpool)
     REGISTER_INI_ENTRIES();
     tp_fork_startup();
     tp_chaos_configure(getenv("TASKPOOL_CHAOS"));
+    /* Not later: the JIT bakes the interrupt hook into its code when it starts. */
+    tp_hooks_startup();
     tp_shared_startup();
     tp_manifest_register_observer();
     tp_api_register();
