@@ -57,7 +57,11 @@ static void put_extensions(command *line)
     const zend_module_entry *module = NULL;
     for (const zend_llist_element *element = zend_extensions.head; element; element = element->next) {
         const zend_extension *extension = (const zend_extension *)element->data;
-        put_setting(line, "zend_extension", extension->handle ? tp_process_library_of(extension->name) : NULL);
+        /* Not by its handle, which OPcache clears. Ours comes with the module, and a built-in one with PHP. */
+        const char *library = tp_process_library_of(extension->name);
+        bool is_separate = library && library != tp_process_library_of(FALLBACK_CODE) &&
+                           library != tp_process_library_of(zend_get_type_by_const(IS_LONG));
+        put_setting(line, "zend_extension", is_separate ? library : NULL);
     }
     ZEND_HASH_FOREACH_PTR (&module_registry, module) {
         put_setting(line, "extension", module->handle ? tp_process_library_of(module->name) : NULL);

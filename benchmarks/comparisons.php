@@ -1,0 +1,97 @@
+<?php
+
+/** What is measured, against what, and the ratio (theirs over ours) that we aim for. */
+
+declare(strict_types=1);
+
+namespace TaskPool\Benchmarks;
+
+$map = fn (string $title, string $kind, float $target, ?string $condition = null): Comparison
+    => new Comparison($title, "taskpool:map:$kind", ['array_map' => ["serial:map:$kind", $target]], 's', $condition);
+
+$transfer = function (string $title, string $payload, array $targets): Comparison {
+    $suites = ['ext-parallel' => 'parallel', 'Swoole' => 'swoole', 'serialize' => 'serial'];
+    foreach ($targets as $name => $target) {
+        $targets[$name] = ["$suites[$name]:there_and_back:$payload", $target];
+    }
+    return new Comparison("$title there and back", "taskpool:there_and_back:$payload", $targets);
+};
+
+$crowded = function (string $name, ?string $condition): array {
+    $where = $condition ? ", $condition" : '';
+    $fewer = fn (string $work): array => ['1 worker' => ["$work:1", 0.7], '2 workers' => ["$work:2", 0.7]];
+    return [
+        "$name-map" => new Comparison(
+            "16 workers$where: map of small items",
+            'taskpool:map:small:16',
+            $fewer('taskpool:map:small'),
+            's',
+            $condition,
+        ),
+        "$name-pipelined" => new Comparison(
+            "16 workers$where: empty tasks pipelined",
+            'taskpool:pipelined:16',
+            $fewer('taskpool:pipelined'),
+            's',
+            $condition,
+        ),
+        "$name-round-trip" => new Comparison(
+            "16 workers$where: round trip",
+            'taskpool:round_trip:16',
+            ['ext-parallel' => ['parallel:round_trip', 1]],
+            's',
+            $condition,
+        ),
+    ];
+};
+
+$tenfold = fn (string $title, string $function, int $count, string $unit = 's'): Comparison => new Comparison(
+    sprintf($title, number_format(10 * $count)),
+    "scaling:$function:" . 10 * $count,
+    ['of ' . number_format($count) . ':' => ["scaling:$function:$count", 1 / 1.2]],
+    $unit,
+);
+
+return [
+    'round-trip' => new Comparison('Empty task, submit then await', 'taskpool:round_trip', [
+        'ext-parallel' => ['parallel:round_trip', 8],
+        'a byte over pipes' => ['serial:pipe_round_trip', null],
+    ]),
+    'pipelined' => new Comparison('Empty tasks pipelined, 2 workers', 'taskpool:pipelined', [
+        'ext-parallel' => ['parallel:pipelined', 4],
+    ]),
+    'map-trivial' => $map('map of a trivial function, 1,000,000 ints', 'trivial', 1),
+    'map-small' => $map('map of 20,000 items of about 10 µs', 'small', 1.8),
+    'map-uneven' => $map('map of very uneven items, JIT on', 'uneven', 1.9, 'jit'),
+    'rows' => $transfer('10,000 rows', 'rows:10000', ['ext-parallel' => 6, 'Swoole' => 1, 'serialize' => 6]),
+    'objects' => $transfer('10,000 objects', 'objects:10000', ['serialize' => 3]),
+    'ints' => $transfer('1,000,000 ints', 'ints:1000000', ['ext-parallel' => 1.5, 'serialize' => null]),
+    'string' => $transfer('An 8 MB string', 'string:8388608', ['ext-parallel' => 1.5, 'serialize' => null]),
+    'channel' => new Comparison('A channel message', 'taskpool:channel', [
+        'ext-parallel' => ['parallel:channel', 2],
+        'Swoole' => ['swoole:channel', 1],
+    ]),
+    'shared' => new Comparison('A task that reads a 100 MB Shared', 'taskpool:read_shared', [
+        'empty task' => ['taskpool:round_trip', 1 / 1.5],
+    ]),
+    'start' => new Comparison('Start a worker, run one task, close', 'taskpool:start', [
+        'ext-parallel' => ['parallel:start', 1 / 1.2],
+    ]),
+    'parse' => $map('Parsing a source tree, returning the trees', 'parse', 1.6),
+    'process-round-trip' => new Comparison('Processes: round trip', 'taskpool:round_trip:1:processes', [
+        'ext-parallel' => ['parallel:round_trip', 2],
+    ]),
+    'process-pipelined' => new Comparison('Processes: pipelined, 2 workers', 'taskpool:pipelined:2:processes', [
+        'ext-parallel' => ['parallel:pipelined', 1],
+    ]),
+    'idle' => new Comparison('An idle pool of 16, share of one core', 'taskpool:idle:16', [], '%'),
+    ...$crowded('many', null),
+    ...$crowded('pinned', 'one CPU'),
+    ...$crowded('neighbour', 'busy neighbour'),
+    'scale-queue' => $tenfold('Time for each of %s queued tasks', 'queued_time', 50_000),
+    'scale-queue-bytes' => $tenfold('Memory for each of %s queued tasks', 'queued_bytes', 50_000, 'B'),
+    'scale-array' => $tenfold('Time for each of %s rows sent', 'array_time', 20_000),
+    'scale-closures' => $tenfold('Time for each of %s distinct closures', 'closure_time', 2000),
+    'scale-classes' => $tenfold('Time for each of %s declared classes', 'class_time', 1000),
+    'scale-channels' => $tenfold('Time for each of %s channels', 'channel_time', 5000),
+];
