@@ -1,0 +1,61 @@
+<?php
+
+// main.php TESTS [PATH…] -- PHP_OPTIONS…: judges the tests in a scratch copy of Zend/tests, and prints the report.
+
+declare(strict_types=1);
+
+namespace Conformance;
+
+use TaskPool\Pool;
+
+const REQUIRED_PERCENT = 99;
+
+require '/usr/share/php/PhpParser/autoload.php';
+foreach (['Excluded', 'Run', 'Test', 'Transcript', 'Verdict', 'Wrapper'] as $class) {
+    require __DIR__ . "/$class.php";
+}
+
+/** @param list<string> $paths @return array<string, string> The files, by their names below $root. */
+function find_tests(string $root, array $paths): array
+{
+    $tests = [];
+    foreach ($paths as $path) {
+        $path = realpath("$root/$path") ?: throw new \InvalidArgumentException("There is no $path in Zend/tests");
+        $files = is_dir($path) ? new \RecursiveIteratorIterator(new \RecursiveDirectoryIterator($path)) : [$path => 1];
+        foreach (preg_grep('/\.phpt$/', array_keys(iterator_to_array($files))) as $file) {
+            $tests[substr($file, strlen($root) + 1)] = $file;
+        }
+    }
+    ksort($tests);
+    return $tests;
+}
+
+$root = realpath($argv[1]);
+$separator = array_search('--', $argv, true);
+$options = array_slice($argv, $separator + 1);
+$tests = find_tests($root, array_slice($argv, 2, $separator - 2) ?: ['.']);
+
+$counts = array_fill_keys(array_column(Verdict::cases(), 'name'), 0);
+$exclusions = [];
+$judge = static fn (string $path): array => Test::judge($path, $options);
+foreach ((new Pool())->stream($judge, $tests, batchSize: 1) as $name => [$verdict, $explanation]) {
+    $counts[$verdict->name]++;
+    if ($verdict === Verdict::Excluded) {
+        $exclusions[] = $explanation;
+    } elseif ($verdict !== Verdict::Agrees) {
+        $indented = str_replace(["$root/", "\n"], ['', "\n    "], rtrim($explanation));
+        echo strtoupper($verdict->name), " $name\n    $indented\n";
+    }
+}
+
+$failed = $counts['Differs'] + $counts['Crashes'];
+$compared = $counts['Agrees'] + $failed;
+$percent = 100 * $counts['Agrees'] / max($compared, 1);
+printf("\n%d tests, of which %d cannot be wrapped:\n", count($tests), count($exclusions));
+foreach (array_count_values($exclusions) as $reason => $count) {
+    printf("%6d  %s\n", $count, $reason);
+}
+printf("%d compared: %.2f%% agree (%d%% must), ", $compared, $percent, REQUIRED_PERCENT);
+printf("%d differ, %d crash (none may)\n", $counts['Differs'], $counts['Crashes']);
+printf("%d passed, %d failed\n", $counts['Agrees'], $failed);
+exit($percent >= REQUIRED_PERCENT && $counts['Crashes'] === 0 ? 0 : 1);
