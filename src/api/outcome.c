@@ -4,16 +4,12 @@
 #include "observe/label.h"
 #include "sched/outcome.h"
 
-bool tp_outcome_next_result(tp_decoder *decoder, zval *result)
+void tp_outcome_refuse_result(const tp_decoder *decoder)
 {
-    if (TP_LIKELY(tp_decode_whole(decoder, result))) {
-        return true;
-    }
     if (decoder->problem) {
         zend_throw_exception_ex(tp_classes.transfer_error, 0, "$result cannot be transferred: %s",
                                 ZSTR_VAL(decoder->problem));
     }
-    return false;
 }
 
 static void throw_with_text(zend_class_entry *class, tp_text text)

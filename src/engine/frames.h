@@ -4,6 +4,8 @@
 
 #include "engine/compat.h"
 
+#include "zend_observer.h"
+
 typedef enum {
     TP_WILL_BE_CAUGHT,
     /* Unless a finally block or native code swallows it. */
@@ -13,6 +15,32 @@ typedef enum {
 
 /* Stands under a worker's calls, so that the engine hands exceptions back in place of ending the request. */
 void tp_frames_push_base(zend_execute_data *base);
+
+/* Whether tp_frames_call() can call it: a call that needs none of zend_call_function()'s checks. */
+static inline bool tp_frames_can_call(const tp_closure *closure)
+{
+    const zend_function *function = &closure->function;
+    return function->type == ZEND_USER_FUNCTION && !ZEND_OBSERVER_ENABLED && !ARG_SHOULD_BE_SENT_BY_REF(function, 1) &&
+           !(function->common.fn_flags & (ZEND_ACC_DEPRECATED | ZEND_ACC_FAKE_CLOSURE));
+}
+
+/* Takes the argument. Only from a worker's base frame. */
+static zend_always_inline void tp_frames_call(tp_closure *closure, zval *argument, zval *result)
+{
+    bool has_this = !Z_ISUNDEF(closure->this_value);
+    uint32_t info =
+        ZEND_CALL_TOP_FUNCTION | ZEND_CALL_DYNAMIC | ZEND_CALL_CLOSURE | (has_this ? ZEND_CALL_HAS_THIS : 0);
+    zend_execute_data *frame = zend_vm_stack_push_call_frame(
+        info, &closure->function, 1, has_this ? (void *)Z_OBJ(closure->this_value) : (void *)closure->called_scope);
+    uint32_t trace = EG(jit_trace_num);
+    ZVAL_COPY_VALUE(ZEND_CALL_ARG(frame, 1), argument);
+    ZVAL_UNDEF(result);
+    GC_ADDREF(&closure->std);
+    zend_init_func_execute_data(frame, &closure->function.op_array, result);
+    zend_execute_ex(frame);
+    EG(jit_trace_num) = trace;
+    zend_vm_stack_free_call_frame(frame);
+}
 
 /* Throws what no catch block catches, while finally blocks and destructors run. For internal functions. */
 void tp_frames_unwind(void);

@@ -4,6 +4,9 @@
 #include "sched/idle.h"
 #include "sched/report.h"
 
+/* The owner frees these, at await or with the future: freeing them here would share its counters and free lists. */
+#define SMALL_ARGUMENTS 256
+
 static void offer_room(tp_pool *pool)
 {
     if (pool->queue_size != TP_QUEUE_UNBOUNDED && atomic_exchange(&pool->owner_wants_room, false)) {
@@ -112,8 +115,7 @@ void tp_seat_finish(tp_seat *seat, tp_result *result)
     tp_pool *pool = seat->pool;
     tp_task *task = seat->task;
     int64_t items = task->items;
-    /* A task's only handle is its code, whose count the owner is spared from sharing with us. */
-    if (task->arguments.small.allocated || tp_message_handle_count(&task->arguments) > 1) {
+    if (tp_message_size(&task->arguments) > SMALL_ARGUMENTS) {
         tp_message_free(&task->arguments);
     }
     task->outcome = result->outcome;

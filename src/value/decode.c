@@ -32,6 +32,12 @@ static void forget_names_and_classes(tp_decoder *decoder)
     while (decoder->names.count) {
         zend_string_release(decoder->names.items[--decoder->names.count]);
     }
+    for (size_t i = 0; decoder->shapes && i < TP_SHAPE_SLOTS; i++) {
+        if (decoder->shapes[i]) {
+            zend_array_destroy(decoder->shapes[i]);
+            decoder->shapes[i] = NULL;
+        }
+    }
     while (decoder->classes.count) {
         zend_tmp_string_release(decoder->classes.items[--decoder->classes.count].problem);
     }
@@ -141,6 +147,52 @@ static void read_array(tp_decoder *decoder, bool is_list, zval *value)
     }
 }
 
+static void read_new_shape(tp_decoder *decoder)
+{
+    decoder->shapes = decoder->shapes ? decoder->shapes : ecalloc(TP_SHAPE_SLOTS, sizeof(HashTable *));
+    HashTable **shape = &decoder->shapes[tp_cursor_byte(&decoder->cursor)];
+    uint32_t count = tp_cursor_byte(&decoder->cursor);
+    if (*shape) {
+        zend_array_destroy(*shape);
+    }
+    for (*shape = new_array(count, false); count; count--) {
+        zval key;
+        ZVAL_STR(&key, tp_literal_read_string(&decoder->cursor));
+        append_key(*shape, &key);
+    }
+}
+
+/* Returns the position of the first value that is not small. */
+static zend_always_inline uint32_t fill_row(tp_decoder *decoder, HashTable *row, uint32_t position)
+{
+    const uint8_t *at = decoder->cursor.at;
+    while (position < row->nNumUsed && tp_decode_small(decoder, &at, &row->arData[position].val)) {
+        position++;
+    }
+    decoder->cursor.at = at;
+    return position;
+}
+
+/* Copying the shape whole, hash slots and all, is far quicker than adding each key. */
+static zend_always_inline void read_row(tp_decoder *decoder, zval *value)
+{
+    const HashTable *shape = decoder->shapes[tp_cursor_byte(&decoder->cursor)];
+    void *data = shape->nTableSize == HT_MIN_SIZE ? emalloc(HT_SIZE_EX(HT_MIN_SIZE, HT_SIZE_TO_MASK(HT_MIN_SIZE)))
+                                                  : emalloc(HT_SIZE(shape));
+    HashTable *row = emalloc(sizeof(HashTable));
+    *row = *shape;
+    memcpy(data, HT_GET_DATA_ADDR(shape), HT_USED_SIZE(shape));
+    HT_SET_DATA_ADDR(row, data);
+    for (uint32_t i = 0; !(HT_FLAGS(shape) & HASH_FLAG_STATIC_KEYS) && i < shape->nNumUsed; i++) {
+        zend_string_addref(shape->arData[i].key);
+    }
+    ZVAL_ARR(value, row);
+    uint32_t position = fill_row(decoder, row, 0);
+    if (position < row->nNumUsed) {
+        tp_decode_enter(decoder, TP_FILL_ROW, row, row->nNumUsed)->next = position;
+    }
+}
+
 static void read_native(tp_decoder *decoder, zval *value)
 {
     const tp_native_class *native = tp_native_class_at(tp_cursor_byte(&decoder->cursor));
@@ -177,6 +229,13 @@ void tp_decode_shell(tp_decoder *decoder, zval *value)
     case TP_TAG_LIST:
     case TP_TAG_MAP:
         read_array(decoder, tag == TP_TAG_LIST, value);
+        break;
+    case TP_TAG_NEW_SHAPE:
+        read_new_shape(decoder);
+        tp_decode_shell(decoder, value);
+        break;
+    case TP_TAG_ROW:
+        read_row(decoder, value);
         break;
     case TP_TAG_REFERENCE:
         ZVAL_NEW_REF(value, &EG(uninitialized_zval));
@@ -241,6 +300,18 @@ static void step_in_map(tp_decoder *decoder, tp_decode_frame *frame)
     }
 }
 
+static void step_in_row(tp_decoder *decoder, tp_decode_frame *frame)
+{
+    HashTable *row = frame->container;
+    uint32_t position = fill_row(decoder, row, frame->next);
+    frame->next = position + 1;
+    if (position == frame->count) {
+        decoder->frames.count--;
+    } else {
+        read_into(decoder, &row->arData[position].val);
+    }
+}
+
 static void step(tp_decoder *decoder, tp_decode_frame *frame)
 {
     switch (frame->kind) {
@@ -249,6 +320,9 @@ static void step(tp_decoder *decoder, tp_decode_frame *frame)
         break;
     case TP_FILL_MAP:
         step_in_map(decoder, frame);
+        break;
+    case TP_FILL_ROW:
+        step_in_row(decoder, frame);
         break;
     case TP_FILL_REFERENCE:
         decoder->frames.count--;
@@ -313,7 +387,7 @@ bool tp_decoder_complete_slowly(tp_decoder *decoder)
     return !decoder->failed;
 }
 
-bool tp_decode_whole(tp_decoder *decoder, zval *value)
+bool tp_decode_any_whole(tp_decoder *decoder, zval *value)
 {
     if (tp_decode(decoder, value) && tp_decoder_complete(decoder)) {
         return true;
@@ -325,12 +399,15 @@ bool tp_decode_whole(tp_decoder *decoder, zval *value)
 
 void tp_decoder_free(tp_decoder *decoder)
 {
-    if (decoder->classes.items || decoder->names.items || decoder->discarded) {
+    if (decoder->classes.items || decoder->names.items || decoder->shapes || decoder->discarded) {
         disarm_destructors(decoder);
         release_objects(decoder);
         forget_names_and_classes(decoder);
         TP_STACK_FREE(decoder->destructible);
         TP_STACK_FREE(decoder->names);
+        if (decoder->shapes) {
+            efree((void *)decoder->shapes);
+        }
         TP_STACK_FREE(decoder->classes);
         TP_STACK_FREE(decoder->hooks);
     }

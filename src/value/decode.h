@@ -23,6 +23,8 @@ typedef struct {
     TP_STACK(zval) repeats;
     TP_STACK(zend_object *) destructible;
     TP_STACK(zend_string *) names;
+    /* For each slot, a map with its keys and null values. */
+    HashTable **shapes;
     TP_STACK(tp_decoded_class) classes;
     TP_STACK(tp_pending_hook) hooks;
     /* Holds the parts of what was dropped, which later values may repeat. */
@@ -47,6 +49,19 @@ static inline bool tp_decoder_complete(tp_decoder *decoder)
 }
 
 /* One whole value. On failure it leaves `value` undefined. */
-bool tp_decode_whole(tp_decoder *decoder, zval *value);
+bool tp_decode_any_whole(tp_decoder *decoder, zval *value);
+
+/* The same, with no call for a small integer. */
+static zend_always_inline bool tp_decode_whole(tp_decoder *decoder, zval *value)
+{
+    if (*decoder->cursor.at != TP_TAG_INT32) {
+        return tp_decode_any_whole(decoder, value);
+    }
+    int32_t number = 0;
+    decoder->cursor.at++;
+    TP_CURSOR_READ_VALUE(&decoder->cursor, number);
+    ZVAL_LONG(value, number);
+    return true;
+}
 
 #endif

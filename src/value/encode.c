@@ -1,6 +1,7 @@
 #include "value/encode_frame.h"
 
-#define NAME_SLOTS 128
+#define NAME_SLOT_BITS 7
+#define NAME_SLOTS (1 << NAME_SLOT_BITS)
 /* A tag and the longest operand of a number, a count or a short string. */
 #define SMALL_VALUE_BYTES (1 + TP_VARINT_MAX_BYTES + TP_LONG_STRING)
 
@@ -8,7 +9,15 @@
 struct tp_name_cache {
     zend_string *names[NAME_SLOTS];
     uint32_t numbers[NAME_SLOTS];
+    /* A map with each shape's keys, held; and the mark of the keys last seen in that slot. */
+    HashTable *shapes[TP_SHAPE_SLOTS];
+    zend_ulong sightings[TP_SHAPE_SLOTS];
 };
+
+static size_t slot_of(zend_ulong hash, unsigned bits)
+{
+    return (size_t)((hash * 0x9e3779b97f4a7c15U) >> (64 - bits));
+}
 
 /* Not zval_ptr_dtor(): merely passing by must not hand the collector new roots. */
 static void release(zend_refcounted *counted)
@@ -133,7 +142,7 @@ static zend_always_inline uint8_t *write_short_string(uint8_t *out, tp_tag tag, 
 static zend_never_inline uint8_t *write_new_name(tp_encoder *encoder, uint8_t *out, zend_string *name)
 {
     encoder->names = encoder->names ? encoder->names : ecalloc(1, sizeof(tp_name_cache));
-    size_t slot = ZSTR_H(name) % NAME_SLOTS;
+    size_t slot = slot_of(ZSTR_H(name), NAME_SLOT_BITS);
     zend_string *cached = encoder->names->names[slot];
     if (cached && zend_string_equal_content(cached, name)) {
         *out = TP_TAG_NAME;
@@ -147,7 +156,7 @@ static zend_never_inline uint8_t *write_new_name(tp_encoder *encoder, uint8_t *o
 
 static zend_always_inline uint8_t *write_name(tp_encoder *encoder, uint8_t *out, zend_string *name)
 {
-    size_t slot = ZSTR_H(name) % NAME_SLOTS;
+    size_t slot = slot_of(ZSTR_H(name), NAME_SLOT_BITS);
     if (TP_LIKELY(encoder->names && encoder->names->names[slot] == name)) {
         *out = TP_TAG_NAME;
         return tp_varint_write(out + 1, encoder->names->numbers[slot]);
@@ -155,24 +164,12 @@ static zend_always_inline uint8_t *write_name(tp_encoder *encoder, uint8_t *out,
     return write_new_name(encoder, out, name);
 }
 
-static zend_always_inline uint8_t *write_integer(uint8_t *out, zend_long value)
-{
-    int32_t narrow = (int32_t)value;
-    *out = narrow == value ? TP_TAG_INT32 : TP_TAG_INT64;
-    if (narrow == value) {
-        memcpy(out + 1, &narrow, sizeof(narrow));
-        return out + 1 + sizeof(narrow);
-    }
-    memcpy(out + 1, &value, sizeof(value));
-    return out + 1 + sizeof(value);
-}
-
 /* Needs SMALL_VALUE_BYTES of room. Null, with nothing written, for any value that is not small. */
 static zend_always_inline uint8_t *write_small(tp_encoder *encoder, uint8_t *out, const zval *value)
 {
     switch (Z_TYPE_P(value)) {
     case IS_LONG:
-        return write_integer(out, Z_LVAL_P(value));
+        return tp_write_integer(out, Z_LVAL_P(value));
     case IS_STRING:
         if (Z_STRLEN_P(value) >= TP_LONG_STRING) {
             return NULL;
@@ -222,7 +219,7 @@ static zend_always_inline void put_key(tp_encoder *encoder, zend_string *key, ze
         put_long_string(encoder, key, true);
     } else if (tp_buffer_reserve(bytes, SMALL_VALUE_BYTES)) {
         uint8_t *out = bytes->bytes + bytes->size;
-        out = key ? write_name(encoder, out, key) : write_integer(out, (zend_long)index);
+        out = key ? write_name(encoder, out, key) : tp_write_integer(out, (zend_long)index);
         bytes->size = (size_t)(out - bytes->bytes);
     }
 }
@@ -262,13 +259,97 @@ static zend_always_inline zval *put_small_in_map(tp_encoder *encoder, const Hash
     return NULL;
 }
 
+static zend_always_inline zval *put_small_in_row(tp_encoder *encoder, const HashTable *row, uint32_t *next)
+{
+    tp_buffer *bytes = &encoder->draft->bytes;
+    if (!tp_buffer_reserve(bytes, (size_t)row->nNumUsed * SMALL_VALUE_BYTES)) {
+        return NULL;
+    }
+    uint8_t *out = bytes->bytes + bytes->size;
+    Bucket *entry = row->arData + *next;
+    Bucket *end = row->arData + row->nNumUsed;
+    for (uint8_t *after = NULL; entry < end && (after = write_small(encoder, out, &entry->val)); entry++) {
+        out = after;
+    }
+    bytes->size = (size_t)(out - bytes->bytes);
+    *next = (uint32_t)(entry - row->arData) + 1;
+    return entry < end ? &entry->val : NULL;
+}
+
+static zend_always_inline bool has_keys_of(const HashTable *map, const HashTable *shape)
+{
+    if (!shape || shape->nNumUsed != map->nNumUsed) {
+        return false;
+    }
+    for (uint32_t i = 0; i < map->nNumUsed; i++) {
+        zend_string *key = map->arData[i].key;
+        if (key != shape->arData[i].key && !(key && zend_string_equal_content(key, shape->arData[i].key))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static zend_never_inline bool put_new_shape(tp_encoder *encoder, const HashTable *map, size_t slot)
+{
+    for (uint32_t i = 0; i < map->nNumUsed; i++) {
+        if (!map->arData[i].key || ZSTR_LEN(map->arData[i].key) >= TP_LONG_STRING) {
+            return false;
+        }
+    }
+    release((zend_refcounted *)encoder->names->shapes[slot]);
+    HashTable *shape = encoder->names->shapes[slot] = zend_new_array(map->nNumUsed);
+    tp_encode_tag(encoder, TP_TAG_NEW_SHAPE);
+    tp_buffer_put_byte(&encoder->draft->bytes, (uint8_t)slot);
+    tp_buffer_put_byte(&encoder->draft->bytes, (uint8_t)map->nNumUsed);
+    for (uint32_t i = 0; i < map->nNumUsed; i++) {
+        zend_hash_add_empty_element(shape, map->arData[i].key);
+        tp_buffer_put_string(&encoder->draft->bytes, map->arData[i].key);
+    }
+    return true;
+}
+
+/* Keys become a shape when they come a second time. False, with nothing written, for any other array. */
+static zend_always_inline bool put_row_header(tp_encoder *encoder, const HashTable *map)
+{
+    if (!encoder->names || HT_IS_PACKED(map) || !HT_IS_WITHOUT_HOLES(map) || map->nNumUsed - 1 >= TP_LARGEST_SHAPE ||
+        map->nNextFreeElement != ZEND_LONG_MIN) {
+        return false;
+    }
+    zend_ulong mark = map->arData[0].h + 31 * map->arData[map->nNumUsed - 1].h + map->nNumUsed;
+    size_t slot = slot_of(mark, NAME_SLOT_BITS) % TP_SHAPE_SLOTS;
+    zend_ulong last_mark = encoder->names->sightings[slot];
+    encoder->names->sightings[slot] = mark;
+    if (!has_keys_of(map, encoder->names->shapes[slot]) && (mark != last_mark || !put_new_shape(encoder, map, slot))) {
+        return false;
+    }
+    const uint8_t header[] = {TP_TAG_ROW, (uint8_t)slot};
+    TP_BUFFER_PUT_VALUE(&encoder->draft->bytes, header);
+    return true;
+}
+
+/* A flat array, the commonest kind, never gets here, and so needs no frame. */
+static void pause_in(tp_encoder *encoder, tp_frame_kind kind, HashTable *array, uint32_t next)
+{
+    tp_encode_frame *frame = tp_encode_enter(encoder, kind, NULL, array);
+    frame->next = next;
+    frame->paused = true;
+}
+
 static void put_array(tp_encoder *encoder, HashTable *array)
 {
+    uint32_t next = 0;
     tp_buffer *bytes = &encoder->draft->bytes;
     uint32_t count = zend_hash_num_elements(array);
     bool is_list = HT_IS_PACKED(array) && HT_IS_WITHOUT_HOLES(array) && array->nNextFreeElement == count;
     if (TP_UNLIKELY(encoder->frames.count >= TP_MAX_DEPTH)) {
         tp_encode_enter(encoder, TP_IN_LIST, NULL, array);
+        return;
+    }
+    if (put_row_header(encoder, array)) {
+        if (put_small_in_row(encoder, array, &next)) {
+            pause_in(encoder, TP_IN_ROW, array, next);
+        }
         return;
     }
     if (!tp_buffer_reserve(bytes, 1 + 2 * TP_VARINT_MAX_BYTES + (size_t)count * (1 + sizeof(int32_t)))) {
@@ -283,12 +364,9 @@ static void put_array(tp_encoder *encoder, HashTable *array)
         out = tp_varint_write(out, (next_free << 1) | (next_free >> 63));
     }
     bytes->size = (size_t)(out - bytes->bytes);
-    /* A flat array, the commonest kind, needs no frame. */
-    uint32_t next = 0;
+
     if (is_list ? put_small_in_list(encoder, array, &next) : put_small_in_map(encoder, array, &next)) {
-        tp_encode_frame *frame = tp_encode_enter(encoder, is_list ? TP_IN_LIST : TP_IN_MAP, NULL, array);
-        frame->next = next;
-        frame->paused = true;
+        pause_in(encoder, is_list ? TP_IN_LIST : TP_IN_MAP, array, next);
     }
 }
 
@@ -347,6 +425,8 @@ static zval *next_in(tp_encoder *encoder, tp_encode_frame *frame)
         return put_small_in_list(encoder, frame->table, &frame->next);
     case TP_IN_MAP:
         return put_small_in_map(encoder, frame->table, &frame->next);
+    case TP_IN_ROW:
+        return put_small_in_row(encoder, frame->table, &frame->next);
     case TP_IN_REFERENCE:
         return frame->next++ ? NULL : &((zend_reference *)frame->owner)->val;
     case TP_IN_CLOSURE:
@@ -376,7 +456,7 @@ static bool encode_slowly(tp_encoder *encoder, zval *value, tp_encode_mode mode)
     return !encoder->failed;
 }
 
-bool tp_encode(tp_encoder *encoder, zval *value, tp_encode_mode mode)
+bool tp_encode_any(tp_encoder *encoder, zval *value, tp_encode_mode mode)
 {
     return put_if_small(encoder, value) || encode_slowly(encoder, value, mode);
 }
@@ -403,6 +483,9 @@ void tp_encoder_free(tp_encoder *encoder)
     if (encoder->names) {
         for (size_t i = 0; i < NAME_SLOTS; i++) {
             release((zend_refcounted *)encoder->names->names[i]);
+        }
+        for (size_t i = 0; i < TP_SHAPE_SLOTS; i++) {
+            release((zend_refcounted *)encoder->names->shapes[i]);
         }
         efree(encoder->names);
     }

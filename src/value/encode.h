@@ -46,13 +46,36 @@ static inline void tp_encoder_init(tp_encoder *encoder, tp_draft *draft)
  * Identity holds across the values until tp_encoder_forget(). On failure the draft holds part of the value, and
  * `problem` gives its path from the value on, so that the caller can put the value's own name first.
  */
-bool tp_encode(tp_encoder *encoder, zval *value, tp_encode_mode mode);
+bool tp_encode_any(tp_encoder *encoder, zval *value, tp_encode_mode mode);
 void tp_encoder_forget_slowly(tp_encoder *encoder);
 /* For a decoder that has read other values before; also needed after a failed value was cut off the draft. */
 void tp_encoder_restart(tp_encoder *encoder);
 void tp_encoder_free(tp_encoder *encoder);
 /* Takes `problem` and returns "NAME[...]->x cannot cross...". Null if user code threw. */
 zend_string *tp_encoder_explain(tp_encoder *encoder, const char *name_format, ...) TP_PRINTF(2);
+
+static zend_always_inline uint8_t *tp_write_integer(uint8_t *out, zend_long value)
+{
+    int32_t narrow = (int32_t)value;
+    *out = narrow == value ? TP_TAG_INT32 : TP_TAG_INT64;
+    if (narrow == value) {
+        memcpy(out + 1, &narrow, sizeof(narrow));
+        return out + 1 + sizeof(narrow);
+    }
+    memcpy(out + 1, &value, sizeof(value));
+    return out + 1 + sizeof(value);
+}
+
+/* tp_encode_any(), with no call for an integer: a map's items are often just that. */
+static zend_always_inline bool tp_encode(tp_encoder *encoder, zval *value, tp_encode_mode mode)
+{
+    tp_buffer *bytes = &encoder->draft->bytes;
+    if (Z_TYPE_P(value) != IS_LONG || bytes->capacity - bytes->size <= sizeof(zend_long)) {
+        return tp_encode_any(encoder, value, mode);
+    }
+    bytes->size = (size_t)(tp_write_integer(bytes->bytes + bytes->size, Z_LVAL_P(value)) - bytes->bytes);
+    return true;
+}
 
 /* The decoder calls tp_decoder_complete() at the same point. */
 static inline void tp_encoder_forget(tp_encoder *encoder)

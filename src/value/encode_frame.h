@@ -7,6 +7,7 @@
 typedef enum {
     TP_IN_LIST,
     TP_IN_MAP,
+    TP_IN_ROW,
     TP_IN_REFERENCE,
     TP_IN_DECLARED_PROPERTIES,
     TP_IN_DYNAMIC_PROPERTIES,

@@ -13,6 +13,10 @@
 /* From this length on, a string that is held twice is sure to be sent once. */
 #define TP_LONG_STRING 64
 
+/* Rows repeat their keys, so a message remembers a few sets of them. */
+#define TP_SHAPE_SLOTS 16
+#define TP_LARGEST_SHAPE 64
+
 typedef enum {
     TP_TAG_NULL = IS_NULL,
     TP_TAG_FALSE = IS_FALSE,
@@ -30,6 +34,10 @@ typedef enum {
     TP_TAG_LIST,
     /* count, next free index, (key, value)... */
     TP_TAG_MAP,
+    /* slot, count, keys; then a row with those keys. It replaces the shape in that slot. */
+    TP_TAG_NEW_SHAPE,
+    /* slot, values: a map with the keys of that shape */
+    TP_TAG_ROW,
     TP_TAG_REFERENCE,
     /* class, each declared property, count, (key, value)... */
     TP_TAG_OBJECT,
@@ -56,7 +64,7 @@ typedef enum {
     TP_TAG_LITERAL,
     /* It could not cross, and it was allowed to be left out. */
     TP_TAG_DROPPED,
-    /* Before a value from another encoder: the tables of names and classes start again. */
+    /* Before a value from another encoder: the tables of names, shapes and classes start again. */
     TP_TAG_RESTART,
 } tp_tag;
 

@@ -40,6 +40,7 @@ static void append_step(smart_str *path, const tp_encode_frame *frame, bool is_t
     switch (frame->kind) {
     case TP_IN_LIST:
     case TP_IN_MAP:
+    case TP_IN_ROW:
         append_element(path, frame->table, frame->next - 1);
         break;
     case TP_IN_DECLARED_PROPERTIES: {

@@ -1,5 +1,6 @@
 #include "worker/run.h"
 
+#include "engine/frames.h"
 #include "value/whole.h"
 
 #define STACK_ARGUMENTS 8
@@ -135,6 +136,8 @@ static void call_for_items(call *state, const tp_job *job)
         return;
     }
     prepare(state);
+    tp_closure *closure = tp_closure_of(Z_OBJ(state->callable));
+    bool is_direct = tp_frames_can_call(closure);
     state->info.params = &item;
     state->info.param_count = 1;
     state->info.retval = &result;
@@ -143,8 +146,10 @@ static void call_for_items(call *state, const tp_job *job)
             refuse_arrival(state);
             return;
         }
-        zend_call_function(&state->info, &state->cache);
-        if (Z_REFCOUNTED(item)) {
+        if (is_direct) {
+            tp_frames_call(closure, &item, &result);
+        } else {
+            zend_call_function(&state->info, &state->cache);
             zval_ptr_dtor(&item);
         }
         if (!deliver(state, &result) || is_called_off(state->worker, job->run)) {
