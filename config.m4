@@ -67,8 +67,12 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/engine/threads.c
     src/module.c
     src/observe/label.c
+    src/observe/log.c
     src/observe/meter.c
+    src/observe/prometheus.c
     src/observe/sampler.c
+    src/observe/tally.c
+    src/observe/text.c
     src/pprof/dtrace.c
     src/pprof/dtrace_lexer.c
     src/pprof/folded.c

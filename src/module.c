@@ -14,6 +14,7 @@
 #include "code/manifest.h"
 #include "engine/threads.h"
 #include "observe/meter.h"
+#include "observe/tally.h"
 #include "value/shared.h"
 #include "worker/block.h"
 #include "worker/environment.h"
@@ -40,6 +41,7 @@ static ZEND_INI_MH(check_backend)
 /* clang-format off */
 PHP_INI_BEGIN()
     PHP_INI_ENTRY("taskpool.backend", "auto", PHP_INI_ALL, check_backend)
+    PHP_INI_ENTRY("taskpool.metrics_log", "", PHP_INI_ALL, NULL)
     PHP_INI_ENTRY("taskpool.php_binary", "", PHP_INI_SYSTEM, NULL)
     PHP_INI_ENTRY_EX("taskpool.trace_allocations", "0", PHP_INI_ALL, NULL, zend_ini_boolean_displayer_cb)
 PHP_INI_END()
@@ -114,6 +116,7 @@ static PHP_MSHUTDOWN_FUNCTION(taskpool)
     tp_hooks_shutdown();
     tp_inherit_shutdown();
     tp_files_shutdown();
+    tp_tally_shutdown();
     tp_labels_shutdown();
     tp_handles_shutdown();
     return SUCCESS;

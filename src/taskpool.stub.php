@@ -407,6 +407,9 @@ final class Gauge
  */
 function memory(): array {}
 
+/** The gauges, pool statistics and per-label task histograms, in Prometheus's text format. */
+function prometheus(): string {}
+
 enum Clock
 {
     case Cpu;

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 64ba57b94aa745a359d40c381bec4c2264b3e29b */
+ * Stub hash: 9bc22b9493c93fa2385718c271b33ea8d909951f */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -20,6 +20,9 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_MASK_EX(arginfo_TaskPool_select, 0, 1, MAY_BE_LO
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_memory, 0, 0, IS_ARRAY, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_prometheus, 0, 0, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_TaskPool_Pool___construct, 0, 0, 0)
@@ -128,8 +131,7 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Future_onDone, 0,
 	ZEND_ARG_OBJ_INFO(0, callback, Closure, 0)
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Future_output, 0, 0, IS_STRING, 0)
-ZEND_END_ARG_INFO()
+#define arginfo_class_TaskPool_Future_output arginfo_TaskPool_prometheus
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_TaskPool_Future_metrics, 0, 0, TaskPool\\Metrics, 1)
 ZEND_END_ARG_INFO()
@@ -228,9 +230,9 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_TaskPool_Profile_fromDtrace
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, lastSnapshot, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
-#define arginfo_class_TaskPool_Profile_toPprof arginfo_class_TaskPool_Future_output
+#define arginfo_class_TaskPool_Profile_toPprof arginfo_TaskPool_prometheus
 
-#define arginfo_class_TaskPool_Profile_toFolded arginfo_class_TaskPool_Future_output
+#define arginfo_class_TaskPool_Profile_toFolded arginfo_TaskPool_prometheus
 
 #define arginfo_class_TaskPool_Profile___serialize arginfo_TaskPool_memory
 
@@ -242,6 +244,7 @@ ZEND_FUNCTION(TaskPool_await_all);
 ZEND_FUNCTION(TaskPool_as_completed);
 ZEND_FUNCTION(TaskPool_select);
 ZEND_FUNCTION(TaskPool_memory);
+ZEND_FUNCTION(TaskPool_prometheus);
 ZEND_METHOD(TaskPool_Pool, __construct);
 ZEND_METHOD(TaskPool_Pool, submit);
 ZEND_METHOD(TaskPool_Pool, trySubmit);
@@ -298,6 +301,7 @@ static const zend_function_entry ext_functions[] = {
 	ZEND_NS_FALIAS("TaskPool", as_completed, TaskPool_as_completed, arginfo_TaskPool_as_completed)
 	ZEND_NS_FALIAS("TaskPool", select, TaskPool_select, arginfo_TaskPool_select)
 	ZEND_NS_FALIAS("TaskPool", memory, TaskPool_memory, arginfo_TaskPool_memory)
+	ZEND_NS_FALIAS("TaskPool", prometheus, TaskPool_prometheus, arginfo_TaskPool_prometheus)
 	ZEND_FE_END
 };
 

@@ -5,6 +5,7 @@
 #include "base/fork.h"
 #include "base/process.h"
 #include "engine/frames.h"
+#include "observe/tally.h"
 #include "sched/report.h"
 #include "worker/block.h"
 #include "worker/environment.h"
@@ -186,6 +187,7 @@ static void join(tp_owner *owner)
     tp_block_disown_pool(owner->pool);
     if (tp_owner_is_alive(owner)) {
         tp_pool_join(owner->pool);
+        tp_tally_detach(owner->pool);
     } else {
         has_lost_threads |= owner->pool->transport == &tp_thread_transport;
     }

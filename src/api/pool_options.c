@@ -1,6 +1,7 @@
 #include "api/pool.h"
 
 #include "base/cpus.h"
+#include "observe/tally.h"
 #include "value/whole.h"
 #include "worker/environment.h"
 
@@ -159,13 +160,37 @@ static tp_blob *pack_settings(tp_pool_options *options)
     return tp_draft_seal_blob(&draft, 0);
 }
 
+/* The descriptor is -1 if no log is wanted. */
+static bool open_log(int *descriptor)
+{
+    const zend_ini_entry *setting = zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("taskpool.metrics_log"));
+    const zend_string *path = setting->value;
+    const char *problem = NULL;
+    *descriptor = -1;
+    if (!path || !ZSTR_LEN(path)) {
+        return true;
+    }
+    if (strlen(ZSTR_VAL(path)) != ZSTR_LEN(path)) {
+        problem = "its name holds a null byte";
+    } else if (php_check_open_basedir_ex(ZSTR_VAL(path), false) != 0) {
+        problem = "it is outside open_basedir";
+    } else if ((*descriptor = tp_log_open(ZSTR_VAL(path))) < 0) {
+        problem = strerror(errno);
+    }
+    if (problem) {
+        zend_throw_error(NULL, "taskpool.metrics_log: \"%s\" cannot be opened: %s", ZSTR_VAL(path), problem);
+    }
+    return !problem;
+}
+
 tp_owner *tp_pool_options_start(tp_pool_options *options)
 {
     const tp_transport *transport = choose_transport(options->backend);
     tp_blob *settings = transport ? pack_settings(options) : NULL;
     tp_environment_recheck_autoloaders();
     tp_handle *environment = settings ? tp_environment_current() : NULL;
-    if (!environment) {
+    int log = -1;
+    if (!environment || !open_log(&log)) {
         tp_blob_release(settings);
         tp_throw_out_of_memory();
         return NULL;
@@ -176,9 +201,11 @@ tp_owner *tp_pool_options_start(tp_pool_options *options)
     pool->settings = settings;
     pool->queue_size = options->queue_size;
     tp_pool_set_environment(pool, environment);
+    tp_tally_attach(pool, log);
     tp_owner *owner = tp_owner_start(pool);
     if (owner) {
         owner->forbids_batches = options->max_tasks != 0;
+        owner->logs_each_task = log >= 0;
     }
     return owner;
 }

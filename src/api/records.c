@@ -4,6 +4,8 @@
 
 #include "observe/label.h"
 #include "observe/meter.h"
+#include "observe/prometheus.h"
+#include "observe/text.h"
 #include "sched/outcome.h"
 #include "worker/worker.h"
 
@@ -17,6 +19,16 @@ zval *tp_record_next(tp_record *record)
 {
     Z_PROP_FLAG_P(record->next) = 0;
     return record->next++;
+}
+
+void tp_return_buffer(tp_buffer *buffer, zval *return_value)
+{
+    if (buffer->failed) {
+        zend_throw_error(NULL, "Memory ran out");
+    } else {
+        RETVAL_STR(tp_string_of_text(tp_text_in(buffer)));
+    }
+    tp_buffer_free(buffer);
 }
 
 static void put_integers(tp_record *record, const int64_t *values, size_t count)
@@ -102,6 +114,16 @@ ZEND_FUNCTION(TaskPool_memory)
                      reading->live - reading->used);
         add_assoc_zval(return_value, tp_category_name(category), &gauge);
     }
+}
+
+ZEND_FUNCTION(TaskPool_prometheus)
+{
+    tp_gauge_reading readings[TP_MEM_CATEGORIES + 1];
+    tp_buffer text = tp_buffer_empty(TP_MEM_METRICS);
+    ZEND_PARSE_PARAMETERS_NONE();
+    tp_read_gauges(readings);
+    tp_prometheus_write(&text, readings);
+    tp_return_buffer(&text, return_value);
 }
 
 ZEND_FUNCTION(TaskPool_worker_id)

@@ -11,6 +11,9 @@ void tp_metrics_create(zval *metrics, tp_task *task);
 /* With worker processes' memory brought up to date. */
 void tp_read_gauges(tp_gauge_reading readings[TP_MEM_CATEGORIES + 1]);
 
+/* As a string; throws if the buffer has failed. Frees it. */
+void tp_return_buffer(tp_buffer *buffer, zval *return_value);
+
 /* Fills a new object's properties, in the order of their declaration. */
 typedef struct {
     zval *next;
