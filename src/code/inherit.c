@@ -18,7 +18,7 @@ static _Thread_local struct {
     HashTable *classes;
     /* Lowercase name => why it cannot be had. */
     HashTable *missing;
-    bool marks_included;
+    bool marks_included, aliases_due;
     void (*catch_up)(void);
 } inherited;
 
@@ -143,22 +143,31 @@ static zend_class_entry *declare_alias(const declaration *wanted)
     zend_string *name = tp_string_of_text(wanted->name);
     zend_class_entry *class = zend_lookup_class(name);
     zend_string_release(name);
-    if (class) {
+    if (class && !zend_hash_str_exists(EG(class_table), wanted->key.bytes, wanted->key.size)) {
         zend_register_class_alias_ex(wanted->key.bytes, wanted->key.size, class, false);
     }
     return class;
 }
 
+static bool is_alias(const declaration *class)
+{
+    return zend_binary_strcasecmp(class->name.bytes, class->name.size, class->key.bytes, class->key.size) != 0;
+}
+
 static zend_class_entry *declare_class(const declaration *wanted, zend_string *key)
 {
-    if (zend_binary_strcasecmp(wanted->name.bytes, wanted->name.size, wanted->key.bytes, wanted->key.size) != 0) {
+    if (is_alias(wanted)) {
         return declare_alias(wanted);
     }
     tp_file *file = tp_file_find(wanted->file);
     if (compile_for(wanted, file) && !zend_hash_exists(EG(class_table), key)) {
         zend_string *compiled_key = tp_class_key_at(key, file->path, wanted->line);
         if (compiled_key) {
+            /* The submitter has had the deprecations that linking raises. */
+            int reporting = EG(error_reporting);
+            EG(error_reporting) &= ~E_DEPRECATED;
             tp_file_declare_class(file, key, compiled_key);
+            EG(error_reporting) = reporting;
         }
     }
     return linked_class(key);
@@ -242,6 +251,56 @@ static void start_if_composer(const tp_file *file)
     }
 }
 
+/* Type checks, instanceof and catch never autoload, so an alias cannot wait to be asked for. */
+void tp_manifest_declare_aliases(void)
+{
+    for (uint32_t i = 0;
+         inherited.classes && inherited.aliases_due && i < inherited.classes->nNumUsed && !EG(exception); i++) {
+        declaration class;
+        if (read_declaration(&(tp_cursor){Z_PTR(inherited.classes->arData[i].val)}, &class) && is_alias(&class)) {
+            declare_alias(&class);
+        }
+    }
+    inherited.aliases_due = false;
+}
+
+/* class_exists($name, false) and its kin must find what is only waiting to be asked for. */
+static void load_if_inherited(zend_execute_data *execute_data)
+{
+    const zval *name = ZEND_CALL_ARG(execute_data, 1);
+    if (!inherited.catch_up || ZEND_NUM_ARGS() < 2 || Z_TYPE_P(name) != IS_STRING) {
+        return;
+    }
+    size_t skipped = Z_STRVAL_P(name)[0] == '\\';
+    if (!inherited.classes) {
+        tp_manifest_catch_up();
+    }
+    const uint8_t *record = inherited.classes ? zend_hash_str_find_ptr_lc(inherited.classes, Z_STRVAL_P(name) + skipped,
+                                                                          Z_STRLEN_P(name) - skipped)
+                                              : NULL;
+    declaration class;
+    if (record && read_declaration(&(tp_cursor){record}, &class) && tp_file_find(class.file)) {
+        zend_lookup_class(Z_STR_P(name));
+    }
+}
+
+#define EXISTENCE_CHECKS(X) X(class_exists) X(interface_exists) X(trait_exists) X(enum_exists)
+#define DEFINE_CHECK(name)                                                                                             \
+    static zif_handler original_##name;                                                                                \
+    static ZEND_NAMED_FUNCTION(inheriting_##name)                                                                      \
+    {                                                                                                                  \
+        load_if_inherited(execute_data);                                                                               \
+        original_##name(INTERNAL_FUNCTION_PARAM_PASSTHRU);                                                             \
+    }
+#define INSTALL_CHECK(name) original_##name = tp_replace_builtin(#name, inheriting_##name);
+
+EXISTENCE_CHECKS(DEFINE_CHECK)
+
+void tp_inherit_wrap_builtins(void)
+{
+    EXISTENCE_CHECKS(INSTALL_CHECK)
+}
+
 void tp_manifest_apply(tp_cursor *cursor)
 {
     const tp_cursor files = *cursor;
@@ -250,6 +309,7 @@ void tp_manifest_apply(tp_cursor *cursor)
     visit_files(cursor, NULL);
     for (const uint8_t *record = cursor->at; read_declaration(cursor, &next); record = cursor->at) {
         zend_hash_str_update_ptr(inherited.classes, next.key.bytes, next.key.size, (void *)record);
+        inherited.aliases_due |= is_alias(&next);
     }
     visit_files(&(tp_cursor){files.at}, start_if_composer);
     while (read_declaration(cursor, &next)) {

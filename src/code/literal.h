@@ -10,6 +10,12 @@ void tp_literal_read(tp_code_reader *reader, zval *literal);
 /* Hashed, as the VM expects; interned only if it already was. */
 zend_string *tp_literal_read_string(tp_cursor *cursor);
 
+/* The compiler notes there an expression's cache slot, and that an integer offset was written as a string. */
+static inline bool tp_literal_has_extra(const zval *literal)
+{
+    return Z_TYPE_P(literal) == IS_CONSTANT_AST || Z_TYPE_P(literal) == IS_LONG;
+}
+
 /* A string that may be null. */
 void tp_name_write(tp_buffer *out, const zend_string *name);
 zend_string *tp_name_read(tp_cursor *cursor);

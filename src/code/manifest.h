@@ -15,6 +15,8 @@ void tp_manifest_end_request(void);
 
 /* The worker's side, in inherit.c. The bytes must last until the request ends. */
 void tp_manifest_apply(tp_cursor *cursor);
+/* Once the autoloaders are in place. */
+void tp_manifest_declare_aliases(void);
 /* From now on an include_once of the submitter's files does nothing, as it would there. */
 void tp_manifest_mark_files_included(void);
 /* Fetches what the submitter has declared since the running task was submitted. */
@@ -31,6 +33,7 @@ const char *tp_manifest_why_missing(tp_text name);
 /* Adds the reason to the message of an Error about a missing name. */
 void tp_manifest_explain(zend_object *exception);
 
+void tp_inherit_wrap_builtins(void);
 void tp_inherit_startup(void);
 void tp_inherit_shutdown(void);
 void tp_inherit_end_request(void);

@@ -53,7 +53,7 @@ static void read_literal(tp_code_reader *reader, zval *literal)
     } else {
         tp_literal_read(reader, literal);
     }
-    Z_CACHE_SLOT_P(literal) = Z_TYPE_P(literal) == IS_CONSTANT_AST ? read_number(reader) : 0;
+    Z_EXTRA_P(literal) = tp_literal_has_extra(literal) ? read_number(reader) : 0;
 }
 
 /* Opcodes and literals share one block, as the compiler leaves them. */

@@ -104,8 +104,8 @@ static void write_literals(tp_buffer *out, const zend_op_array *code)
         } else {
             tp_literal_write(out, &code->literals[i]);
         }
-        if (Z_TYPE(code->literals[i]) == IS_CONSTANT_AST) {
-            tp_buffer_put_varint(out, Z_CACHE_SLOT(code->literals[i]));
+        if (tp_literal_has_extra(&code->literals[i])) {
+            tp_buffer_put_varint(out, Z_EXTRA(code->literals[i]));
         }
     }
     efree(is_class_key);

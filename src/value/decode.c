@@ -150,6 +150,8 @@ static void read_array(tp_decoder *decoder, bool is_list, zval *value)
 static void read_new_shape(tp_decoder *decoder)
 {
     decoder->shapes = decoder->shapes ? decoder->shapes : ecalloc(TP_SHAPE_SLOTS, sizeof(HashTable *));
+    zend_long next_free = 0;
+    TP_CURSOR_READ_VALUE(&decoder->cursor, next_free);
     HashTable **shape = &decoder->shapes[tp_cursor_byte(&decoder->cursor)];
     uint32_t count = tp_cursor_byte(&decoder->cursor);
     if (*shape) {
@@ -160,6 +162,7 @@ static void read_new_shape(tp_decoder *decoder)
         ZVAL_STR(&key, tp_literal_read_string(&decoder->cursor));
         append_key(*shape, &key);
     }
+    (*shape)->nNextFreeElement = next_free;
 }
 
 /* Returns the position of the first value that is not small. */

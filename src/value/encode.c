@@ -278,7 +278,7 @@ static zend_always_inline zval *put_small_in_row(tp_encoder *encoder, const Hash
 
 static zend_always_inline bool has_keys_of(const HashTable *map, const HashTable *shape)
 {
-    if (!shape || shape->nNumUsed != map->nNumUsed) {
+    if (!shape || shape->nNumUsed != map->nNumUsed || shape->nNextFreeElement != map->nNextFreeElement) {
         return false;
     }
     for (uint32_t i = 0; i < map->nNumUsed; i++) {
@@ -299,7 +299,9 @@ static zend_never_inline bool put_new_shape(tp_encoder *encoder, const HashTable
     }
     release((zend_refcounted *)encoder->names->shapes[slot]);
     HashTable *shape = encoder->names->shapes[slot] = zend_new_array(map->nNumUsed);
+    shape->nNextFreeElement = map->nNextFreeElement;
     tp_encode_tag(encoder, TP_TAG_NEW_SHAPE);
+    TP_BUFFER_PUT_VALUE(&encoder->draft->bytes, shape->nNextFreeElement);
     tp_buffer_put_byte(&encoder->draft->bytes, (uint8_t)slot);
     tp_buffer_put_byte(&encoder->draft->bytes, (uint8_t)map->nNumUsed);
     for (uint32_t i = 0; i < map->nNumUsed; i++) {
@@ -312,8 +314,7 @@ static zend_never_inline bool put_new_shape(tp_encoder *encoder, const HashTable
 /* Keys become a shape when they come a second time. False, with nothing written, for any other array. */
 static zend_always_inline bool put_row_header(tp_encoder *encoder, const HashTable *map)
 {
-    if (!encoder->names || HT_IS_PACKED(map) || !HT_IS_WITHOUT_HOLES(map) || map->nNumUsed - 1 >= TP_LARGEST_SHAPE ||
-        map->nNextFreeElement != ZEND_LONG_MIN) {
+    if (!encoder->names || HT_IS_PACKED(map) || !HT_IS_WITHOUT_HOLES(map) || map->nNumUsed - 1 >= TP_LARGEST_SHAPE) {
         return false;
     }
     zend_ulong mark = map->arData[0].h + 31 * map->arData[map->nNumUsed - 1].h + map->nNumUsed;

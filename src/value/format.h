@@ -34,7 +34,7 @@ typedef enum {
     TP_TAG_LIST,
     /* count, next free index, (key, value)... */
     TP_TAG_MAP,
-    /* slot, count, keys; then a row with those keys. It replaces the shape in that slot. */
+    /* next free index, slot, count, keys; then a row with those keys. It replaces the shape in that slot. */
     TP_TAG_NEW_SHAPE,
     /* slot, values: a map with the keys of that shape */
     TP_TAG_ROW,

@@ -177,6 +177,7 @@ static void adopt_code(const tp_blob *environment)
     adopt_declarations(tp_cursor_handle_id(&cursor));
     if (!EG(exception)) {
         adopt_autoloaders(tp_cursor_handle_id(&cursor));
+        tp_manifest_declare_aliases();
     }
     adopted.is_busy = false;
 }

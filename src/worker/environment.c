@@ -43,6 +43,7 @@ WATCHED_FUNCTIONS(DEFINE_WRAPPER)
 void tp_environment_startup(void)
 {
     WATCHED_FUNCTIONS(INSTALL_WRAPPER)
+    tp_inherit_wrap_builtins();
 }
 
 /* Its size, then the value; or a size of 0, then why it cannot cross. A reader can so skip what it cannot make. */
