@@ -128,6 +128,9 @@ static bool encode_call(tp_draft *draft, void *context)
     tp_encoder encoder;
     tp_encoder_init(&encoder, draft);
     bool encoded = tp_callable_encode(state->callable, &encoder) && encode_arguments(state, &encoder);
+    if (!encoder.needs_declarations) {
+        tp_task_options_mark_self_contained(&draft->bytes);
+    }
     tp_encoder_free(&encoder);
     return encoded && !EG(exception);
 }

@@ -55,6 +55,35 @@ static bool may_use_this(const zend_op_array *code)
     return code->fn_flags & ZEND_ACC_USES_THIS;
 }
 
+static bool is_self_contained(const zend_op_array *code)
+{
+    static const uint8_t plain[] = {ZEND_RECV,
+                                    ZEND_BIND_STATIC,
+                                    ZEND_ASSIGN,
+                                    ZEND_QM_ASSIGN,
+                                    ZEND_ADD,
+                                    ZEND_SUB,
+                                    ZEND_MUL,
+                                    ZEND_DIV,
+                                    ZEND_MOD,
+                                    ZEND_CONCAT,
+                                    ZEND_FETCH_DIM_R,
+                                    ZEND_INIT_ARRAY,
+                                    ZEND_ADD_ARRAY_ELEMENT,
+                                    ZEND_VERIFY_RETURN_TYPE,
+                                    ZEND_RETURN};
+    for (const zend_op *op = code->opcodes; op < code->opcodes + code->last; op++) {
+        bool is_static = op->opcode == ZEND_BIND_STATIC && (op->extended_value & ZEND_BIND_REF);
+        bool may_be_callable =
+            op->opcode == ZEND_RECV && (ZEND_TYPE_FULL_MASK(code->arg_info[op->op1.num - 1].type) & MAY_BE_CALLABLE);
+        if (is_static || may_be_callable || !memchr(plain, op->opcode, sizeof(plain))) {
+            return false;
+        }
+    }
+    return !(code->fn_flags & ZEND_ACC_HAS_RETURN_TYPE) ||
+           !(ZEND_TYPE_FULL_MASK(code->arg_info[-1].type) & MAY_BE_CALLABLE);
+}
+
 tp_code *tp_code_of(const zend_op_array *closure)
 {
     tp_code *code = tp_cache_get(&snapshots, (uintptr_t)closure->opcodes);
@@ -69,7 +98,8 @@ tp_code *tp_code_of(const zend_op_array *closure)
         return NULL;
     }
     code = tp_alloc_or_abort(TP_MEM_CODE, sizeof(*code));
-    *code = (tp_code){.snapshot = snapshot, .may_use_this = may_use_this(closure)};
+    *code = (tp_code){
+        .snapshot = snapshot, .may_use_this = may_use_this(closure), .is_self_contained = is_self_contained(closure)};
     tp_cache_add(&snapshots, (uintptr_t)closure->opcodes, code);
     return code;
 }

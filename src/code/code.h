@@ -14,6 +14,8 @@ typedef struct {
     /* Made when first asked for. */
     tp_label *label;
     bool may_use_this;
+    /* It names no function, class or constant, and has no loop for the JIT. */
+    bool is_self_contained;
 } tp_code;
 
 /* Valid until the next call. Null if memory ran out. */

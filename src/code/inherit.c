@@ -268,16 +268,13 @@ void tp_manifest_declare_aliases(void)
 static void load_if_inherited(zend_execute_data *execute_data)
 {
     const zval *name = ZEND_CALL_ARG(execute_data, 1);
-    if (!inherited.catch_up || ZEND_NUM_ARGS() < 2 || Z_TYPE_P(name) != IS_STRING) {
+    if (!inherited.classes || ZEND_NUM_ARGS() < 2 || Z_TYPE_P(name) != IS_STRING) {
         return;
     }
     size_t skipped = Z_STRVAL_P(name)[0] == '\\';
-    if (!inherited.classes) {
-        tp_manifest_catch_up();
-    }
-    const uint8_t *record = inherited.classes ? zend_hash_str_find_ptr_lc(inherited.classes, Z_STRVAL_P(name) + skipped,
-                                                                          Z_STRLEN_P(name) - skipped)
-                                              : NULL;
+
+    const uint8_t *record =
+        zend_hash_str_find_ptr_lc(inherited.classes, Z_STRVAL_P(name) + skipped, Z_STRLEN_P(name) - skipped);
     declaration class;
     if (record && read_declaration(&(tp_cursor){record}, &class) && tp_file_find(class.file)) {
         zend_lookup_class(Z_STR_P(name));

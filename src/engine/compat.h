@@ -163,6 +163,10 @@ static inline zif_handler tp_replace_builtin(const char *name, zif_handler handl
     zif_handler original = function ? function->internal_function.handler : NULL;
     if (function) {
         function->internal_function.handler = handler;
+#if PHP_VERSION_ID >= 80400
+        /* A frameless call would go past the handler. */
+        function->internal_function.frameless_function_infos = NULL;
+#endif
     }
     return original;
 }

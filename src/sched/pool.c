@@ -33,10 +33,7 @@ tp_pool *tp_pool_create(unsigned worker_count)
 
 int tp_pool_start(tp_pool *pool)
 {
-    int error = tp_timers_retain();
-    if (error) {
-        return error;
-    }
+    int error = 0;
     /* Under the lock, so that no search for deadlocks sees workers without their pool. */
     tp_global_lock(TP_LOCK_POOLS);
     tp_list_append(&live_pools, &pool->node);
@@ -50,7 +47,10 @@ int tp_pool_start(tp_pool *pool)
         }
     }
     tp_global_unlock(TP_LOCK_POOLS);
-    return error;
+    /* After the workers, whose start takes far longer. Aborting those that did start needs it too. */
+    int timer_error = tp_timers_retain();
+    pool->uses_timers = !timer_error;
+    return error ? error : timer_error;
 }
 
 void tp_pool_close(tp_pool *pool)
@@ -88,18 +88,18 @@ void tp_pool_abort(tp_pool *pool)
 void tp_pool_join(tp_pool *pool)
 {
     tp_global_lock(TP_LOCK_POOLS);
-    bool was_live = tp_list_holds(&live_pools, &pool->node);
-    if (was_live) {
+    if (tp_list_holds(&live_pools, &pool->node)) {
         tp_list_remove(&live_pools, &pool->node);
     }
     tp_global_unlock(TP_LOCK_POOLS);
+    if (pool->uses_timers) {
+        tp_timers_release();
+        pool->uses_timers = false;
+    }
     for (unsigned i = 0; i < pool->started_count; i++) {
         pool->transport->join(&pool->seats[i]);
     }
     pool->started_count = 0;
-    if (was_live) {
-        tp_timers_release();
-    }
     tp_queue_free(&pool->queue);
     for (unsigned i = 0; i < pool->worker_count; i++) {
         tp_queue_free(&pool->seats[i].inbox);

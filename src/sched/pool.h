@@ -89,6 +89,7 @@ struct tp_pool {
     struct tp_profile *profile;
     /* In its owner's list of pools that need collecting. */
     tp_list_node collected;
+    bool uses_timers;
     _Atomic bool closed, aborted, draining, owner_wants_room;
     _Atomic uint32_t generation;
     TP_LINE_GAP(before_owner);

@@ -64,15 +64,21 @@ static void free_ticker(ticker *self)
     tp_free(TP_MEM_SCHEDULER, self, sizeof(*self));
 }
 
-int tp_timers_retain(void)
+/* A forked child has neither the parent's timer thread nor the owners of its timers. */
+static void lock_timers(void)
 {
-    int error = 0;
     tp_global_lock(TP_LOCK_TIMERS);
     if (timers.generation != tp_fork_generation) {
         timers.generation = tp_fork_generation;
         timers.armed = (tp_list){0};
         timers.users = 0;
     }
+}
+
+int tp_timers_retain(void)
+{
+    int error = 0;
+    lock_timers();
     if (!timers.users) {
         timers.ticker = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(ticker));
         tp_parker_init(&timers.ticker->parker);
@@ -104,14 +110,14 @@ void tp_timers_release(void)
 
 void tp_timer_arm(tp_timer *timer, tp_time due)
 {
-    tp_global_lock(TP_LOCK_TIMERS);
+    lock_timers();
     bool armed = tp_list_holds(&timers.armed, &timer->node);
     if (!armed || due < timer->due) {
         if (armed) {
             tp_list_remove(&timers.armed, &timer->node);
         }
         insert(timer, due);
-        if (due < timers.ticker->wakes_at) {
+        if (timers.users && due < timers.ticker->wakes_at) {
             tp_unpark(&timers.ticker->parker);
         }
     }

@@ -16,7 +16,7 @@ typedef struct tp_timer {
 int tp_timers_retain(void);
 void tp_timers_release(void);
 
-/* Any thread. A timer that is due sooner stays as it is. */
+/* Any thread. A timer that is due sooner stays as it is. It fires only while the timers are retained. */
 void tp_timer_arm(tp_timer *timer, tp_time due);
 /* Once this returns, the timer is not firing either. */
 void tp_timer_cancel(tp_timer *timer);

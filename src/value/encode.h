@@ -23,6 +23,8 @@ typedef struct {
     zend_string *problem;
     /* The message names classes or code, which the receiver may have to look up. */
     bool has_code;
+    /* More than that: running it may need any of the submitter's declarations. */
+    bool needs_declarations;
     /* The rest is the encoder's own. */
     tp_encode_mode mode;
     bool failed;

@@ -27,6 +27,7 @@ static void put_callable(tp_encoder *encoder, tp_closure *closure)
         function->common.scope
             ? zend_hash_find_ptr_lc(&function->common.scope->function_table, function->common.function_name)
             : function;
+    encoder->needs_declarations = true;
     put_scopes(encoder, TP_TAG_CALLABLE, closure);
     tp_buffer_put_string(&encoder->draft->bytes, function->common.function_name);
     tp_buffer_put_byte(&encoder->draft->bytes, !declared || declared->type != function->type);
@@ -72,6 +73,7 @@ void tp_encode_closure(tp_encoder *encoder, zend_object *object)
         }
         frame->skips_this = skips_this;
     }
+    encoder->needs_declarations |= !code->is_self_contained;
     put_scopes(encoder, TP_TAG_CLOSURE, closure);
     tp_draft_put_handle(encoder->draft, tp_blob_handle(code->snapshot));
     tp_buffer_put_varint(&encoder->draft->bytes, variables ? variables->nNumUsed + 1 : !skips_this);

@@ -89,7 +89,7 @@ void tp_encode_class(tp_encoder *encoder, zend_class_entry *class)
         encoder->last_class_facts = Z_LVAL_P(facts);
     }
     if (is_new) {
-        encoder->has_code = true;
+        encoder->has_code = encoder->needs_declarations = true;
         tp_class_write(bytes, class);
         tp_buffer_put_varint(bytes, (uint64_t) class->default_properties_count);
         tp_buffer_put_varint(bytes, tp_class_layout(class));

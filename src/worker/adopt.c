@@ -9,7 +9,7 @@ static _Thread_local struct {
     /* Ids of declarations; names of constants; inherited ini pairs; the pool's own; the autoloaders we added. */
     HashTable *applied, *constants, *ini, *overrides, *registered;
     tp_text zone, directory;
-    bool is_busy;
+    bool is_busy, owes_code;
 } adopted;
 
 /* The counterpart of put_optional(). On failure, `*problem` is always set. */
@@ -245,16 +245,22 @@ static void adopt_settings(tp_worker *worker, const tp_blob *environment)
     worker->traces_allocations = tp_ini_flag("taskpool.trace_allocations");
 }
 
-void tp_environment_adopt(tp_worker *worker, tp_handle *environment)
+static void catch_up(void);
+
+void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code)
 {
     tp_blob *before = adopted.environment;
-    if (TP_LIKELY(environment == tp_blob_handle(before)) || !environment) {
-        return;
+    if (TP_UNLIKELY(environment != tp_blob_handle(before)) && environment) {
+        adopted.environment = (tp_blob *)tp_handle_retain(environment);
+        adopted.owes_code = true;
+        adopt_settings(worker, adopted.environment);
+        tp_blob_release(before);
     }
-    adopted.environment = (tp_blob *)tp_handle_retain(environment);
-    adopt_settings(worker, adopted.environment);
-    tp_blob_release(before);
-    adopt_code(adopted.environment);
+    if (TP_UNLIKELY(adopted.owes_code) && with_code) {
+        adopted.owes_code = false;
+        tp_manifest_set_catch_up(catch_up);
+        adopt_code(adopted.environment);
+    }
 }
 
 /* Held here while it is used, so that a bailout does not lose it. */
@@ -289,9 +295,9 @@ void tp_environment_adopt_first(tp_worker *worker)
     }
     ZEND_HASH_FOREACH_END();
     worker->is_quiet = false;
-    tp_manifest_set_catch_up(catch_up);
     if (!EG(exception)) {
-        tp_environment_adopt(worker, tp_blob_handle(fetch_latest(worker->link)));
+        bool runs_own_code = worker->settings.bootstrap || worker->settings.teardown;
+        tp_environment_adopt(worker, tp_blob_handle(fetch_latest(worker->link)), runs_own_code);
     }
 }
 

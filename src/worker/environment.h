@@ -18,7 +18,7 @@ void tp_environment_end_request(void);
 
 /* The worker's side, in adopt.c. Both may leave an exception. */
 void tp_environment_adopt_first(tp_worker *worker);
-void tp_environment_adopt(tp_worker *worker, tp_handle *environment);
+void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code);
 /* The declarations that this thread has adopted, for the workers of its own pools; or null. */
 tp_handle *tp_environment_inherited_declarations(void);
 /* Whether the warning is only that a file defines what the submitter's run of it gave us already. */

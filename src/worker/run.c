@@ -121,8 +121,9 @@ static void seal(tp_run *run, bool has_allocations)
 static void begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
 {
     tp_run *run = &worker->run;
-    tp_environment_adopt(worker, job->environment);
-    run->options = tp_task_options_read(cursor);
+    tp_task_options options = tp_task_options_read(cursor);
+    tp_environment_adopt(worker, job->environment, !options.is_self_contained);
+    run->options = options;
     run->result.metrics.argument_bytes = (int64_t)job->size;
     tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);
     if (TP_UNLIKELY(run->options.timeout) && run->options.timeout != TP_NEVER) {

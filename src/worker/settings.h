@@ -21,6 +21,8 @@ typedef struct {
     tp_time timeout;
     int64_t memory_limit;
     bool is_batch, captures_output;
+    /* A new worker can run it without first compiling the submitter's files. */
+    bool is_self_contained;
 } tp_task_options;
 
 static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *options)
@@ -33,10 +35,16 @@ static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *
     }
 }
 
+/* That is known only once the whole message has been written. */
+static inline void tp_task_options_mark_self_contained(tp_buffer *message)
+{
+    message->bytes[0] |= 8;
+}
+
 static inline tp_task_options tp_task_options_read(tp_cursor *cursor)
 {
     uint8_t flags = tp_cursor_byte(cursor);
-    tp_task_options options = {.is_batch = flags & 1, .captures_output = flags & 2};
+    tp_task_options options = {.is_batch = flags & 1, .captures_output = flags & 2, .is_self_contained = flags & 8};
     if (flags & 4) {
         options.timeout = (tp_time)tp_cursor_varint(cursor);
         options.memory_limit = (int64_t)tp_cursor_varint(cursor);

@@ -61,9 +61,10 @@ static void run_thread(void *argument)
     tp_engine_attach_thread(self->builtins);
     tp_heap_start_gauging();
     tp_worker_main(&self->worker);
+    /* The owner goes on to stop the timers meanwhile, and then joins us. */
+    tp_seat_leave(self->seat);
     tp_engine_detach_thread();
     tp_heap_stop_gauging();
-    tp_seat_leave(self->seat);
 }
 
 static int start(tp_seat *seat)
