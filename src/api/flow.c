@@ -64,6 +64,10 @@ static void choose_sizes(tp_flow *flow, const tp_flow_options *options)
     const tp_task_options *limits = &options->callable.options;
     uint32_t workers = flow->owner->pool->worker_count;
     bool is_array = Z_TYPE(flow->source) == IS_ARRAY;
+    tp_pool_settings pool_settings = {0};
+    if (flow->owner->pool->settings) {
+        pool_settings = tp_pool_settings_of(flow->owner->pool->settings);
+    }
     flow->size = 1;
     flow->target_time = TP_MAX(TARGET_TIME, (tp_time)tp_message_size(&flow->callable) * TARGET_TIME_PER_CAPTURED_BYTE);
     flow->largest_size = !is_array                   ? LARGEST_ITERATOR_BATCH
@@ -71,7 +75,7 @@ static void choose_sizes(tp_flow *flow, const tp_flow_options *options)
                                                      : LARGEST_STREAM_BATCH;
     /* What is to hold for each item, each item must be a task for. */
     if (flow->kind == TP_FLOW_SETTLE || limits->timeout || limits->memory_limit || flow->owner->forbids_batches ||
-        (flow->owner->logs_each_task && !options->batch_size)) {
+        (pool_settings.max_heap && !is_array) || (flow->owner->logs_each_task && !options->batch_size)) {
         flow->fixed_size = 1;
     } else if (options->batch_size) {
         uint32_t share =

@@ -6,6 +6,7 @@
 #include "api/future.h"
 #include "api/records.h"
 #include "sched/report.h"
+#include "worker/environment.h"
 
 typedef struct {
     tp_owner *owner;
@@ -183,6 +184,7 @@ ZEND_METHOD(TaskPool_Pool, reload)
     (void)return_value;
     tp_owner *owner = this_without_arguments(execute_data);
     if (owner && tp_owner_require_open(owner)) {
+        tp_environment_recheck_autoloaders();
         tp_owners_publish_environment();
         tp_pool_reload(owner->pool);
     }

@@ -3,6 +3,7 @@
 #include "php_main.h"
 
 #include "base/fork.h"
+#include "base/list.h"
 
 struct tp_builtins {
     uint32_t count;
@@ -79,10 +80,56 @@ static void return_builtins(void)
     table->pDestructor = NULL;
 }
 
+/* The start of TSRM's private entry for a thread. */
+typedef struct {
+    void **storage;
+    int count;
+    THREAD_T id;
+} tsrm_entry;
+
+typedef struct {
+    tp_list_node node;
+    tsrm_entry *entry;
+    unsigned generation;
+} attachment;
+
+/* Guarded by TP_LOCK_HANDLES. */
+static tp_list attachments;
+static _Thread_local attachment *own_attachment;
+
+/* In a forked child a new thread can get a lost one's id, and TSRM would then tear down that one's engine. */
+static void retire_lost_ids(void)
+{
+    tp_global_lock(TP_LOCK_HANDLES);
+    TP_LIST_FOREACH (&attachments, node) {
+        const attachment *other = (const attachment *)node;
+        if (other->generation != tp_fork_generation) {
+            memset((void *)&other->entry->id, 0xff, sizeof(THREAD_T));
+        }
+    }
+    tp_global_unlock(TP_LOCK_HANDLES);
+}
+
+static void note_attachment(bool attached)
+{
+    if (attached) {
+        own_attachment = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(attachment));
+        *own_attachment = (attachment){.entry = tsrm_get_ls_cache(), .generation = tp_fork_generation};
+    }
+    tp_global_lock(TP_LOCK_HANDLES);
+    (attached ? tp_list_append : tp_list_remove)(&attachments, &own_attachment->node);
+    tp_global_unlock(TP_LOCK_HANDLES);
+    if (!attached) {
+        tp_free(TP_MEM_SCHEDULER, own_attachment, sizeof(attachment));
+    }
+}
+
 void tp_engine_attach_thread(const tp_builtins *shared)
 {
+    retire_lost_ids();
     ts_resource(0);
     ZEND_TSRMLS_CACHE_UPDATE();
+    note_attachment(true);
     builtins.borrowed = shared;
     borrow_builtins();
 }
@@ -90,6 +137,7 @@ void tp_engine_attach_thread(const tp_builtins *shared)
 void tp_engine_detach_thread(void)
 {
     return_builtins();
+    note_attachment(false);
     ts_free_thread();
 }
 

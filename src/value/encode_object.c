@@ -178,6 +178,20 @@ static void put_chosen_properties(tp_encoder *encoder, zend_object *object)
     }
 }
 
+/* Some built-in classes put their raw property table into their data, and its entries only point to the values. */
+static void resolve_property_table(const zend_object *object, zval *data)
+{
+    zval *element = NULL;
+    ZEND_HASH_FOREACH_VAL (Z_ARR_P(data), element) {
+        if (Z_TYPE_P(element) == IS_ARRAY && Z_ARR_P(element) == object->properties && Z_REFCOUNT_P(data) == 1) {
+            HashTable *resolved = zend_array_dup(object->properties);
+            zval_ptr_dtor_nogc(element);
+            ZVAL_ARR(element, resolved);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+}
+
 static void put_custom(tp_encoder *encoder, zend_object *object)
 {
     zval data;
@@ -186,6 +200,7 @@ static void put_custom(tp_encoder *encoder, zend_object *object)
     } else if (!call_for_array(encoder, object->ce->__serialize, object, &data)) {
         return;
     }
+    resolve_property_table(object, &data);
     /* The reference only gives the array a place to stay while it is written. */
     ZVAL_NEW_REF(&data, &data);
     if (tp_encode_enter(encoder, TP_IN_CUSTOM_DATA, Z_COUNTED(data), NULL)) {

@@ -124,7 +124,8 @@ static void call_once(call *state)
 static zend_always_inline bool is_called_off(tp_worker *worker, uint32_t run)
 {
     tp_control *control = worker->link->control;
-    return TP_PEEK(control->split_run) == run || TP_PEEK(control->stop_run) == run || TP_PEEK(control->abort);
+    return TP_PEEK(control->split_run) == run || TP_PEEK(control->stop_run) == run || TP_PEEK(control->abort) ||
+           (worker->settings.max_heap && (int64_t)zend_memory_usage(false) > worker->settings.max_heap);
 }
 
 static void call_for_items(call *state, const tp_job *job)

@@ -159,7 +159,10 @@ static bool execute(tp_worker *worker, const tp_job *job)
 static bool check_memory_limit(tp_run *run)
 {
     tp_heap_restore_limit();
-    if (run->result.metrics.peak_bytes <= run->options.memory_limit) {
+    static const char refusal[] = "Fatal error: Allowed memory size";
+    bool was_refused =
+        run->summary.size >= strlen(refusal) && memcmp(run->summary.bytes, refusal, strlen(refusal)) == 0;
+    if (!was_refused && run->result.metrics.peak_bytes <= run->options.memory_limit) {
         return true;
     }
     if (run->result.phase != TP_WORKER_DIED) {

@@ -2,7 +2,7 @@
 #ifndef TP_WORKER_SETTINGS_H
 #define TP_WORKER_SETTINGS_H
 
-#include "base/buffer.h"
+#include "sched/message.h"
 
 /* Starts a pool's settings. Then come: ini pairs up to an empty name, the bootstrap, and the teardown. */
 typedef struct {
@@ -11,6 +11,13 @@ typedef struct {
     /* The offsets of the packed values, or 0. The bootstrap is a closure or a path. */
     size_t bootstrap, teardown;
 } tp_pool_settings;
+
+static inline tp_pool_settings tp_pool_settings_of(const tp_blob *blob)
+{
+    tp_pool_settings settings;
+    memcpy(&settings, tp_message_bytes(&blob->message), sizeof(settings));
+    return settings;
+}
 
 /*
  * Starts a task's message, in its short form. Then comes the callable, and after it either the arguments (a count

@@ -27,7 +27,7 @@ void tp_worker_init(tp_worker *worker, tp_link *link)
     worker->link = link;
     worker->fatal = tp_buffer_empty(TP_MEM_RESULTS);
     worker->fork_generation = tp_fork_generation;
-    memcpy(&worker->settings, tp_message_bytes(&link->settings->message), sizeof(worker->settings));
+    worker->settings = tp_pool_settings_of(link->settings);
     tp_stopper_init(&worker->stopper, link);
     tp_sampler_init(&worker->sampler, link->control, link->waiter);
     tp_run_init(&worker->run);
@@ -72,6 +72,7 @@ static bool begin_request(void)
     PG(during_request_startup) = false;
     SG(request_info).no_headers = true;
     CG(skip_shebang) = true;
+    EG(exit_status) = 0;
     php_output_end_all();
     tp_output_open_standard_streams();
     return true;
