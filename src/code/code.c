@@ -20,8 +20,14 @@ static void release_label(void *label)
     tp_handle_release(label);
 }
 
-static void release_body(void *body)
+static void release_body(void *value)
 {
+    zend_op_array *body = value;
+    /* Each closure has variables of its own, so one that outlives this header would not free these. */
+    if (body->refcount && body->static_variables) {
+        zend_array_destroy(body->static_variables);
+        body->static_variables = NULL;
+    }
     destroy_op_array(body);
     efree(body);
 }
@@ -200,6 +206,7 @@ static void pin(const zend_op_array *body)
     pinned = pinned ? pinned : zend_new_array(0);
     zend_op_array *holder = zend_hash_next_index_insert_mem(pinned, (void *)body, sizeof(*body));
     ZEND_MAP_PTR_INIT(holder->run_time_cache, NULL);
+    holder->static_variables = NULL;
     zend_string_addref(holder->function_name);
     ++*holder->refcount;
 }

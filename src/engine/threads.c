@@ -1,5 +1,7 @@
 #include "engine/threads.h"
 
+#include <signal.h>
+
 #include "php_main.h"
 
 #include "base/fork.h"
@@ -212,6 +214,15 @@ bool tp_engine_start_request(void)
         }
     }
     bool started = php_request_startup() == SUCCESS;
+#ifdef SIGPROF
+    /* That has unblocked the signal of the script's time limit, which is not meant for a worker. */
+    sigset_t time_limit;
+    sigemptyset(&time_limit);
+    sigaddset(&time_limit, SIGPROF);
+    if (builtins.borrowed) {
+        pthread_sigmask(SIG_BLOCK, &time_limit, NULL);
+    }
+#endif
     if (guarded) {
         tp_global_unlock(TP_LOCK_OPCACHE);
     }

@@ -320,33 +320,33 @@ static void assign_properties(zend_object *object, HashTable *data)
     ZEND_HASH_FOREACH_END();
 }
 
-/* A private property's key holds its class's name, which for an anonymous class differs in each compilation. */
-static void rename_private_keys(const zend_class_entry *class, HashTable *members)
+/* PHP cannot read back the key of an anonymous class's private property, so those are set here and taken out. */
+static void take_private_properties(zend_object *object, HashTable *members)
 {
+    zend_class_entry *class = object->ce;
     size_t visible = strlen(ZSTR_VAL(class->name));
     for (uint32_t i = 0; !HT_IS_PACKED(members) && i < members->nNumUsed; i++) {
         const zend_string *key = Z_ISUNDEF(members->arData[i].val) ? NULL : members->arData[i].key;
         if (key && ZSTR_LEN(key) > visible + 2 && !ZSTR_VAL(key)[0] &&
             !memcmp(ZSTR_VAL(key) + 1, ZSTR_VAL(class->name), visible + 1)) {
             const char *name = (const char *)zend_memrchr(ZSTR_VAL(key), '\0', ZSTR_LEN(key)) + 1;
-            zend_string *own =
-                zend_mangle_property_name(ZSTR_VAL(class->name), ZSTR_LEN(class->name), name, strlen(name), false);
-            zend_string_hash_val(own);
-            zend_hash_set_bucket_key(members, &members->arData[i], own);
-            zend_string_release(own);
+            zval *value = &members->arData[i].val;
+            ZVAL_DEREF(value);
+            zend_update_property(class, object, name, strlen(name), value);
+            zend_hash_del_bucket(members, &members->arData[i]);
         }
     }
 }
 
-static void adapt_to_anonymous_class(const zend_class_entry *class, zval *data)
+static void adapt_to_anonymous_class(zend_object *object, zval *data)
 {
     zval *element = NULL;
     SEPARATE_ARRAY(data);
-    rename_private_keys(class, Z_ARR_P(data));
+    take_private_properties(object, Z_ARR_P(data));
     ZEND_HASH_FOREACH_VAL (Z_ARR_P(data), element) {
         if (Z_TYPE_P(element) == IS_ARRAY) {
             SEPARATE_ARRAY(element);
-            rename_private_keys(class, Z_ARR_P(element));
+            take_private_properties(object, Z_ARR_P(element));
         }
     }
     ZEND_HASH_FOREACH_END();
@@ -355,7 +355,7 @@ static void adapt_to_anonymous_class(const zend_class_entry *class, zval *data)
 bool tp_decode_run_hook(tp_pending_hook *hook)
 {
     if (Z_TYPE(hook->data) == IS_ARRAY && (hook->object->ce->ce_flags & ZEND_ACC_ANON_CLASS)) {
-        adapt_to_anonymous_class(hook->object->ce, &hook->data);
+        adapt_to_anonymous_class(hook->object, &hook->data);
     }
     zend_function *unserialize = Z_TYPE(hook->data) == IS_ARRAY ? hook->object->ce->__unserialize : NULL;
     BG(serialize_lock)++;

@@ -235,12 +235,21 @@ static void adopt_settings(tp_worker *worker, const tp_blob *environment)
 {
     tp_cursor cursor = {tp_message_bytes(&environment->message) + 2 * sizeof(uint64_t)};
     tp_text zone = tp_cursor_text(&cursor);
+    char directory[MAXPATHLEN];
     worker->is_quiet = true;
+    /* A new worker mostly has both already, and setting them is a tenth of its start. */
+    if (!adopted.directory.bytes && VCWD_GETCWD(directory, sizeof(directory))) {
+        adopted.directory = tp_text_of(directory);
+    }
     call_if_changed("chdir", &adopted.directory, tp_cursor_text(&cursor));
     adopt_ini(&cursor);
+    if (!adopted.zone.bytes && INI_STR("date.timezone")) {
+        adopted.zone = tp_text_of(INI_STR("date.timezone"));
+    }
     if (!zend_hash_str_exists(adopted.overrides, ZEND_STRL("date.timezone"))) {
         call_if_changed("date_default_timezone_set", &adopted.zone, zone);
     }
+    adopted.zone = zone;
     worker->is_quiet = false;
     worker->traces_allocations = tp_ini_flag("taskpool.trace_allocations");
 }
