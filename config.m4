@@ -128,6 +128,14 @@ if test "$PHP_TASKPOOL" != "no"; then
   AS_IF([test "$PHP_TASKPOOL_PORTABLE" != "no"], [taskpool_flags="$taskpool_flags -DTP_PORTABLE"])
   AS_IF([test "$PHP_TASKPOOL_TESTING" != "no"], [taskpool_flags="$taskpool_flags -DTP_TESTING"])
 
+  dnl GCC's inline "rep movs" takes longer to start than the library takes to copy a short string.
+  for taskpool_flag in -mstringop-strategy=libcall -fno-plt; do
+    taskpool_saved_flags=$CFLAGS
+    CFLAGS="$CFLAGS -Werror $taskpool_flag"
+    AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int answer;]])], [taskpool_flags="$taskpool_flags $taskpool_flag"])
+    CFLAGS=$taskpool_saved_flags
+  done
+
   AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib's headers are missing; on Debian, install zlib1g-dev])])
   PHP_ADD_LIBRARY([z], [], [TASKPOOL_SHARED_LIBADD])
   PHP_ADD_LIBRARY([pthread], [], [TASKPOOL_SHARED_LIBADD])

@@ -1,5 +1,7 @@
 #include "value/encode_frame.h"
 
+#define PREFETCH_DISTANCE ((ptrdiff_t)4)
+#define PREFETCHED_LINES 3
 #define NAME_SLOT_BITS 7
 #define NAME_SLOTS (1 << NAME_SLOT_BITS)
 /* A tag and the longest operand of a number, a count or a short string. */
@@ -229,6 +231,19 @@ void tp_encode_key(tp_encoder *encoder, zend_string *key, zend_ulong index)
     put_key(encoder, key, index);
 }
 
+/* A long list of rows is bound by cache misses: first on each row's header, then on its entries. */
+static zend_always_inline void prefetch_after(const zval *element, const zval *end)
+{
+    if (end - element <= 2 * PREFETCH_DISTANCE) {
+        return;
+    }
+    const zval *soon = element + PREFETCH_DISTANCE;
+    TP_PREFETCH(Z_PTR(soon[PREFETCH_DISTANCE]));
+    for (size_t line = 0; Z_TYPE_P(soon) == IS_ARRAY && line < PREFETCHED_LINES; line++) {
+        TP_PREFETCH((const char *)Z_ARR_P(soon)->arData + line * TP_CACHE_LINE);
+    }
+}
+
 /* These write elements from `*next` on, and stop at the first that is not small: they return it, or null. */
 static zend_always_inline zval *put_small_in_list(tp_encoder *encoder, const HashTable *list, uint32_t *next)
 {
@@ -236,6 +251,7 @@ static zend_always_inline zval *put_small_in_list(tp_encoder *encoder, const Has
     for (zval *element = list->arPacked + *next; element < end; element++) {
         if (!put_if_small(encoder, element)) {
             *next = (uint32_t)(element - list->arPacked) + 1;
+            prefetch_after(element, end);
             return element;
         }
     }
