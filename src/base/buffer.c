@@ -3,8 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/pages.h"
+
 /* Room for the few bytes that follow a huge string, which would otherwise double the block. */
 #define GROWTH_SLACK 256
+#define HUGE_WRITE ((size_t)4 << 20)
 
 void tp_buffer_free(tp_buffer *buffer)
 {
@@ -26,6 +29,9 @@ bool tp_buffer_grow(tp_buffer *buffer, size_t extra)
     if (!bytes) {
         buffer->failed = true;
         return false;
+    }
+    if (extra >= HUGE_WRITE) {
+        tp_pages_prefer_huge(bytes, buffer->size + extra);
     }
     if (!buffer->allocated && buffer->size) {
         memcpy(bytes, buffer->bytes, buffer->size);

@@ -20,6 +20,15 @@ static void on_interrupt(zend_execute_data *frame)
     }
 }
 
+static bool is_at_top_level(void)
+{
+    const zend_execute_data *frame = EG(current_execute_data);
+    while (frame && (!frame->func || !ZEND_USER_CODE(frame->func->type))) {
+        frame = frame->prev_execute_data;
+    }
+    return frame && !frame->func->common.function_name;
+}
+
 static void on_error(int type, zend_string *file, const uint32_t line, zend_string *message)
 {
     tp_worker *worker = tp_this_worker;
@@ -36,7 +45,7 @@ static void on_error(int type, zend_string *file, const uint32_t line, zend_stri
         EG(error_reporting) = 0;
         next_error(type, file, line, message);
         EG(error_reporting) = reporting;
-    } else if (!worker->is_quiet && !tp_environment_is_repeated_constant(message)) {
+    } else if (!worker->is_quiet && !(is_at_top_level() && tp_environment_is_repeated_constant(message))) {
         next_error(type, file, line, message);
     }
 }

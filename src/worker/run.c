@@ -59,8 +59,9 @@ static void take_back_last_result(tp_run *run)
 }
 
 /* Freeing an exception can throw another. False if one of them was an exit(). */
-static bool absorb_exceptions(tp_run *run)
+static bool absorb_exceptions(tp_worker *worker)
 {
+    tp_run *run = &worker->run;
     bool can_go_on = true;
     for (zend_object *exception = NULL; (exception = EG(exception));) {
         EG(exception) = NULL;
@@ -68,7 +69,11 @@ static bool absorb_exceptions(tp_run *run)
         if (zend_is_unwind_exit(exception)) {
             run->result.phase = TP_WORKER_DIED;
             run->summary.size = 0;
-            tp_buffer_printf(&run->summary, "exit(%d) was called", EG(exit_status));
+            /* A failed assertion is reported as a fatal error, and then unwinds as exit() does. */
+            tp_buffer_put(&run->summary, worker->fatal.bytes, worker->fatal.size);
+            if (!worker->fatal.size) {
+                tp_buffer_printf(&run->summary, "exit(%d) was called", EG(exit_status));
+            }
             can_go_on = false;
         } else if (zend_is_graceful_exit(exception)) {
             run->result.phase = can_go_on ? TP_CANCELLED : run->result.phase;
@@ -147,10 +152,10 @@ static bool execute(tp_worker *worker, const tp_job *job)
     if (!EG(exception) && !tp_stop_is_wanted(&worker->stopper)) {
         tp_call_job(worker, job, cursor);
     }
-    bool can_go_on = absorb_exceptions(run);
+    bool can_go_on = absorb_exceptions(worker);
     /* What the task left in its output buffers is its output, not the next task's. */
     while (TP_UNLIKELY(OG(active)) && php_output_get_level() > worker->output_level && php_output_end() == SUCCESS) {
-        can_go_on = absorb_exceptions(run) && can_go_on;
+        can_go_on = absorb_exceptions(worker) && can_go_on;
     }
     return can_go_on;
 }
@@ -221,7 +226,7 @@ bool tp_run_own_code(tp_worker *worker, void (*code)(tp_worker *), const char *w
     zend_try
     {
         code(worker);
-        absorb_exceptions(run);
+        absorb_exceptions(worker);
     }
     zend_catch
     {
