@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/platform.h"
 
@@ -78,6 +77,29 @@ static unsigned cgroup_quota(void)
 
 #endif
 
+#ifdef _WIN32
+
+#include <windows.h>
+
+unsigned tp_cpu_affinity_count(void)
+{
+    DWORD_PTR allowed = 0;
+    DWORD_PTR present = 0;
+    unsigned count = 0;
+    /* The masks cover one group of 64, so they only tell something if the process is confined. */
+    if (GetProcessAffinityMask(GetCurrentProcess(), &allowed, &present) && allowed != present) {
+        for (; allowed; allowed &= allowed - 1) {
+            count++;
+        }
+    }
+    count = count ? count : GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+    return TP_MAX(count, 1);
+}
+
+#else
+
+#include <unistd.h>
+
 unsigned tp_cpu_affinity_count(void)
 {
 #ifdef TP_LINUX
@@ -89,6 +111,8 @@ unsigned tp_cpu_affinity_count(void)
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 0 ? (unsigned)online : 1;
 }
+
+#endif
 
 unsigned tp_cpu_count(void)
 {

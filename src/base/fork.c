@@ -1,18 +1,10 @@
 #include "base/fork.h"
 
-#include <signal.h>
-#include <unistd.h>
-
 #include "base/thread.h"
-
-#define MAX_DESCRIPTORS 65536
 
 unsigned tp_fork_generation;
 
 static tp_mutex locks[TP_LOCK_COUNT];
-/* One bit a descriptor; guarded by TP_LOCK_DESCRIPTORS. */
-static uint64_t closed_in_child[MAX_DESCRIPTORS / 64];
-static pthread_t first_thread;
 
 void tp_global_lock(tp_global_lock_id id)
 {
@@ -23,6 +15,32 @@ void tp_global_unlock(tp_global_lock_id id)
 {
     tp_mutex_unlock(&locks[id]);
 }
+
+static void init_locks_from(unsigned first)
+{
+    for (unsigned id = first; id < TP_LOCK_COUNT; id++) {
+        tp_mutex_init(&locks[id]);
+    }
+}
+
+#ifdef _WIN32
+
+/* There is no fork(). */
+void tp_fork_startup(void)
+{
+    init_locks_from(0);
+}
+
+#else
+
+#include <signal.h>
+#include <unistd.h>
+
+#define MAX_DESCRIPTORS 65536
+
+/* One bit a descriptor; guarded by TP_LOCK_DESCRIPTORS. */
+static uint64_t closed_in_child[MAX_DESCRIPTORS / 64];
+static pthread_t first_thread;
 
 void tp_fork_set_closed_in_child(int descriptor, bool closed)
 {
@@ -53,9 +71,7 @@ static void after_fork(void)
 static void after_fork_in_child(void)
 {
     after_fork();
-    for (unsigned id = TP_LOCK_OUTPUT; id < TP_LOCK_COUNT; id++) {
-        tp_mutex_init(&locks[id]);
-    }
+    init_locks_from(TP_LOCK_OUTPUT);
     tp_fork_generation++;
     for (int word = 0; word < MAX_DESCRIPTORS / 64; word++) {
         for (int bit = 0; closed_in_child[word]; bit++, closed_in_child[word] >>= 1) {
@@ -74,9 +90,9 @@ static void after_fork_in_child(void)
 
 void tp_fork_startup(void)
 {
-    for (unsigned id = 0; id < TP_LOCK_COUNT; id++) {
-        tp_mutex_init(&locks[id]);
-    }
+    init_locks_from(0);
     first_thread = pthread_self();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
+
+#endif

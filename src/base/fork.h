@@ -30,7 +30,7 @@ void tp_global_unlock(tp_global_lock_id id);
 /* Goes up in each forked child. Whatever has threads behind it is dead under another number. */
 extern unsigned tp_fork_generation;
 
-/* Whether a forked child closes this descriptor at once. */
+/* Whether a forked child closes this descriptor at once. Not on Windows. */
 void tp_fork_set_closed_in_child(int descriptor, bool closed);
 
 #endif

@@ -1,5 +1,40 @@
 #include "base/pages.h"
 
+#ifdef _WIN32
+
+#include <windows.h>
+
+/* A reservation is only released whole. So this one stays too large, and just its aligned part gets memory. */
+void *tp_pages_map(size_t size, size_t alignment)
+{
+    char *reserved = VirtualAlloc(NULL, size + alignment, MEM_RESERVE, PAGE_NOACCESS);
+    if (!reserved) {
+        return NULL;
+    }
+    void *pages =
+        VirtualAlloc(reserved + ((0 - (uintptr_t)reserved) & (alignment - 1)), size, MEM_COMMIT, PAGE_READWRITE);
+    if (!pages) {
+        VirtualFree(reserved, 0, MEM_RELEASE);
+    }
+    return pages;
+}
+
+void tp_pages_unmap(void *pages, size_t size)
+{
+    MEMORY_BASIC_INFORMATION region;
+    (void)size;
+    if (VirtualQuery(pages, &region, sizeof(region))) {
+        VirtualFree(region.AllocationBase, 0, MEM_RELEASE);
+    }
+}
+
+bool tp_pages_resize(void *pages, size_t old_size, size_t new_size)
+{
+    return new_size < old_size && VirtualFree((char *)pages + new_size, old_size - new_size, MEM_DECOMMIT);
+}
+
+#else
+
 #include <sys/mman.h>
 
 static char *map_near(void *hint, size_t size)
@@ -39,6 +74,8 @@ bool tp_pages_resize(void *pages, size_t old_size, size_t new_size)
     }
     return added == end;
 }
+
+#endif
 
 void tp_pages_prefer_huge(void *block, size_t size)
 {

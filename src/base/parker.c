@@ -11,16 +11,15 @@ enum {
 /* A wait with a time limit is one that the kernel ends for a signal even under SA_RESTART. */
 #define LONGEST_SLEEP (3600 * TP_SECOND)
 
+#ifndef _WIN32
 static struct timespec to_timespec(tp_time time)
 {
     return (struct timespec){.tv_sec = time / TP_SECOND, .tv_nsec = time % TP_SECOND};
 }
+#endif
 
-#ifdef TP_LINUX
-
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+/* These two can sleep on the state itself. */
+#if defined(TP_LINUX) || defined(_WIN32)
 
 void tp_parker_init(tp_parker *parker)
 {
@@ -31,6 +30,31 @@ void tp_parker_destroy(tp_parker *parker)
 {
     (void)parker;
 }
+
+#endif
+
+#ifdef _WIN32
+
+#include <windows.h>
+
+static void sleep_while_parked(tp_parker *parker, tp_time duration)
+{
+    uint32_t parked = PARKED;
+    /* Rounded up, or the last millisecond would be spent spinning. */
+    DWORD milliseconds = (DWORD)((duration + TP_MILLISECOND - 1) / TP_MILLISECOND);
+    WaitOnAddress((void *)&parker->state, &parked, sizeof(parked), milliseconds);
+}
+
+static void wake(tp_parker *parker)
+{
+    WakeByAddressSingle((void *)&parker->state);
+}
+
+#elif defined(TP_LINUX)
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static void sleep_while_parked(tp_parker *parker, tp_time duration)
 {

@@ -10,7 +10,7 @@
 
 typedef struct {
     _Atomic uint32_t state;
-#ifndef TP_LINUX
+#if !defined(TP_LINUX) && !defined(_WIN32)
     pthread_mutex_t mutex;
     pthread_cond_t condition;
 #endif

@@ -1,5 +1,83 @@
 #include "base/process.h"
 
+#ifdef _WIN32
+
+#include <errno.h>
+#include <stdlib.h>
+#include <windows.h>
+
+int tp_process_id(void)
+{
+    return (int)GetCurrentProcessId();
+}
+
+char **tp_process_environment(void)
+{
+    return _environ;
+}
+
+void tp_process_unset_variable(const char *name)
+{
+    _putenv_s(name, "");
+}
+
+void tp_process_exit(int status)
+{
+    _exit(status);
+}
+
+int tp_process_spawn(const tp_process_plan *plan, int *process)
+{
+    (void)plan;
+    *process = 0;
+    return ENOSYS;
+}
+
+int tp_shared_memory_create(size_t size)
+{
+    (void)size;
+    errno = ENOSYS;
+    return -1;
+}
+
+/* The rest is about a child or its memory, and there never is one. */
+void tp_process_kill(int process, bool with_descendants)
+{
+    (void)process;
+    (void)with_descendants;
+}
+
+void tp_process_reap(int process, tp_buffer *cause)
+{
+    (void)process;
+    tp_buffer_printf(cause, "was never started");
+}
+
+void tp_process_detach(void)
+{
+}
+
+const char *tp_process_library_of(const void *address)
+{
+    (void)address;
+    return NULL;
+}
+
+void *tp_shared_memory_map(int descriptor, size_t size)
+{
+    (void)descriptor;
+    (void)size;
+    errno = ENOSYS;
+    return NULL;
+}
+
+void tp_shared_memory_close(int descriptor)
+{
+    (void)descriptor;
+}
+
+#else
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,7 +98,13 @@
 #endif
 #endif
 
+#ifdef __APPLE__
+/* A library cannot link to the variable itself. */
+#include <crt_externs.h>
+#define environ (*_NSGetEnviron())
+#else
 extern char **environ; /* NOLINT(readability-redundant-declaration): only some systems' headers have it */
+#endif
 
 static void close_from(posix_spawn_file_actions_t *actions, int first)
 {
@@ -188,3 +272,5 @@ void tp_shared_memory_close(int descriptor)
 {
     close(descriptor);
 }
+
+#endif

@@ -1,4 +1,4 @@
-/* Starting, watching and ending child processes, and memory shared with them. Not available on Windows. */
+/* Starting, watching and ending child processes, and memory shared with them. Windows refuses with ENOSYS. */
 #ifndef TP_BASE_PROCESS_H
 #define TP_BASE_PROCESS_H
 

@@ -1,4 +1,7 @@
-/* Connected pairs of local sockets. They have no address, and neither a fork nor an exec inherits them. */
+/*
+ * Connected pairs of local sockets, which neither a fork nor an exec inherits. They have no address, except on
+ * Windows, where they are a loopback connection.
+ */
 #ifndef TP_BASE_SOCKET_H
 #define TP_BASE_SOCKET_H
 

@@ -1,5 +1,82 @@
 #include "base/thread.h"
 
+#ifdef _WIN32
+
+#include <errno.h>
+#include <process.h>
+#include <windows.h>
+
+_Static_assert(sizeof(tp_mutex) == sizeof(SRWLOCK), "a tp_mutex holds an SRWLOCK");
+
+void tp_mutex_init(tp_mutex *mutex)
+{
+    InitializeSRWLock((SRWLOCK *)mutex);
+}
+
+void tp_mutex_destroy(tp_mutex *mutex)
+{
+    (void)mutex;
+}
+
+void tp_mutex_lock(tp_mutex *mutex)
+{
+    AcquireSRWLockExclusive((SRWLOCK *)mutex);
+}
+
+bool tp_mutex_try_lock(tp_mutex *mutex)
+{
+    return TryAcquireSRWLockExclusive((SRWLOCK *)mutex);
+}
+
+void tp_mutex_unlock(tp_mutex *mutex)
+{
+    ReleaseSRWLockExclusive((SRWLOCK *)mutex);
+}
+
+static unsigned __stdcall enter(void *argument)
+{
+    tp_thread *thread = argument;
+    thread->main(thread->argument);
+    return 0;
+}
+
+int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), void *argument)
+{
+    thread->main = main;
+    thread->argument = argument;
+    thread->id =
+        (HANDLE)_beginthreadex(NULL, (unsigned)stack_size, enter, thread, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    return thread->id ? 0 : EAGAIN;
+}
+
+void tp_thread_join(tp_thread *thread)
+{
+    WaitForSingleObject(thread->id, INFINITE);
+    CloseHandle(thread->id);
+}
+
+void tp_thread_yield(void)
+{
+    SwitchToThread();
+}
+
+/* Windows has no signal with which to end another thread's blocking call. */
+tp_thread tp_thread_self(void)
+{
+    return (tp_thread){0};
+}
+
+void tp_thread_kick(const tp_thread *thread)
+{
+    (void)thread;
+}
+
+void tp_thread_absorb_kicks(void)
+{
+}
+
+#else
+
 #include <sched.h>
 #include <signal.h>
 
@@ -97,3 +174,5 @@ void tp_thread_absorb_kicks(void)
     /* Pending signals are delivered on the way out of any system call. */
     sched_yield();
 }
+
+#endif

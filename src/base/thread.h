@@ -4,9 +4,16 @@
 
 #include "base/platform.h"
 
+#ifdef _WIN32
+/* An SRWLOCK and a HANDLE, without bringing windows.h into every file. */
+typedef void *tp_mutex;
+typedef void *tp_thread_id;
+#else
 #include <pthread.h>
 
 typedef pthread_mutex_t tp_mutex;
+typedef pthread_t tp_thread_id;
+#endif
 
 void tp_mutex_init(tp_mutex *mutex);
 void tp_mutex_destroy(tp_mutex *mutex);
@@ -16,7 +23,7 @@ void tp_mutex_unlock(tp_mutex *mutex);
 
 /* Stays where it is from start to join. */
 typedef struct {
-    pthread_t id;
+    tp_thread_id id;
     void (*main)(void *argument);
     void *argument;
 } tp_thread;
