@@ -1,0 +1,23 @@
+# Run by `scripts/test unit` and `scripts/test windows`, from the top of the checkout, with VARIANT and BUILD set.
+
+FLAGS := -std=gnu11 -D_GNU_SOURCE -DTP_TESTING $(if $(PORTABLE),-DTP_PORTABLE) -Isrc -g -O1 -Wall -Wextra -Werror
+LIBRARIES := -lz -pthread
+ifeq ($(VARIANT),tsan)
+FLAGS += -fsanitize=thread
+else ifeq ($(VARIANT),windows)
+CC := x86_64-w64-mingw32-gcc
+SUFFIX := .exe
+LIBRARIES := -static -lz -lws2_32 -lsynchronization
+endif
+
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/base/*.c src/sched/*.c src/pprof/*.c))
+
+$(BUILD)/%_test$(SUFFIX): $(BUILD)/tests/unit/%_test.o $(OBJECTS)
+	$(CC) $(FLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/%.o: %.c tests/unit/Makefile
+	mkdir -p $(@D)
+	$(CC) $(FLAGS) -MMD -MP -c $< -o $@
+
+.SECONDARY:
+-include $(wildcard $(BUILD)/*/*/*.d)
