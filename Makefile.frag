@@ -6,4 +6,12 @@ install-taskpool-command:
 
 install: install-taskpool-command
 
-.PHONY: install-taskpool-command
+# `make test` drops the modules that php.ini loads. OPcache's memory protection is per process, so threads trip it.
+PHP_TEST_SHARED_EXTENSIONS += `sh "$(srcdir)/scripts/lib/php-modules" "$(EXTENSION_DIR)"` -d opcache.protect_memory=0
+
+taskpool-no-retries:
+	@sh "$(srcdir)/scripts/lib/forbid-retries" "$(top_srcdir)/run-tests.php"
+
+test: taskpool-no-retries
+
+.PHONY: install-taskpool-command taskpool-no-retries

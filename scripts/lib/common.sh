@@ -53,3 +53,17 @@ sanitizer_flags() {
         tsan) echo '-fsanitize=thread' ;;
     esac
 }
+
+# use_ccache FOLDER: where ccache is installed, lets builds in different such folders share their objects.
+use_ccache() {
+    [ ! -d /usr/lib/ccache ] ||
+        export PATH=/usr/lib/ccache:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$1 CCACHE_NOHASHDIR=1 CCACHE_MAXSIZE=1G
+}
+
+# Removes the build folders in this one whose checkout is gone. Each has a link to its checkout's config.m4.
+prune_builds() {
+    local link
+    for link in "$1"/*/config.m4; do
+        [ ! -L "$link" ] || [ -e "$link" ] || rm -rf "${link%/*}"
+    done
+}

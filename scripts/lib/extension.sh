@@ -6,10 +6,12 @@
 . "${root:?}/scripts/lib/common.sh"
 
 flavor=${FLAVOR:-release}
+# shellcheck disable=SC2034 # for the caller
+php_binary='' php_options=()
 
 extension_is_stale() {
     [ ! -f "$build/ready" ] || [ "$php_config" -nt "$build/ready" ] ||
-        [ -n "$(find "$root/src" "$root/config.m4" "$root/scripts/lib" -newer "$build/ready" -print -quit)" ]
+        [ -n "$(find "$root"/{src,config.m4,scripts/lib} -newer "$build/ready" -print -quit)" ]
 }
 
 use_extension() {
