@@ -93,7 +93,8 @@ void tp_callable_release(tp_callable *callable)
 bool tp_callable_encode(tp_callable *callable, tp_encoder *encoder)
 {
     tp_task_options_write(&encoder->draft->bytes, &callable->options);
-    bool encoded = tp_encode(encoder, &callable->closure, TP_ENCODE_TASK);
+    bool encoded = tp_encode_bare_task(encoder, Z_OBJ(callable->closure)) ||
+                   tp_encode(encoder, &callable->closure, TP_ENCODE_TASK);
     if (!encoded) {
         tp_throw_transfer_error(tp_encoder_explain(encoder, "$task"));
     }

@@ -49,6 +49,8 @@ static inline void tp_encoder_init(tp_encoder *encoder, tp_draft *draft)
  * `problem` gives its path from the value on, so that the caller can put the value's own name first.
  */
 bool tp_encode_any(tp_encoder *encoder, zval *value, tp_encode_mode mode);
+/* A shortcut for a task's closure that has no variables and no class. False, with nothing written, for others. */
+bool tp_encode_bare_task(tp_encoder *encoder, zend_object *closure);
 void tp_encoder_forget_slowly(tp_encoder *encoder);
 /* For a decoder that has read other values before; also needed after a failed value was cut off the draft. */
 void tp_encoder_restart(tp_encoder *encoder);

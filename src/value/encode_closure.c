@@ -48,6 +48,23 @@ static bool check_captures(tp_encoder *encoder, tp_closure *closure, HashTable *
     return true;
 }
 
+bool tp_encode_bare_task(tp_encoder *encoder, zend_object *object)
+{
+    tp_closure *closure = tp_closure_of(object);
+    bool is_bare = closure->function.type == ZEND_USER_FUNCTION && !closure->function.op_array.static_variables &&
+                   !closure->function.common.scope && !(closure->function.common.fn_flags & ZEND_ACC_FAKE_CLOSURE);
+    const tp_code *code = is_bare ? tp_code_of(&closure->function.op_array) : NULL;
+    if (code) {
+        static const uint8_t start[] = {TP_TAG_CLOSURE, 0, 0};
+        encoder->has_code = true;
+        encoder->needs_declarations |= !code->is_self_contained;
+        TP_BUFFER_PUT_VALUE(&encoder->draft->bytes, start);
+        tp_draft_put_handle(encoder->draft, tp_blob_handle(code->snapshot));
+        tp_buffer_put_byte(&encoder->draft->bytes, 0);
+    }
+    return code != NULL;
+}
+
 void tp_encode_closure(tp_encoder *encoder, zend_object *object)
 {
     tp_closure *closure = tp_closure_of(object);
