@@ -89,12 +89,34 @@ zend_string *tp_class_site_read(tp_cursor *cursor, zend_string **problem)
     return ZSTR_EMPTY_ALLOC();
 }
 
-zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line)
+static HashTable *keys_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line)
 {
     zend_string *stem = zend_strpprintf(0, "%c%s%s:%" PRIu32, '\0', ZSTR_VAL(lowercase_name), ZSTR_VAL(file), line);
     HashTable *keys = keys_with_stem(tp_text_of_string(stem));
     zend_string_release(stem);
-    zend_string *key = keys ? Z_STR_P(zend_hash_index_find(keys, zend_hash_num_elements(keys) - 1)) : NULL;
+    return keys;
+}
+
+uint32_t tp_class_variant(const Bucket *entry)
+{
+    const zend_class_entry *class = Z_PTR(entry->val);
+    HashTable *keys = class->ce_flags & ZEND_ACC_TOP_LEVEL
+                          ? NULL
+                          : keys_at(entry->key, class->info.user.filename, class->info.user.line_start);
+    uint32_t following = 0;
+    for (uint32_t i = 0; keys && i < zend_hash_num_elements(keys); i++) {
+        const zval *namesake = zend_hash_find(EG(class_table), Z_STR_P(zend_hash_index_find(keys, i)));
+        following += namesake && namesake > &entry->val;
+    }
+    return following;
+}
+
+zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line,
+                             uint32_t variant)
+{
+    HashTable *keys = keys_at(lowercase_name, file, line);
+    uint32_t count = keys ? zend_hash_num_elements(keys) : 0;
+    zend_string *key = count ? Z_STR_P(zend_hash_index_find(keys, count - 1 - variant % count)) : NULL;
     return key && zend_hash_exists(EG(class_table), key) ? key : NULL;
 }
 

@@ -18,8 +18,11 @@ zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_tex
 void tp_class_site_write(tp_buffer *out, zend_string *key, const zend_string *file);
 /* This thread's key for that class. On failure it sets `*problem`, unless that is set, and returns some string. */
 zend_string *tp_class_site_read(tp_cursor *cursor, zend_string **problem);
+/* Tells a declared class from namesakes on the same line: how many of them follow its entry in the class table. */
+uint32_t tp_class_variant(const Bucket *entry);
 /* The key of a compiled class that is still to be declared, or null. */
-zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line);
+zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line,
+                             uint32_t variant);
 
 void tp_classes_end_request(void);
 

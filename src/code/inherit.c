@@ -8,7 +8,7 @@
 
 typedef struct {
     tp_text key, name, file;
-    uint32_t line;
+    uint32_t line, variant;
 } declaration;
 
 static zend_class_entry *(*next_autoload)(zend_string *name, zend_string *lowercase_name);
@@ -84,6 +84,7 @@ static bool read_declaration(tp_cursor *cursor, declaration *read)
         read->name = tp_cursor_text(cursor);
         read->file = tp_cursor_text(cursor);
         read->line = (uint32_t)tp_cursor_varint(cursor);
+        read->variant = (uint32_t)tp_cursor_varint(cursor);
     }
     return read->key.size != 0;
 }
@@ -116,17 +117,29 @@ static bool compile_for(const declaration *wanted, tp_file *file)
     return !problem;
 }
 
+/* The variant only breaks ties, because the two sides may have optimized the function differently. */
+static zend_op_array *find_conditional_function(const declaration *wanted, tp_file *file, const zend_string *key)
+{
+    zend_op_array *found = NULL;
+    zend_op_array *function = NULL;
+    for (uint32_t i = 0; (function = tp_file_nested_at(file, wanted->line, i)); i++) {
+        if (zend_string_equals_ci(function->function_name, key) &&
+            (!found || tp_function_variant(function) == wanted->variant)) {
+            found = function;
+        }
+    }
+    return found;
+}
+
 static void declare_function(const declaration *wanted)
 {
     tp_file *file = tp_file_find(wanted->file);
     zend_string *key = tp_string_of_text(wanted->key);
-    if (!zend_hash_exists(EG(function_table), key) && compile_for(wanted, file)) {
-        zend_op_array *function = NULL;
-        for (uint32_t i = 0;
-             !zend_hash_exists(EG(function_table), key) && (function = tp_file_nested_at(file, wanted->line, i)); i++) {
-            if (zend_string_equals_ci(function->function_name, key)) {
-                tp_file_declare_function(file, key, function);
-            }
+    if (!zend_hash_exists(EG(function_table), key) && compile_for(wanted, file) &&
+        !zend_hash_exists(EG(function_table), key)) {
+        zend_op_array *function = find_conditional_function(wanted, file, key);
+        if (function) {
+            tp_file_declare_function(file, key, function);
         }
     }
     zend_string_release(key);
@@ -161,7 +174,7 @@ static zend_class_entry *declare_class(const declaration *wanted, zend_string *k
     }
     tp_file *file = tp_file_find(wanted->file);
     if (compile_for(wanted, file) && !zend_hash_exists(EG(class_table), key)) {
-        zend_string *compiled_key = tp_class_key_at(key, file->path, wanted->line);
+        zend_string *compiled_key = tp_class_key_at(key, file->path, wanted->line, wanted->variant);
         if (compiled_key) {
             /* The submitter has had the deprecations that linking raises. */
             int reporting = EG(error_reporting);

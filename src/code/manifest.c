@@ -3,6 +3,7 @@
 
 #include "zend_observer.h"
 
+#include "code/classes.h"
 #include "code/files.h"
 
 static _Thread_local struct {
@@ -48,12 +49,34 @@ static void write_files(tp_buffer *out)
 }
 
 static void write_declaration(tp_buffer *out, const zend_string *key, const zend_string *name, const zend_string *file,
-                              uint32_t line)
+                              uint32_t line, uint32_t variant)
 {
     tp_buffer_put_string(out, key);
     tp_buffer_put_string(out, name);
     tp_buffer_put_string(out, file);
     tp_buffer_put_varint(out, line);
+    tp_buffer_put_varint(out, variant);
+}
+
+uint32_t tp_function_variant(const zend_op_array *function)
+{
+    if (function->fn_flags & ZEND_ACC_TOP_LEVEL) {
+        return 0;
+    }
+    zend_ulong hash = function->num_args;
+    for (uint32_t i = 0; i < function->last; i++) {
+        hash = hash * 33 + function->opcodes[i].opcode;
+    }
+    for (int i = 0; i < function->last_literal; i++) {
+        const zval *literal = &function->literals[i];
+        hash = hash * 33 + Z_TYPE_P(literal);
+        if (Z_TYPE_P(literal) == IS_STRING) {
+            hash += zend_hash_func(Z_STRVAL_P(literal), strlen(Z_STRVAL_P(literal)));
+        } else if (Z_TYPE_P(literal) == IS_LONG || Z_TYPE_P(literal) == IS_DOUBLE) {
+            hash += (zend_ulong)Z_LVAL_P(literal);
+        }
+    }
+    return (uint32_t)(hash ^ ((uint64_t)hash >> 32));
 }
 
 static void write_functions(tp_buffer *out)
@@ -64,7 +87,8 @@ static void write_functions(tp_buffer *out)
         const Bucket *entry = &functions->arData[written.functions_seen++];
         const zend_op_array *function = Z_ISUNDEF(entry->val) ? NULL : Z_PTR(entry->val);
         if (function && function->type == ZEND_USER_FUNCTION) {
-            write_declaration(out, entry->key, function->function_name, function->filename, function->line_start);
+            write_declaration(out, entry->key, function->function_name, function->filename, function->line_start,
+                              tp_function_variant(function));
         }
     }
     tp_buffer_put_varint(out, 0);
@@ -86,7 +110,7 @@ static bool write_class_at(tp_buffer *out, zend_ulong position)
     }
     bool is_user = class->type == ZEND_USER_CLASS;
     write_declaration(out, entry->key, class->name, is_user ? class->info.user.filename : ZSTR_EMPTY_ALLOC(),
-                      is_user ? class->info.user.line_start : 0);
+                      is_user ? class->info.user.line_start : 0, is_user ? tp_class_variant(entry) : 0);
     return true;
 }
 

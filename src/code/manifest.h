@@ -10,6 +10,8 @@
 /* Goes up with each file compiled and each function, class or constant declared on this thread. */
 uint64_t tp_manifest_version(void);
 void tp_manifest_write(tp_buffer *out);
+/* Tells a conditional function from namesakes on the same line, as in minified code: a hash of its body. */
+uint32_t tp_function_variant(const zend_op_array *function);
 void tp_manifest_register_observer(void);
 void tp_manifest_end_request(void);
 

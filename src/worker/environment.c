@@ -21,6 +21,9 @@ static _Thread_local struct {
     X(set_include_path, false)                                                                                         \
     X(date_default_timezone_set, false)                                                                                \
     X(chdir, false)                                                                                                    \
+    X(ignore_user_abort, false)                                                                                        \
+    X(mb_language, false)                                                                                              \
+    X(iconv_set_encoding, false)                                                                                       \
     X(bcscale, false)                                                                                                  \
     X(assert_options, false)                                                                                           \
     X(gc_enable, false)                                                                                                \
