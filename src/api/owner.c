@@ -233,7 +233,7 @@ void tp_owner_cancel(tp_owner *owner)
 static bool is_failing(const zend_object *exception)
 {
     if (!exception || zend_is_unwind_exit(exception)) {
-        return tp_script_has_failed();
+        return tp_script_has_failed() || CG(unclean_shutdown);
     }
     return zend_is_graceful_exit(exception) || tp_frames_fate_of(exception) != TP_WILL_BE_CAUGHT;
 }

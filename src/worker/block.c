@@ -1,6 +1,7 @@
 #include "worker/block.h"
 
 #include "base/fork.h"
+#include "engine/frames.h"
 #include "observe/meter.h"
 #include "sched/deadlock.h"
 #include "worker/worker.h"
@@ -93,8 +94,9 @@ static void watch(void *context, tp_waiter *waiter)
 
 bool tp_block_is_interrupted(void)
 {
-    if (tp_this_worker) {
-        tp_worker_attend(tp_this_worker, EG(current_execute_data));
+    /* A wait is inside a function or a destructor, and either may throw. */
+    if (tp_this_worker && tp_worker_attend(tp_this_worker, EG(current_execute_data))) {
+        tp_frames_unwind();
     }
     return EG(exception) != NULL;
 }

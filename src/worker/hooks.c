@@ -15,8 +15,8 @@ static void on_interrupt(zend_execute_data *frame)
     if (next_interrupt) {
         next_interrupt(frame);
     }
-    if (tp_this_worker) {
-        tp_worker_attend(tp_this_worker, frame);
+    if (tp_this_worker && tp_worker_attend(tp_this_worker, frame)) {
+        tp_frames_try_unwind(frame);
     }
 }
 

@@ -87,10 +87,10 @@ bool tp_stopper_end(tp_stopper *stopper)
     return was_wanted;
 }
 
-void tp_stopper_deliver(tp_stopper *stopper, zend_execute_data *frame)
+bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame)
 {
     if (!frame || !tp_stop_is_wanted(stopper)) {
-        return;
+        return false;
     }
     tp_time now = tp_now();
     if (!stopper->noticed_at) {
@@ -102,7 +102,5 @@ void tp_stopper_deliver(tp_stopper *stopper, zend_execute_data *frame)
         zend_objects_store_mark_destructed(&EG(objects_store));
         zend_bailout();
     }
-    if (resisted > TP_STOP_GRACE || !tp_frames_are_cleaning_up(frame)) {
-        tp_frames_try_unwind(frame);
-    }
+    return resisted > TP_STOP_GRACE || !tp_frames_are_cleaning_up(frame);
 }

@@ -37,8 +37,8 @@ void tp_stopper_begin(tp_stopper *stopper, uint32_t run);
 void tp_stopper_set_deadline(tp_stopper *stopper, tp_time deadline);
 /* Says whether the run was to stop. Nothing meant for it can hit the next. */
 bool tp_stopper_end(tp_stopper *stopper);
-/* If a stop is wanted and `frame` is a place for it, starts unwinding. It may bail out. */
-void tp_stopper_deliver(tp_stopper *stopper, zend_execute_data *frame);
+/* Whether these frames are to be unwound now. It may bail out instead. */
+bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame);
 
 static inline bool tp_stop_is_wanted(tp_stopper *stopper)
 {

@@ -46,7 +46,7 @@ void tp_worker_destroy(tp_worker *worker)
     tp_buffer_free(&worker->fatal);
 }
 
-void tp_worker_attend(tp_worker *worker, zend_execute_data *frame)
+bool tp_worker_attend(tp_worker *worker, const zend_execute_data *frame)
 {
     if (TP_UNLIKELY(TP_PEEK(worker->sampler.due)) && TP_PEEK(worker->sampler.in_task)) {
         tp_buffer sample = tp_buffer_empty(TP_MEM_PROFILER);
@@ -56,7 +56,7 @@ void tp_worker_attend(tp_worker *worker, zend_execute_data *frame)
         }
         tp_buffer_free(&sample);
     }
-    tp_stopper_deliver(&worker->stopper, frame);
+    return tp_stopper_is_due(&worker->stopper, frame);
 }
 
 static bool begin_request(void)

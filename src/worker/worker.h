@@ -51,7 +51,7 @@ void tp_worker_nudge(tp_worker *worker);
 /* Once tp_worker_main() has returned and nobody can nudge it. */
 void tp_worker_destroy(tp_worker *worker);
 
-/* Takes a sample and delivers a stop, if they are due. For the interrupt hook and for waits. */
-void tp_worker_attend(tp_worker *worker, zend_execute_data *frame);
+/* Takes a sample if one is due, and says whether to unwind. For the interrupt hook and for waits. */
+bool tp_worker_attend(tp_worker *worker, const zend_execute_data *frame);
 
 #endif
