@@ -7,6 +7,8 @@
 #define RETRY TP_MILLISECOND
 /* A worker that has not looked up for this long is taken to be in a system call. */
 #define KICK_AFTER (20 * TP_MILLISECOND)
+/* No longer: a socket read starts its timeout again after each kick, and would never end. */
+#define KICK_FOR (500 * TP_MILLISECOND)
 
 static tp_time interrupt(tp_timer *timer, tp_time now)
 {
@@ -23,11 +25,12 @@ static tp_time interrupt(tp_timer *timer, tp_time now)
     zend_atomic_bool_store(&stopper->engine->vm_interrupt, true);
     tp_waiter_wake(stopper->link->waiter);
     tp_time noticed_at = stopper->noticed_at;
-    if (noticed_at ? now - noticed_at > TP_STOP_GRACE : now - stopper->wanted_since > KICK_AFTER) {
+    tp_time kicks_from = noticed_at ? noticed_at + TP_STOP_GRACE : stopper->wanted_since + KICK_AFTER;
+    if (now > kicks_from && now < kicks_from + KICK_FOR) {
         tp_thread_kick(&stopper->thread);
     }
     /* A native call that outlasts all this is not worth a thousand wake-ups a second. */
-    return now + (now - stopper->wanted_since < TP_STOP_KILL || noticed_at ? RETRY : KICK_AFTER);
+    return now + (now < kicks_from + TP_STOP_KILL ? RETRY : KICK_AFTER);
 }
 
 void tp_stopper_init(tp_stopper *stopper, tp_link *link)
