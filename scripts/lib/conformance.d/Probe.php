@@ -16,20 +16,28 @@ final class Probe
     private const FATAL = E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR | E_RECOVERABLE_ERROR;
 
     public static \Closure $body;
+    private static bool $begun = false;
     private static bool $ended = false;
 
-    /** Runs $body as a task and returns false, or returns true for the entry script to call it. */
-    public static function begin(\Closure $body): bool
+    /**
+     * Runs $body as a task and returns false, or returns true for the entry script to call it. Before a direct call
+     * it makes no object, resource or garbage, since tests print their numbers.
+     */
+    public static function begin(): bool
     {
-        self::$body = $body;
-        self::record('reached');
+        if (self::$begun) {
+            self::record('reentered');
+            exit;
+        }
+        self::$begun = true;
+        touch(getenv('CONFORMANCE_RECORD'));
         if (getenv('CONFORMANCE_MODE') === 'direct') {
-            register_shutdown_function(self::recordSuddenEnd(...));
+            register_shutdown_function(self::class . '::recordSuddenEnd');
             return true;
         }
         $pool = new Pool(workers: 1);
         try {
-            $pool->submit($body)->await();
+            $pool->submit(self::$body)->await();
             self::returned();
         } catch (WorkerError $error) {
             self::record('stopped: ' . $error->getMessage());
@@ -53,11 +61,17 @@ final class Probe
             $seen[] = $thrown;
             $class = explode("\0", $thrown::class)[0];
             $code = json_encode($thrown->getCode());
-            self::record("threw $class($code): {$thrown->getMessage()} in {$thrown->getFile()}:{$thrown->getLine()}");
+            try {
+                $message = $thrown->getMessage();
+            } catch (\Error $error) {
+                // A subclass can store a value that is no string.
+                $message = $error->getMessage();
+            }
+            self::record("threw $class($code): $message in {$thrown->getFile()}:{$thrown->getLine()}");
         }
     }
 
-    private static function recordSuddenEnd(): void
+    public static function recordSuddenEnd(): void
     {
         if (self::$ended) {
             return;

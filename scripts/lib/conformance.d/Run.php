@@ -13,7 +13,7 @@ final class Run
     private function __construct(
         public readonly string $output,
         public readonly string $errors,
-        /** What the Probe wrote. */
+        /** What the Probe wrote; empty if the closure was not reached. */
         public readonly string $record,
         public readonly int $status,
         public readonly ?string $crash,
@@ -24,7 +24,9 @@ final class Run
     public static function script(string $script, array $options, array $environment, string $input = ''): self
     {
         file_put_contents("$script.in", $input);
-        file_put_contents("$script.record", '');
+        if (file_exists("$script.record")) {
+            unlink("$script.record");
+        }
         $process = proc_open(
             [PHP_BINARY, ...$options, '-f', $script],
             [['file', "$script.in", 'r'], ['file', "$script.out", 'w'], ['file', "$script.err", 'w']],
@@ -42,7 +44,7 @@ final class Run
         proc_close($process);
 
         $errors = file_get_contents("$script.err");
-        $record = file_get_contents("$script.record");
+        $record = file_exists("$script.record") ? "reached\n" . file_get_contents("$script.record") : '';
         return new self(file_get_contents("$script.out"), $errors, $record, $state['exitcode'], match (true) {
             $state['running'] => 'no end after ' . self::TIME_LIMIT . ' s',
             $state['signaled'] => "signal $state[termsig]",

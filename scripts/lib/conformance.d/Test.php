@@ -55,9 +55,12 @@ final class Test
         if ($direct->record === '') {
             throw new Excluded('it fails to compile or to declare, before the closure');
         }
+        if (str_starts_with($direct->record, "reached\nreentered\n")) {
+            throw new Excluded('it includes itself, and so the wrapping');
+        }
         $task = $this->run('task');
         if ($task->crash !== null) {
-            return [Verdict::Crashes, "$task->crash\n$task->record" . substr($task->errors, 0, 2000)];
+            return [Verdict::Crashes, substr("$task->crash\n$task->record$task->errors", 0, 2000)];
         }
         if ($transcript($task) === $transcript($direct)) {
             return [Verdict::Agrees, ''];

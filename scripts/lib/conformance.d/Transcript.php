@@ -23,8 +23,9 @@ final class Transcript
             $status = 0;
         }
         $text = "$output\n-- stderr\n$run->errors-- record\n$record-- status $status\n";
+        $text = preg_replace('/\(tried to allocate \d+ bytes\)/', '(tried to allocate more)', $text);
         $text = self::withoutCallSite($text, preg_quote($script, '/'), $callLine);
-        $text = self::renumbered($text, '/(\bobject\([^\n]*?\)#)(\d+)/');
+        $text = self::renumbered($text, '/(\bobject\([^\n]*?\)#|\bObject [\w\\\\]+#)(\d+)/');
         return self::renumbered($text, '/(\bresource\(|Resource id #|Resource ID#)(\d+)/');
     }
 
@@ -35,7 +36,10 @@ final class Transcript
         $printR = "/^ +\\[file\\] => $file\\n +\\[line\\] => $line\\n/m";
         $varDump = "/array\\((\\d+)\\) \\{\\n +\\[\"file\"\\]=>\\n +string\\(\\d+\\) \"$file\"\\n"
             . " +\\[\"line\"\\]=>\\n +int\\($line\\)\\n/";
-        $text = preg_replace([$printed, $printR], ['[internal function]: ', ''], $text);
+        $varExport = "/^ +'file' => '$file',\\n +'line' => $line,\\n/m";
+        $traceLength = '/\bstring\(\d+\)(?= "[^"]*\nStack trace:\n)/';
+        $text = preg_replace($printed, '[internal function]: ', $text);
+        $text = preg_replace([$printR, $varExport, $traceLength], ['', '', 'string'], $text);
         return preg_replace_callback($varDump, fn (array $frame): string => 'array(' . $frame[1] - 2 . ") {\n", $text);
     }
 

@@ -13,8 +13,12 @@ use PhpParser\Parser\Php7;
 final class Wrapper
 {
     /** The last line of the wrapping. It leaves no global variable for the test to find while it runs. */
-    public const CALL = '})) try { (\Conformance\Probe::$body)(); \Conformance\Probe::returned(); } '
+    public const CALL = '}; if (\Conformance\Probe::begin()) '
+        . 'try { (\Conformance\Probe::$body)(); \Conformance\Probe::returned(); } '
         . 'catch (\Throwable $thrown) { \Conformance\Probe::threw($thrown); unset($thrown); }';
+
+    /** Loading the Probe takes resource numbers, and tests cast resources to int: both runs count on from 20. */
+    private const ALIGN_RESOURCES = 'while ((int) \fopen("php://memory", "r") < 20);';
 
     private bool $wrapped = false;
 
@@ -63,7 +67,8 @@ final class Wrapper
             throw new Excluded('its statements are in several namespaces');
         }
         $this->wrapped = true;
-        return "if (\\Conformance\\Probe::begin(function () {\n$statements" . self::CALL . "\n";
+        return "\\Conformance\\Probe::\$body = function () {\n" . self::ALIGN_RESOURCES . "\n$statements"
+            . self::CALL . "\n";
     }
 
     private static function isDeclaration(Node $node): bool
