@@ -22,6 +22,8 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/flow_source.c
     src/api/future.c
     src/api/handle_object.c
+    src/api/leak_report.c
+    src/api/leaks.c
     src/api/local.c
     src/api/map.c
     src/api/outcome.c
@@ -66,10 +68,13 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/engine/heap.c
     src/engine/threads.c
     src/module.c
+    src/observe/census.c
+    src/observe/growth.c
     src/observe/label.c
     src/observe/log.c
     src/observe/meter.c
     src/observe/prometheus.c
+    src/observe/roots.c
     src/observe/sampler.c
     src/observe/tally.c
     src/observe/text.c

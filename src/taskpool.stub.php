@@ -410,6 +410,42 @@ function memory(): array {}
 /** The gauges, pool statistics and per-label task histograms, in Prometheus's text format. */
 function prometheus(): string {}
 
+/**
+ * Runs the task in a fresh worker: a warm-up, then two windows. A one-off cost shows in one, a leak in both.
+ * If the task fails, this throws that failure.
+ */
+function check_leaks(
+    callable|Task $task,
+    array $args = [],
+    int $warmup = 200,
+    int $window = 1000,
+    \Closure|string|null $bootstrap = null,
+): LeakReport {}
+
+/** @strict-properties */
+final class LeakReport implements \Stringable
+{
+    public readonly bool $leaks;
+    /** An array counts by its elements here, and not by the room that it has set aside. */
+    public readonly int $firstWindowBytes;
+    public readonly int $secondWindowBytes;
+    public readonly float $bytesPerTask;
+    /** Growth in the second window, by gauge category. */
+    public readonly array $categories;
+    /** What keeps the growth alive, largest first: 'App\Cache::$items' => bytes. */
+    public readonly array $holders;
+    /** A list of the sizes of the worker's heap, at even steps over both windows. */
+    public readonly array $heapSamples;
+
+    /** @implementation-alias TaskPool\Future::__construct */
+    private function __construct() {}
+
+    public function __toString(): string {}
+
+    /** The task by which the worker measures itself. */
+    private static function measure(bool $findHolders): string {}
+}
+
 enum Clock
 {
     case Cpu;

@@ -8,7 +8,7 @@
 typedef struct {
     zend_class_entry *backend, *clock;
     zend_class_entry *pool, *task, *future, *sequence, *channel, *shared, *local;
-    zend_class_entry *stats, *metrics, *gauge, *profiler, *profile;
+    zend_class_entry *stats, *metrics, *gauge, *leak_report, *profiler, *profile;
     zend_class_entry *transfer_error, *worker_error, *remote_exception, *timeout_exception, *task_timeout_exception;
     zend_class_entry *cancelled_exception, *closed_exception, *parse_exception;
 } tp_class_entries;

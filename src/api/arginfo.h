@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 9bc22b9493c93fa2385718c271b33ea8d909951f */
+ * Stub hash: d2bb892ad17f7d9039bcc1b9a61620a150a1ca87 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -23,6 +23,14 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_memory, 0, 0, IS_ARRAY,
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_prometheus, 0, 0, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_TaskPool_check_leaks, 0, 1, TaskPool\\LeakReport, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, task, TaskPool\\Task, MAY_BE_CALLABLE, NULL)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, args, IS_ARRAY, 0, "[]")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, warmup, IS_LONG, 0, "200")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, window, IS_LONG, 0, "1000")
+	ZEND_ARG_OBJ_TYPE_MASK(0, bootstrap, Closure, MAY_BE_STRING|MAY_BE_NULL, "null")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_TaskPool_Pool___construct, 0, 0, 0)
@@ -198,6 +206,14 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_TaskPool_Gauge___construct arginfo_class_TaskPool_Pool_completionStream
 
+#define arginfo_class_TaskPool_LeakReport___construct arginfo_class_TaskPool_Pool_completionStream
+
+#define arginfo_class_TaskPool_LeakReport___toString arginfo_TaskPool_prometheus
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_LeakReport_measure, 0, 1, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, findHolders, _IS_BOOL, 0)
+ZEND_END_ARG_INFO()
+
 #define arginfo_class_TaskPool_Profiler___construct arginfo_class_TaskPool_Pool_completionStream
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_TaskPool_Profiler_start, 0, 1, TaskPool\\Profiler, 0)
@@ -245,6 +261,7 @@ ZEND_FUNCTION(TaskPool_as_completed);
 ZEND_FUNCTION(TaskPool_select);
 ZEND_FUNCTION(TaskPool_memory);
 ZEND_FUNCTION(TaskPool_prometheus);
+ZEND_FUNCTION(TaskPool_check_leaks);
 ZEND_METHOD(TaskPool_Pool, __construct);
 ZEND_METHOD(TaskPool_Pool, submit);
 ZEND_METHOD(TaskPool_Pool, trySubmit);
@@ -286,6 +303,8 @@ ZEND_METHOD(TaskPool_Sequence, current);
 ZEND_METHOD(TaskPool_Sequence, key);
 ZEND_METHOD(TaskPool_Sequence, next);
 ZEND_METHOD(TaskPool_Metrics, jsonSerialize);
+ZEND_METHOD(TaskPool_LeakReport, __toString);
+ZEND_METHOD(TaskPool_LeakReport, measure);
 ZEND_METHOD(TaskPool_Profiler, start);
 ZEND_METHOD(TaskPool_Profiler, stop);
 ZEND_METHOD(TaskPool_Profiler, startAll);
@@ -302,6 +321,7 @@ static const zend_function_entry ext_functions[] = {
 	ZEND_NS_FALIAS("TaskPool", select, TaskPool_select, arginfo_TaskPool_select)
 	ZEND_NS_FALIAS("TaskPool", memory, TaskPool_memory, arginfo_TaskPool_memory)
 	ZEND_NS_FALIAS("TaskPool", prometheus, TaskPool_prometheus, arginfo_TaskPool_prometheus)
+	ZEND_NS_FALIAS("TaskPool", check_leaks, TaskPool_check_leaks, arginfo_TaskPool_check_leaks)
 	ZEND_FE_END
 };
 
@@ -414,6 +434,14 @@ static const zend_function_entry class_TaskPool_Metrics_methods[] = {
 
 static const zend_function_entry class_TaskPool_Gauge_methods[] = {
 	ZEND_MALIAS(TaskPool_Future, __construct, __construct, arginfo_class_TaskPool_Gauge___construct, ZEND_ACC_PRIVATE)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_TaskPool_LeakReport_methods[] = {
+	ZEND_MALIAS(TaskPool_Future, __construct, __construct, arginfo_class_TaskPool_LeakReport___construct, ZEND_ACC_PRIVATE)
+	ZEND_ME(TaskPool_LeakReport, __toString, arginfo_class_TaskPool_LeakReport___toString, ZEND_ACC_PUBLIC)
+	ZEND_ME(TaskPool_LeakReport, measure, arginfo_class_TaskPool_LeakReport_measure, ZEND_ACC_PRIVATE|ZEND_ACC_STATIC)
 	ZEND_FE_END
 };
 
@@ -830,6 +858,60 @@ static zend_class_entry *register_class_TaskPool_Gauge(void)
 	zend_string *property_wasted_name = zend_string_init("wasted", sizeof("wasted") - 1, 1);
 	zend_declare_typed_property(class_entry, property_wasted_name, &property_wasted_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
 	zend_string_release(property_wasted_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_TaskPool_LeakReport(zend_class_entry *class_entry_Stringable)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "TaskPool", "LeakReport", class_TaskPool_LeakReport_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES;
+	zend_class_implements(class_entry, 1, class_entry_Stringable);
+
+	zval property_leaks_default_value;
+	ZVAL_UNDEF(&property_leaks_default_value);
+	zend_string *property_leaks_name = zend_string_init("leaks", sizeof("leaks") - 1, 1);
+	zend_declare_typed_property(class_entry, property_leaks_name, &property_leaks_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_leaks_name);
+
+	zval property_firstWindowBytes_default_value;
+	ZVAL_UNDEF(&property_firstWindowBytes_default_value);
+	zend_string *property_firstWindowBytes_name = zend_string_init("firstWindowBytes", sizeof("firstWindowBytes") - 1, 1);
+	zend_declare_typed_property(class_entry, property_firstWindowBytes_name, &property_firstWindowBytes_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_firstWindowBytes_name);
+
+	zval property_secondWindowBytes_default_value;
+	ZVAL_UNDEF(&property_secondWindowBytes_default_value);
+	zend_string *property_secondWindowBytes_name = zend_string_init("secondWindowBytes", sizeof("secondWindowBytes") - 1, 1);
+	zend_declare_typed_property(class_entry, property_secondWindowBytes_name, &property_secondWindowBytes_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_secondWindowBytes_name);
+
+	zval property_bytesPerTask_default_value;
+	ZVAL_UNDEF(&property_bytesPerTask_default_value);
+	zend_string *property_bytesPerTask_name = zend_string_init("bytesPerTask", sizeof("bytesPerTask") - 1, 1);
+	zend_declare_typed_property(class_entry, property_bytesPerTask_name, &property_bytesPerTask_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_bytesPerTask_name);
+
+	zval property_categories_default_value;
+	ZVAL_UNDEF(&property_categories_default_value);
+	zend_string *property_categories_name = zend_string_init("categories", sizeof("categories") - 1, 1);
+	zend_declare_typed_property(class_entry, property_categories_name, &property_categories_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_categories_name);
+
+	zval property_holders_default_value;
+	ZVAL_UNDEF(&property_holders_default_value);
+	zend_string *property_holders_name = zend_string_init("holders", sizeof("holders") - 1, 1);
+	zend_declare_typed_property(class_entry, property_holders_name, &property_holders_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_holders_name);
+
+	zval property_heapSamples_default_value;
+	ZVAL_UNDEF(&property_heapSamples_default_value);
+	zend_string *property_heapSamples_name = zend_string_init("heapSamples", sizeof("heapSamples") - 1, 1);
+	zend_declare_typed_property(class_entry, property_heapSamples_name, &property_heapSamples_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_heapSamples_name);
 
 	return class_entry;
 }

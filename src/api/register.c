@@ -51,6 +51,7 @@ void tp_api_register(void)
     tp_classes.stats = register_class_TaskPool_Stats();
     tp_classes.metrics = register_class_TaskPool_Metrics(php_json_serializable_ce);
     tp_classes.gauge = register_class_TaskPool_Gauge();
+    tp_classes.leak_report = register_class_TaskPool_LeakReport(zend_ce_stringable);
     tp_pool_class_init(tp_classes.pool = register_class_TaskPool_Pool());
     tp_task_class_init(tp_classes.task = register_class_TaskPool_Task());
     tp_future_class_init(tp_classes.future = register_class_TaskPool_Future());
