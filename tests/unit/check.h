@@ -4,8 +4,22 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/fork.h"
+
+#ifdef _WIN32
+/* The C library there lacks it. */
+static inline const void *memmem(const void *whole, size_t whole_size, const void *part, size_t part_size)
+{
+    for (size_t at = 0; at + part_size <= whole_size; at++) {
+        if (memcmp((const char *)whole + at, part, part_size) == 0) {
+            return (const char *)whole + at;
+        }
+    }
+    return NULL;
+}
+#endif
 
 static _Atomic int failed_checks;
 

@@ -23,9 +23,16 @@ final class DeclarationsSniff implements Sniff
                 $file->addError('%s of %s() has no type', $position, 'Parameter', [$parameter['name'], $name]);
             }
         }
-        $returnsNothing = in_array($name, ['__construct', '__destruct'], true);
-        if (!$returnsNothing && $file->getMethodProperties($position)['return_type'] === '') {
+        $exempt = in_array($name, ['__construct', '__destruct'], true) || $this->returnsResource($file, $position);
+        if (!$exempt && $file->getMethodProperties($position)['return_type'] === '') {
             $file->addError('%s() has no return type', $position, 'Return', [$name]);
         }
+    }
+
+    /** A resource has no type to declare, so the comment says it. */
+    private function returnsResource(File $file, int $position): bool
+    {
+        $start = (int) $file->findPrevious([T_SEMICOLON, T_OPEN_CURLY_BRACKET, T_CLOSE_CURLY_BRACKET], $position);
+        return str_contains($file->getTokensAsString($start, $position - $start), '@return resource');
     }
 }
