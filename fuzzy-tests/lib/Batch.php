@@ -33,7 +33,7 @@ final class Batch
     ) {
         $this->folder = sys_get_temp_dir() . '/taskpool-fuzz-' . bin2hex(random_bytes(6));
         mkdir($this->folder, 0700);
-        $command = [...self::php(), __DIR__ . '/../child.php', (string) $repeat];
+        $command = [...self::php(), __DIR__ . '/../child.php', (string) $repeat, (string) (2 * $watchdog + 10)];
         foreach ($programs as $index => $program) {
             file_put_contents($command[] = "$this->folder/$index.php", $program->script());
         }

@@ -66,7 +66,8 @@ final class ClosureBody
             "\$inner{n} = function (\$a) use (&\$b, \$c, \$s, \$l, &\$trace) {\n{B}\n};\n"
                 . "\$inner{n}({I} % 99);\n\$inner{n}(2);",
             "\$steps{n} = function () use (\$a, \$b, \$c, \$s, \$l, &\$trace) {\n"
-                . "    yield {I};\n{B}\n    yield {I};\n};\nforeach (\$steps{n}() as \$step) {\n    \$trace[] = \$step;\n}",
+                . "    yield {I};\n{B}\n    yield {I};\n};\n"
+                . "foreach (\$steps{n}() as \$step) {\n    \$trace[] = \$step;\n}",
             "\$down{n} = function (\$depth) use (&\$down{n}) {\n"
                 . "    return \$depth ? \$down{n}(\$depth - 1) + 2 : 0;\n};\n"
                 . "\$trace[] = \$down{n}({I} & 7);",

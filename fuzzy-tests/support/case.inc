@@ -40,10 +40,9 @@ function check(mixed $actual, mixed ...$allowed): mixed
         [$got, $wanted] = [$show($actual), implode(' or ', array_map($show, $allowed))];
         // Long texts are cut around their first difference.
         $from = max(strspn($got ^ $wanted, "\0") - 150, 0);
-        $calls = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS);
         printf("expected %s\ngot      %s\n", substr($wanted, $from, 400), substr($got, $from, 400));
-        echo 'on line ', implode(', called from ', array_column($calls, 'line')), "\n";
-        exit(1);
+        // Unlike exit(), this cancels the tasks that would never end.
+        throw new LogicException('The model disagrees');
     }
     return $actual;
 }
