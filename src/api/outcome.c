@@ -15,7 +15,12 @@ void tp_outcome_refuse_result(const tp_decoder *decoder)
 static void throw_with_text(zend_class_entry *class, tp_text text)
 {
     zend_string *message = text.size ? tp_string_of_text(text) : ZSTR_INIT_LITERAL("Memory ran out", false);
-    zend_throw_exception(class, ZSTR_VAL(message), 0);
+    /* Set afterwards, since it may hold NUL bytes. */
+    zend_object *thrown = zend_throw_exception(class, "", 0);
+    if (EG(exception) == thrown) {
+        zval_ptr_dtor(OBJ_PROP_NUM(thrown, TP_THROWABLE_MESSAGE));
+        ZVAL_STR_COPY(OBJ_PROP_NUM(thrown, TP_THROWABLE_MESSAGE), message);
+    }
     zend_string_release(message);
 }
 

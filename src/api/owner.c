@@ -106,6 +106,7 @@ tp_task *tp_owner_submit(tp_owner *owner, tp_message *arguments, tp_label *label
         tp_throw_out_of_memory();
         return NULL;
     }
+    tp_script_goes_on();
     tp_pool_set_environment(owner->pool, environment);
     TP_POKE(task->state, TP_PEEK(task->state) | flags);
     task->items = items;
@@ -232,7 +233,8 @@ void tp_owner_cancel(tp_owner *owner)
 
 static bool is_failing(const zend_object *exception)
 {
-    if (!exception || zend_is_unwind_exit(exception)) {
+    /* Outside a worker, a graceful exit is only a suspended fiber being destroyed. */
+    if (!exception || zend_is_unwind_exit(exception) || (zend_is_graceful_exit(exception) && !tp_this_worker)) {
         return tp_script_has_failed() || CG(unclean_shutdown);
     }
     return zend_is_graceful_exit(exception) || tp_frames_fate_of(exception) != TP_WILL_BE_CAUGHT;

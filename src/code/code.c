@@ -20,11 +20,14 @@ static void release_label(void *label)
     tp_handle_release(label);
 }
 
+/* In 8.2 a closure replaces the prototype's table of variables with a copy; by 8.5 it shares it, and counts on it. */
+static _Thread_local bool closures_replace_variables;
+
 static void release_body(void *value)
 {
     zend_op_array *body = value;
-    /* Each closure has variables of its own, so one that outlives this header would not free these. */
-    if (body->refcount && body->static_variables) {
+    /* A closure that outlives this header would then not free them. */
+    if (closures_replace_variables && body->refcount && body->static_variables) {
         zend_array_destroy(body->static_variables);
         body->static_variables = NULL;
     }
@@ -206,7 +209,7 @@ static void pin(const zend_op_array *body)
     pinned = pinned ? pinned : zend_new_array(0);
     zend_op_array *holder = zend_hash_next_index_insert_mem(pinned, (void *)body, sizeof(*body));
     ZEND_MAP_PTR_INIT(holder->run_time_cache, NULL);
-    holder->static_variables = NULL;
+
     zend_string_addref(holder->function_name);
     ++*holder->refcount;
 }
@@ -270,6 +273,10 @@ bool tp_code_create_closure(zval *closure, uint64_t snapshot_id, zend_class_entr
         return false;
     }
     zend_create_closure(closure, (zend_function *)body, scope, called_scope, NULL);
+    if (body->static_variables) {
+        closures_replace_variables =
+            tp_closure_of(Z_OBJ_P(closure))->function.op_array.static_variables != body->static_variables;
+    }
     return true;
 }
 
@@ -291,6 +298,7 @@ void tp_code_after_request(void)
     /* After a fatal error the engine frees nothing one by one, and neither may we. */
     if (pinned && !CG(unclean_shutdown)) {
         ZEND_HASH_FOREACH_PTR (pinned, body) {
+            body->static_variables = closures_replace_variables ? NULL : body->static_variables;
             release_body(body);
         }
         ZEND_HASH_FOREACH_END();

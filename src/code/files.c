@@ -243,9 +243,13 @@ static zend_string *compile_unrun(tp_file *file, zend_file_handle *handle)
 {
     bool was_included = zend_hash_exists(&EG(included_files), file->path);
     bool skipped_shebang = CG(skip_shebang);
+    uint32_t options = CG(compiler_options);
     CG(skip_shebang) = true;
+    /* Constants that exist here by now may not have existed when the submitter compiled it. */
+    CG(compiler_options) |= ZEND_COMPILE_NO_CONSTANT_SUBSTITUTION;
     file->unrun = next_compile_file(handle, ZEND_INCLUDE);
     CG(skip_shebang) = skipped_shebang;
+    CG(compiler_options) = options;
     if (!was_included) {
         zend_hash_del(&EG(included_files), file->path);
     }

@@ -311,23 +311,36 @@ void tp_inherit_wrap_builtins(void)
     EXISTENCE_CHECKS(INSTALL_CHECK)
 }
 
+/* Code may count on a required file's classes without asking for them, as when it extends one early. */
+static void compile_required_classes(tp_cursor classes)
+{
+    for (declaration next; !EG(exception) && read_declaration(&classes, &next);) {
+        tp_file *file = tp_file_find(next.file);
+        if (file && !file->compiled && !file->stamp.autoloaded) {
+            compile_for(&next, file);
+        }
+    }
+}
+
 void tp_manifest_apply(tp_cursor *cursor)
 {
     const tp_cursor files = *cursor;
     declaration next;
     inherited.classes = inherited.classes ? inherited.classes : zend_new_array(0);
     visit_files(cursor, NULL);
+    const tp_cursor classes = *cursor;
     for (const uint8_t *record = cursor->at; read_declaration(cursor, &next); record = cursor->at) {
         zend_hash_str_update_ptr(inherited.classes, next.key.bytes, next.key.size, (void *)record);
         inherited.aliases_due |= is_alias(&next);
     }
     visit_files(&(tp_cursor){files.at}, start_if_composer);
+    visit_files(&(tp_cursor){files.at}, mark_included);
+    compile_required_classes(classes);
     while (read_declaration(cursor, &next)) {
         if (!EG(exception)) {
             declare_function(&next);
         }
     }
-    visit_files(&(tp_cursor){files.at}, mark_included);
 }
 
 void tp_manifest_set_catch_up(void (*catch_up)(void))

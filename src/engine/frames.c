@@ -14,13 +14,12 @@ static uint32_t position_in(const zend_execute_data *frame)
     return (uint32_t)(op - frame->func->op_array.opcodes);
 }
 
-void tp_frames_push_base(zend_execute_data *base)
+void tp_frames_push_base(tp_base_frame *base)
 {
-    /* Nameless, like a fiber's, so that traces leave it out. */
-    static const zend_internal_function nameless = {.type = ZEND_INTERNAL_FUNCTION};
-    memset(base, 0, sizeof(*base));
-    base->func = (zend_function *)&nameless;
-    EG(current_execute_data) = base;
+    /* Warnings name the running function, so it needs a name; traces leave the bottom frame out. */
+    *base = (tp_base_frame){.function = {.type = ZEND_INTERNAL_FUNCTION, .function_name = ZSTR_EMPTY_ALLOC()}};
+    base->frame.func = (zend_function *)&base->function;
+    EG(current_execute_data) = &base->frame;
 }
 
 void tp_frames_unwind(void)
@@ -105,6 +104,15 @@ static bool is_in_finally(const zend_execute_data *frame)
         }
     }
     return false;
+}
+
+bool tp_frames_are_in_script(void)
+{
+    const zend_execute_data *frame = EG(current_execute_data);
+    while (frame && frame->prev_execute_data) {
+        frame = frame->prev_execute_data;
+    }
+    return frame && is_user_frame(frame) && !frame->func->common.function_name;
 }
 
 bool tp_frames_are_cleaning_up(const zend_execute_data *frame)
@@ -213,6 +221,12 @@ static tp_exception_fate fate_in(const zend_execute_data *frame, const zend_obje
         const zend_try_catch_element *block = &code->try_catch_array[i];
         if (position < block->catch_op && catches(&code->opcodes[block->catch_op], exception)) {
             return TP_WILL_BE_CAUGHT;
+        }
+        for (uint32_t at = block->finally_op; position < block->finally_op && at < block->finally_end; at++) {
+            /* A return in the finally block. */
+            if (code->opcodes[at].opcode == ZEND_DISCARD_EXCEPTION) {
+                return TP_WILL_BE_CAUGHT;
+            }
         }
         fate = position < block->finally_end ? TP_LIKELY_UNCAUGHT : fate;
     }

@@ -14,7 +14,12 @@ typedef enum {
 } tp_exception_fate;
 
 /* Stands under a worker's calls, so that the engine hands exceptions back in place of ending the request. */
-void tp_frames_push_base(zend_execute_data *base);
+typedef struct {
+    zend_execute_data frame;
+    zend_internal_function function;
+} tp_base_frame;
+
+void tp_frames_push_base(tp_base_frame *base);
 
 /* Whether tp_frames_call() can call it: a call that needs none of zend_call_function()'s checks. */
 static inline bool tp_frames_can_call(const tp_closure *closure)
@@ -46,6 +51,8 @@ static zend_always_inline void tp_frames_call(tp_closure *closure, zval *argumen
 void tp_frames_unwind(void);
 /* The same from the interrupt hook. False, with nothing done, if values would leak or be freed twice here. */
 bool tp_frames_try_unwind(zend_execute_data *frame);
+/* Whether the script's top level is still running, and not an exception handler or the shutdown. */
+bool tp_frames_are_in_script(void);
 /* Whether a finally block or a destructor is running. */
 bool tp_frames_are_cleaning_up(const zend_execute_data *frame);
 

@@ -134,6 +134,11 @@ void tp_engine_attach_thread(const tp_builtins *shared)
     note_attachment(true);
     builtins.borrowed = shared;
     borrow_builtins();
+    /* The time limit is a timer of the whole process: a task's set_time_limit() must not set the script's. */
+    zend_ini_entry *time_limit = zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("max_execution_time"));
+    if (time_limit) {
+        time_limit->on_modify = NULL;
+    }
 }
 
 void tp_engine_detach_thread(void)

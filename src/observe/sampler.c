@@ -98,7 +98,8 @@ void tp_sampler_take(tp_sampler *sampler, const zend_execute_data *frame, const 
     }
     for (; frame && count < TP_MAX_SAMPLED_FRAMES; frame = frame->prev_execute_data) {
         frame = zend_generator_check_placeholder_frame((zend_execute_data *)frame);
-        if (frame->func && (frame->func->common.function_name || ZEND_USER_CODE(frame->func->type))) {
+        if (frame->func && frame->prev_execute_data &&
+            (frame->func->common.function_name || ZEND_USER_CODE(frame->func->type))) {
             put_frame(out, frame->func, line_of(frame, builtin && frame == top));
             count++;
         }

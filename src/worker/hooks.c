@@ -8,7 +8,7 @@ static void (*next_interrupt)(zend_execute_data *frame);
 static void (*next_error)(int type, zend_string *file, const uint32_t line, zend_string *message);
 static void (*next_throw)(zend_object *exception);
 
-static _Thread_local bool script_has_failed;
+static _Thread_local bool script_has_failed, is_likely_failing;
 
 static void on_interrupt(zend_execute_data *frame)
 {
@@ -40,8 +40,9 @@ static void on_error(int type, zend_string *file, const uint32_t line, zend_stri
         /* The message goes into the task's WorkerError, and nowhere else. */
         int reporting = EG(error_reporting);
         worker->fatal.size = 0;
-        tp_buffer_printf(&worker->fatal, "Fatal error: %s in %s on line %" PRIu32, ZSTR_VAL(message),
-                         file ? ZSTR_VAL(file) : "Unknown", line);
+        tp_buffer_printf(&worker->fatal, "Fatal error: ");
+        tp_buffer_put(&worker->fatal, ZSTR_VAL(message), ZSTR_LEN(message));
+        tp_buffer_printf(&worker->fatal, " in %s on line %" PRIu32, file ? ZSTR_VAL(file) : "Unknown", line);
         EG(error_reporting) = 0;
         next_error(type, file, line, message);
         EG(error_reporting) = reporting;
@@ -50,14 +51,24 @@ static void on_error(int type, zend_string *file, const uint32_t line, zend_stri
     }
 }
 
+/* An exception handler leaves no other trace of how the script ended. */
+static void note_fate(const zend_object *exception)
+{
+    tp_exception_fate fate =
+        instanceof_function(exception->ce, zend_ce_throwable) ? tp_frames_fate_of(exception) : TP_WILL_BE_CAUGHT;
+    script_has_failed |= fate == TP_SURELY_UNCAUGHT;
+    if (fate == TP_LIKELY_UNCAUGHT ||
+        (tp_frames_are_in_script() && !tp_frames_are_cleaning_up(EG(current_execute_data)))) {
+        is_likely_failing = fate == TP_LIKELY_UNCAUGHT;
+    }
+}
+
 static void on_throw(zend_object *exception)
 {
     if (exception && tp_this_worker) {
         tp_manifest_explain(exception);
     } else if (exception && !Z_ISUNDEF(EG(user_exception_handler))) {
-        /* An exception handler leaves no other trace of how the script ended. */
-        script_has_failed |=
-            instanceof_function(exception->ce, zend_ce_throwable) && tp_frames_fate_of(exception) == TP_SURELY_UNCAUGHT;
+        note_fate(exception);
     }
     if (next_throw) {
         next_throw(exception);
@@ -83,10 +94,15 @@ void tp_hooks_shutdown(void)
 
 void tp_hooks_begin_request(void)
 {
-    script_has_failed = false;
+    script_has_failed = is_likely_failing = false;
+}
+
+void tp_script_goes_on(void)
+{
+    is_likely_failing = is_likely_failing && !tp_frames_are_in_script();
 }
 
 bool tp_script_has_failed(void)
 {
-    return script_has_failed;
+    return script_has_failed || (is_likely_failing && !tp_frames_are_in_script());
 }

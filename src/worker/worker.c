@@ -196,7 +196,7 @@ static void end_request(tp_worker *worker, bool in_good_order)
 static ending live(tp_worker *worker)
 {
     tp_result failure = {0};
-    zend_execute_data base;
+    tp_base_frame base;
     if (is_aborted(worker) || !begin_request()) {
         failure.outcome = tp_outcome_of_summary(tp_text_of("The worker could not start a PHP request"));
         return refuse_tasks(worker, &failure);
