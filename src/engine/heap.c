@@ -18,6 +18,7 @@ typedef struct {
 
 static _Thread_local struct {
     int64_t reserved, used;
+    size_t task_limit;
     /* USE_ZEND_ALLOC=0: there are no chunks, so the gauge follows the usage. */
     bool chunkless;
     tp_allocation_counts *counts;
@@ -142,10 +143,21 @@ void tp_heap_limit_growth(size_t bytes)
     size_t limit = reserved + bytes + ZEND_MM_CHUNK_SIZE;
     if (limit < (size_t)PG(memory_limit)) {
         zend_set_memory_limit(limit);
+        heap.task_limit = limit;
     }
 }
 
 void tp_heap_restore_limit(void)
 {
     zend_set_memory_limit(PG(memory_limit));
+    heap.task_limit = 0;
+}
+
+void tp_heap_require_room(size_t bytes)
+{
+    size_t limit = heap.task_limit ? heap.task_limit : (size_t)PG(memory_limit);
+    if (zend_memory_usage(false) + bytes > limit) {
+        zend_error_noreturn(E_ERROR, "Allowed memory size of %zu bytes exhausted (tried to allocate %zu bytes)", limit,
+                            bytes);
+    }
 }

@@ -18,5 +18,10 @@ void tp_heap_trace(tp_allocation_counts *counts);
 /* Lets the heap grow by about `bytes`, at least; the engine's limit moves in steps of whole chunks. */
 void tp_heap_limit_growth(size_t bytes);
 void tp_heap_restore_limit(void);
+/*
+ * Raises the memory limit's fatal error unless `bytes` more would fit. Some builds leave that error to the next PHP
+ * code, and end the whole process if native code goes on to twice the limit.
+ */
+void tp_heap_require_room(size_t bytes);
 
 #endif

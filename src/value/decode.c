@@ -2,10 +2,14 @@
 
 #include "base/pages.h"
 #include "code/literal.h"
+#include "engine/heap.h"
 #include "value/native.h"
 
 /* PHP maps a block of this size afresh, so its page faults cost more than filling it. */
 #define HUGE_BLOCK ((size_t)2 << 20)
+/* The memory limit is checked before a block this large, and after this many steps. */
+#define CHECKED_BLOCK 4096
+#define STEPS_BETWEEN_CHECKS 256
 
 void tp_decode_refuse(tp_decoder *decoder, zend_string *problem)
 {
@@ -46,6 +50,7 @@ static void forget_names_and_classes(tp_decoder *decoder)
 static void read_long_string(tp_decoder *decoder, zval *value)
 {
     tp_text text = tp_cursor_text(&decoder->cursor);
+    tp_heap_require_room(text.size);
     zend_string *string = zend_string_alloc(text.size, false);
     if (text.size >= HUGE_BLOCK) {
         tp_pages_prefer_huge(string, text.size);
@@ -123,9 +128,12 @@ static zend_always_inline bool fill_map(tp_decoder *decoder, HashTable *map, uin
 
 static HashTable *new_array(uint32_t count, bool is_list)
 {
+    size_t size = count * (is_list ? sizeof(zval) : sizeof(Bucket));
+    if (size >= CHECKED_BLOCK) {
+        tp_heap_require_room(size);
+    }
     HashTable *array = zend_new_array(count);
     (is_list ? zend_hash_real_init_packed : zend_hash_real_init_mixed)(array);
-    size_t size = count * (is_list ? sizeof(zval) : sizeof(Bucket));
     if (size >= HUGE_BLOCK) {
         tp_pages_prefer_huge(array->arData, size);
     }
@@ -353,7 +361,10 @@ bool tp_decode(tp_decoder *decoder, zval *value)
     }
     ZVAL_NULL(value);
     read_into(decoder, value);
-    while (decoder->frames.count && !decoder->failed) {
+    for (uint32_t steps = 1; decoder->frames.count && !decoder->failed; steps++) {
+        if (steps % STEPS_BETWEEN_CHECKS == 0) {
+            tp_heap_require_room(0);
+        }
         step(decoder, TP_STACK_TOP(decoder->frames));
     }
     if (decoder->failed || decoder->lenient) {
