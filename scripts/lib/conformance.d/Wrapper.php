@@ -29,7 +29,9 @@ final class Wrapper
     /** @throws Excluded */
     public static function wrap(string $source): string
     {
-        $parser = new Php7(new Lexer(['usedAttributes' => ['startLine', 'startFilePos', 'endFilePos', 'comments']]));
+        // A parser is large and cyclic: one for each test would outrun the collector.
+        static $parser;
+        $parser ??= new Php7(new Lexer(['usedAttributes' => ['startLine', 'startFilePos', 'endFilePos', 'comments']]));
         try {
             $nodes = $parser->parse($source);
         } catch (\PhpParser\Error) {
