@@ -140,6 +140,9 @@ static void declare_function(const declaration *wanted)
         zend_op_array *function = find_conditional_function(wanted, file, key);
         if (function) {
             tp_file_declare_function(file, key, function);
+        } else {
+            tp_manifest_note_missing(
+                wanted->key, zend_strpprintf(0, "%s was edited after it declared this function", ZSTR_VAL(file->path)));
         }
     }
     zend_string_release(key);
@@ -153,9 +156,11 @@ static zend_class_entry *linked_class(zend_string *key)
 
 static zend_class_entry *declare_alias(const declaration *wanted)
 {
-    zend_string *name = tp_string_of_text(wanted->name);
-    zend_class_entry *class = zend_lookup_class(name);
-    zend_string_release(name);
+    zend_string *problem = NULL;
+    zend_class_entry *class = tp_class_read(&(tp_cursor){(const uint8_t *)wanted->name.bytes}, &problem, NULL);
+    if (problem) {
+        tp_manifest_note_missing(wanted->key, problem);
+    }
     if (class && !zend_hash_str_exists(EG(class_table), wanted->key.bytes, wanted->key.size)) {
         zend_register_class_alias_ex(wanted->key.bytes, wanted->key.size, class, false);
     }

@@ -48,11 +48,11 @@ static void write_files(tp_buffer *out)
     tp_buffer_put_varint(out, 0);
 }
 
-static void write_declaration(tp_buffer *out, const zend_string *key, const zend_string *name, const zend_string *file,
+static void write_declaration(tp_buffer *out, const zend_string *key, tp_text name, const zend_string *file,
                               uint32_t line, uint32_t variant)
 {
     tp_buffer_put_string(out, key);
-    tp_buffer_put_string(out, name);
+    tp_buffer_put_text(out, name);
     tp_buffer_put_string(out, file);
     tp_buffer_put_varint(out, line);
     tp_buffer_put_varint(out, variant);
@@ -87,11 +87,21 @@ static void write_functions(tp_buffer *out)
         const Bucket *entry = &functions->arData[written.functions_seen++];
         const zend_op_array *function = Z_ISUNDEF(entry->val) ? NULL : Z_PTR(entry->val);
         if (function && function->type == ZEND_USER_FUNCTION) {
-            write_declaration(out, entry->key, function->function_name, function->filename, function->line_start,
-                              tp_function_variant(function));
+            write_declaration(out, entry->key, tp_text_of_string(function->function_name), function->filename,
+                              function->line_start, tp_function_variant(function));
         }
     }
     tp_buffer_put_varint(out, 0);
+}
+
+/* In place of a name, it has its class as tp_class_write() gives it, which suits an anonymous one too. */
+static void write_alias(tp_buffer *out, const Bucket *entry)
+{
+    tp_buffer class = tp_buffer_empty(TP_MEM_CODE);
+    tp_class_write(&class, Z_PTR(entry->val));
+    write_declaration(out, entry->key, (tp_text){(const char *)class.bytes, class.size}, ZSTR_EMPTY_ALLOC(), 0, 0);
+    out->failed |= class.failed;
+    tp_buffer_free(&class);
 }
 
 /* False if it may yet be declared. */
@@ -99,6 +109,10 @@ static bool write_class_at(tp_buffer *out, zend_ulong position)
 {
     const Bucket *entry = &EG(class_table)->arData[position];
     if (position >= EG(class_table)->nNumUsed || Z_ISUNDEF(entry->val)) {
+        return true;
+    }
+    if (Z_TYPE(entry->val) == IS_ALIAS_PTR) {
+        write_alias(out, entry);
         return true;
     }
     const zend_class_entry *class = Z_PTR(entry->val);
@@ -109,7 +123,8 @@ static bool write_class_at(tp_buffer *out, zend_ulong position)
         return false;
     }
     bool is_user = class->type == ZEND_USER_CLASS;
-    write_declaration(out, entry->key, class->name, is_user ? class->info.user.filename : ZSTR_EMPTY_ALLOC(),
+    write_declaration(out, entry->key, tp_text_of_string(class->name),
+                      is_user ? class->info.user.filename : ZSTR_EMPTY_ALLOC(),
                       is_user ? class->info.user.line_start : 0, is_user ? tp_class_variant(entry) : 0);
     return true;
 }

@@ -40,6 +40,9 @@ var_dump(in_worker($task)->value, in_worker($task)::class === $task()::class);
 $pair = require write_code('pair.php', 'return [new class { const N = 1; }, new class { const N = 2; }];');
 echo json_encode([in_worker(fn () => $pair[1]::N . $pair[0]::N), there_and_back($pair) == $pair]), "\n";
 
+class_alias($pair[1]::class, 'Second');
+var_dump(in_worker(fn () => $pair[1] instanceof Second));
+
 $theirs = write_code('theirs.php', 'echo "runs once\n"; return new class { public $from = "a file of the worker"; };');
 echo in_worker(fn () => require $theirs)->from, "\n";
 ?>
@@ -50,5 +53,6 @@ bool(true)
 string(14) "made in a task"
 bool(true)
 ["21",true]
+bool(true)
 runs once
 a file of the worker

@@ -51,5 +51,5 @@ var_dump($level);
 int(59990)
 int(59990)
 int(59990)
-TaskPool\TransferError: $args[0]->next%s...%s cannot be transferred: its nesting is deeper than the limit of 60000 levels
+TaskPool\TransferError: $args[0]->next%s...%s: its nesting is deeper than the limit of 60000 levels
 int(3000)
