@@ -79,6 +79,7 @@ void tp_thread_absorb_kicks(void)
 
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 /* Ignored by default and almost never used, so borrowing it disturbs nobody. */
 #define KICK_SIGNAL SIGURG
@@ -115,6 +116,48 @@ static void *enter(void *argument)
     return NULL;
 }
 
+#ifdef TP_LINUX
+
+/* glibc caches no stack this large, and drops its whole cache on meeting one. So we map them, and keep one. */
+#define OWN_STACK_FROM ((size_t)32 << 20)
+#define GUARD_SIZE ((size_t)64 << 10)
+#define KEPT_WARM ((size_t)128 << 10)
+
+static _Atomic(char *) spare_stack;
+
+/* All that are this large are of one size. Null leaves it to the library. */
+static char *take_stack(size_t size)
+{
+    char *stack = size < OWN_STACK_FROM ? NULL : atomic_exchange(&spare_stack, NULL);
+    if (stack || size < OWN_STACK_FROM) {
+        return stack;
+    }
+    stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+    if (stack == MAP_FAILED) {
+        return NULL;
+    }
+    mprotect(stack, GUARD_SIZE, PROT_NONE);
+    return stack;
+}
+
+static void give_back_stack(char *stack, size_t size)
+{
+    if (stack) {
+        madvise(stack, size - KEPT_WARM, MADV_DONTNEED);
+        stack = atomic_exchange(&spare_stack, stack);
+    }
+    if (stack) {
+        munmap(stack, size);
+    }
+}
+
+#else
+
+#define take_stack(size) NULL
+#define give_back_stack(stack, size) ((void)0)
+
+#endif
+
 int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), void *argument)
 {
     static const int unblocked[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, KICK_SIGNAL};
@@ -127,18 +170,25 @@ int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), 
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_size);
+    thread->stack_size = stack_size;
+    thread->own_stack = take_stack(stack_size);
+    if (thread->own_stack) {
+        pthread_attr_setstack(&attributes, thread->own_stack, stack_size);
+    }
     thread->main = main;
     thread->argument = argument;
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     int error = pthread_create(&thread->id, &attributes, enter, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
+    give_back_stack(error ? thread->own_stack : NULL, stack_size);
     return error;
 }
 
 void tp_thread_join(tp_thread *thread)
 {
     pthread_join(thread->id, NULL);
+    give_back_stack(thread->own_stack, thread->stack_size);
 }
 
 void tp_thread_yield(void)

@@ -26,6 +26,8 @@ typedef struct {
     tp_thread_id id;
     void (*main)(void *argument);
     void *argument;
+    char *own_stack;
+    size_t stack_size;
 } tp_thread;
 
 #define TP_SERVICE_STACK_SIZE ((size_t)8 << 20)
