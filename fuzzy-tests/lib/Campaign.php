@@ -27,9 +27,10 @@ final class Campaign
             echo (new Program($this->options->seed))->phpt();
             return true;
         }
-        $first = $this->runBatches($this->seeds());
-        if ($first && $this->options->shrink) {
-            $this->shrink($first);
+        foreach ($this->runBatches($this->seeds()) as $batch) {
+            if (!$this->options->shrink || $this->shrink($batch)) {
+                break;
+            }
         }
         echo "$this->passed passed, $this->failed failed\n";
         return $this->failed === 0;
@@ -54,11 +55,11 @@ final class Campaign
         }
     }
 
-    /** Returns the first batch that failed. */
-    private function runBatches(\Generator $seeds): ?Batch
+    /** @return list<Batch> Those that failed. */
+    private function runBatches(\Generator $seeds): array
     {
         $running = [];
-        $first = null;
+        $failed = [];
         while (($running || $seeds->valid()) && $this->failed < self::MOST_FAILURES) {
             for (; count($running) < $this->options->jobs && $seeds->valid(); $seeds->next()) {
                 $running[] = $this->start(array_map(static fn (int $seed) => new Program($seed), $seeds->current()));
@@ -69,12 +70,12 @@ final class Campaign
                 continue;
             }
             $this->report($batch);
-            $first ??= $batch;
+            $failed[] = $batch;
             if ($rest = array_slice($batch->programs, $batch->passed + 1)) {
                 $running[] = $this->start($rest);
             }
         }
-        return $first;
+        return $failed;
     }
 
     /** @param non-empty-list<Program> $programs */
@@ -92,14 +93,16 @@ final class Campaign
         echo Program::indent([$batch->failure]), "\n";
     }
 
-    private function shrink(Batch $batch): void
+    private function shrink(Batch $batch): bool
     {
         $program = $batch->programs[$batch->passed];
         $shrinker = new Shrinker($program, $batch->failure, $batch->hung, $this->options);
         echo "Shrinking seed $program->seed\n";
         if (!$shrinker->shrink()) {
             echo "It did not fail alone. Its process had run the seeds from {$batch->programs[0]->seed} on.\n";
+            return false;
         }
         echo Program::indent([$shrinker->failure]), "\n", $shrinker->program->phpt();
+        return true;
     }
 }

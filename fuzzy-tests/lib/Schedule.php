@@ -10,6 +10,7 @@ final class Schedule
     private const STEPS = [
         'submit' => 14, 'await' => 6, 'cancel' => 6, 'useChannel' => 10, 'useOwnChannel' => 2, 'select' => 2,
         'map' => 3, 'reload' => 1, 'broadcast' => 1, 'exchange' => 1, 'rally' => 1, 'pause' => 3, 'close' => 1,
+        'cancelAtStart' => 2,
     ];
     private const CAPACITIES = [null, 0, 1, 3];
     private const FAILURES = [
@@ -289,6 +290,15 @@ final class Schedule
             $count = $choices->pick([2, 20]);
             $this->lines[] = "rally(\$tasks->pool, $count, {$choices->pick([1, 30, 150])});";
             $this->countItems($count);
+        }
+    }
+
+    private function cancelAtStart(Choices $choices): void
+    {
+        if ($free = $this->model->freeWorkers()) {
+            $count = $choices->pick([1, 6]);
+            $this->lines[] = "cancel_at_start(\$tasks->pool, $count, {$choices->pick([0, 20, 100])}, $free);";
+            $this->countItems(null);
         }
     }
 

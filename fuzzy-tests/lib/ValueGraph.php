@@ -67,7 +67,7 @@ final class ValueGraph
         $poison = $choices->pick(["fopen('php://memory', 'r')", '(fn () => yield)()', '$pool']);
         return [
             "\$refusal = outcome(fn () => \$pool->submit(fn () => 0, [\$graph, 'bad' => $poison]));",
-            "check(strstr(\$refusal, ' cannot', true), 'TaskPool\\TransferError: \$args[0][\\'bad\\']');",
+            "check(strstr(\$refusal, ' cannot', true) ?: \$refusal, 'TaskPool\\TransferError: \$args[0][\\'bad\\']');",
         ];
     }
 

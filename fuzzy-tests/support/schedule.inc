@@ -175,6 +175,30 @@ function rally(TaskPool\Pool $pool, int $count, int $pause): void
     }
 }
 
+/** Cancels endless tasks just as a worker takes them, then needs all $free workers at once. */
+function cancel_at_start(TaskPool\Pool $pool, int $count, int $pause, int $free): void
+{
+    for ($round = 0; $round < $count; $round++) {
+        $future = retry(fn () => $pool->submit(spin(...)));
+        while ($pool->stats()->pending > 0) {
+            usleep(1);
+        }
+        busy($pause);
+        check($future->cancel(), true);
+        // Leaves the CPU to the thread that delivers the stop.
+        usleep(1);
+    }
+    $meeting = new TaskPool\Channel(0);
+    $release = new TaskPool\Channel();
+    $guests = array_map(
+        fn () => retry(fn () => $pool->submit(fn () => [produce($meeting, 1), consume($release, 1)])),
+        range(1, $free),
+    );
+    consume($meeting, $free);
+    $release->close();
+    array_map(fn ($guest) => check(outcome($guest->await(...)), [[1], []]), $guests);
+}
+
 function items(int $count): Generator
 {
     for ($item = 0; $item < $count; $item++) {
