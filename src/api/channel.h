@@ -8,7 +8,7 @@
 /* Null, with an exception, if it is not usable. */
 tp_channel *tp_channel_from(zend_object *object);
 /* As tp_condition's watch. */
-void tp_channel_watch(tp_channel *channel, tp_channel_operation operation, tp_watch *watch, tp_waiter *waiter);
+void tp_channel_watch(tp_channel *channel, tp_channel_operation kind, tp_watch *watch, tp_waiter *waiter);
 /* False, with an exception, unless it is TP_WAIT_READY. */
 bool tp_channel_check_wait(tp_wait_result result);
 

@@ -56,7 +56,7 @@ typedef struct {
 } tp_flow;
 
 /* In map.c and stream.c. */
-void tp_flow_map(tp_flow_options *options, zval *results);
+void tp_flow_map(tp_flow_options *options, zval *mapped);
 void tp_flow_stream(tp_flow_options *options, zval *sequence);
 
 /* In flow.c. Null with an exception. */

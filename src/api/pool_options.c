@@ -62,7 +62,7 @@ bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *opt
 
 static const tp_transport *choose_transport(zend_object *backend)
 {
-    const char *setting = INI_STR("taskpool.backend");
+    const char *setting = tp_ini_string("taskpool.backend");
     bool is_auto = !backend || tp_enum_is(backend, "Auto");
     bool wants_threads = is_auto ? strcasecmp(setting, "threads") == 0 : tp_enum_is(backend, "Threads");
     if (wants_threads && !TP_THREAD_SAFE) {

@@ -13,6 +13,6 @@ typedef struct {
 } tp_sequence_source;
 
 /* Takes the state. */
-void tp_sequence_create(zval *sequence, const tp_sequence_source *source, void *state);
+void tp_sequence_create(zval *result, const tp_sequence_source *source, void *state);
 
 #endif

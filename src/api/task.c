@@ -35,6 +35,7 @@ static bool to_closure(zval *closure, zval *callable, uint32_t position, const c
         return true;
     }
     char *error = NULL;
+    ZVAL_UNDEF(closure);
     if (zend_is_callable_ex(callable, NULL, 0, NULL, NULL, &error)) {
         zend_function *convert = zend_hash_str_find_ptr(&zend_ce_closure->function_table, ZEND_STRL("fromcallable"));
         zend_call_known_function(convert, NULL, zend_ce_closure, closure, 1, callable, NULL);

@@ -92,8 +92,11 @@ static inline zend_object *tp_object_initialized(zend_object *object)
 #define TP_AST_CACHES_FUNCTION(ast) ((ast)->kind == ZEND_AST_CALLABLE_CONVERT)
 #define TP_AST_CACHE_NODE_SIZE sizeof(zend_ast_fcc)
 #else
+typedef struct {
+    zend_op_array *code;
+} tp_absent_node;
 #define TP_AST_HOLDS_CODE(ast) false
-#define TP_AST_CODE(ast) (*(zend_op_array **)(ast)->child)
+#define TP_AST_CODE(ast) (((tp_absent_node *)(void *)(ast))->code)
 #define TP_AST_CODE_NODE_SIZE sizeof(zend_ast)
 #define TP_AST_CACHES_FUNCTION(ast) false
 #define TP_AST_CACHE_NODE_SIZE sizeof(zend_ast)
@@ -138,6 +141,13 @@ static inline zend_string *tp_string_of_text(tp_text text)
 static inline zend_string *tp_cursor_string(tp_cursor *cursor)
 {
     return tp_string_of_text(tp_cursor_text(cursor));
+}
+
+/* "" if it has no value. */
+static inline const char *tp_ini_string(const char *name)
+{
+    const char *value = zend_ini_string((char *)name, strlen(name), false);
+    return value ? value : "";
 }
 
 static inline bool tp_ini_flag(const char *name)

@@ -19,7 +19,7 @@ typedef struct {
 static _Thread_local struct {
     int64_t reserved, used;
     size_t task_limit;
-    /* USE_ZEND_ALLOC=0: there are no chunks, so the gauge follows the usage. */
+    /* The gauge follows the usage: USE_ZEND_ALLOC=0 has no chunks, and a debug build asserts against handlers. */
     bool chunkless;
     tp_allocation_counts *counts;
     void *(*malloc)(size_t DEBUG_PARAMETERS);
@@ -64,7 +64,7 @@ void tp_heap_start_gauging(void)
 {
     /* zend_mm_startup_ex() would keep this inside the heap, where the end of the first request wipes it. */
     static zend_mm_storage storage = {.handlers = {map_chunk, unmap_chunk, resize_chunk, resize_chunk}};
-    heap.chunkless = !is_zend_mm();
+    heap.chunkless = ZEND_DEBUG || !is_zend_mm();
     if (!heap.chunkless) {
         ((heap_start *)zend_mm_get_heap())->storage = &storage;
         reserve((int64_t)zend_memory_usage(true));

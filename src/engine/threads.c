@@ -192,8 +192,8 @@ static const bool restart_pending = false;
 /* OPcache's request start-up comes after ours, and skips the restart when it is disabled. */
 void tp_engine_guard_opcache(void)
 {
-    const char *restriction = INI_STR("opcache.restrict_api");
-    if (!builtins.borrowed || !opcache_status || (restriction && *restriction)) {
+    const char *restriction = tp_ini_string("opcache.restrict_api");
+    if (!builtins.borrowed || !opcache_status || *restriction) {
         return;
     }
     zval status;
@@ -237,8 +237,8 @@ bool tp_engine_start_request(void)
 static ZEND_NAMED_FUNCTION(guarded_reset)
 {
     /* It can only warn, and so reach a user's error handler, when it is not going to reset. */
-    const char *restriction = INI_STR("opcache.restrict_api");
-    bool guarded = !restriction || !*restriction;
+    const char *restriction = tp_ini_string("opcache.restrict_api");
+    bool guarded = !*restriction;
     if (guarded) {
         tp_global_lock(TP_LOCK_OPCACHE);
     }

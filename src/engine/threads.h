@@ -12,7 +12,7 @@ void tp_engine_threads_startup(void);
 const tp_builtins *tp_engine_builtins(void);
 void tp_engine_threads_end_request(void);
 
-void tp_engine_attach_thread(const tp_builtins *builtins);
+void tp_engine_attach_thread(const tp_builtins *shared);
 void tp_engine_detach_thread(void);
 
 /* php_request_startup(), minus the restart of OPcache that would wipe its memory under the other threads. */

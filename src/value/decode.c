@@ -33,7 +33,7 @@ void tp_decode_discard(tp_decoder *decoder, zval *value)
 
 static void forget_names_and_classes(tp_decoder *decoder)
 {
-    while (decoder->names.count) {
+    while (decoder->names.items && decoder->names.count) {
         zend_string_release(decoder->names.items[--decoder->names.count]);
     }
     for (size_t i = 0; decoder->shapes && i < TP_SHAPE_SLOTS; i++) {
@@ -42,7 +42,7 @@ static void forget_names_and_classes(tp_decoder *decoder)
             decoder->shapes[i] = NULL;
         }
     }
-    while (decoder->classes.count) {
+    while (decoder->classes.items && decoder->classes.count) {
         zend_tmp_string_release(decoder->classes.items[--decoder->classes.count].problem);
     }
 }

@@ -44,12 +44,13 @@ static ZEND_NAMED_FUNCTION(call_through_magic)
 
 static void create_magic_callable(zval *value, tp_text name, zend_class_entry *scope, zend_class_entry *called_scope)
 {
-    static const zend_internal_arg_info signature[] = {ZEND_ARG_VARIADIC_INFO(0, arguments)};
+    /* Borrowed from a built-in, since its form differs between versions. */
+    zend_function *variadic = zend_hash_str_find_ptr(&zend_ce_closure->function_table, ZEND_STRL("call"));
     zend_function function = {.internal_function = {.type = ZEND_INTERNAL_FUNCTION,
                                                     .fn_flags = ZEND_ACC_VARIADIC,
                                                     .function_name = tp_string_of_text(name),
                                                     .scope = scope,
-                                                    .arg_info = (zend_internal_arg_info *)signature,
+                                                    .arg_info = variadic->internal_function.arg_info + 1,
                                                     .handler = call_through_magic}};
     zend_create_fake_closure(value, &function, scope, called_scope, NULL);
     zend_string_release(function.common.function_name);

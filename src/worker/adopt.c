@@ -222,7 +222,8 @@ static void adopt_ini(tp_cursor *cursor)
 
 static void call_if_changed(const char *function, tp_text *applied, tp_text wanted)
 {
-    if (wanted.size && (wanted.size != applied->size || memcmp(wanted.bytes, applied->bytes, wanted.size) != 0)) {
+    if (wanted.size &&
+        (!applied->bytes || wanted.size != applied->size || memcmp(wanted.bytes, applied->bytes, wanted.size) != 0)) {
         zval argument;
         ZVAL_STR(&argument, tp_string_of_text(wanted));
         call_with(function, &argument);
@@ -243,8 +244,8 @@ static void adopt_settings(tp_worker *worker, const tp_blob *environment)
     }
     call_if_changed("chdir", &adopted.directory, tp_cursor_text(&cursor));
     adopt_ini(&cursor);
-    if (!adopted.zone.bytes && INI_STR("date.timezone")) {
-        adopted.zone = tp_text_of(INI_STR("date.timezone"));
+    if (!adopted.zone.bytes) {
+        adopted.zone = tp_text_of(tp_ini_string("date.timezone"));
     }
     if (!zend_hash_str_exists(adopted.overrides, ZEND_STRL("date.timezone"))) {
         call_if_changed("date_default_timezone_set", &adopted.zone, zone);

@@ -9,7 +9,7 @@ typedef struct {
     tp_worker *worker;
     tp_decoder decoder;
     tp_encoder encoder;
-    zval callable;
+    zval callable, item, result, few[STACK_ARGUMENTS];
     zend_fcall_info info;
     zend_fcall_info_cache cache;
 } call;
@@ -89,16 +89,14 @@ static bool read_named_arguments(call *state)
 
 static void call_once(call *state)
 {
-    zval result;
-    zval few[STACK_ARGUMENTS];
     uint32_t count = (uint32_t)tp_cursor_varint(&state->decoder.cursor);
     bool arrived = true;
-    state->info.params = count <= STACK_ARGUMENTS ? few : safe_emalloc(count, sizeof(zval), 0);
-    state->info.retval = &result;
+    state->info.params = count <= STACK_ARGUMENTS ? state->few : safe_emalloc(count, sizeof(zval), 0);
+    state->info.retval = &state->result;
     while (arrived && state->info.param_count < count) {
         arrived = tp_decode(&state->decoder, &state->info.params[state->info.param_count++]);
     }
-    ZVAL_UNDEF(&result);
+    ZVAL_UNDEF(&state->result);
     arrived = arrived && read_named_arguments(state) && tp_decoder_complete(&state->decoder);
     if (arrived) {
         prepare(state);
@@ -109,7 +107,7 @@ static void call_once(call *state)
     for (uint32_t i = 0; i < state->info.param_count; i++) {
         zval_ptr_dtor(&state->info.params[i]);
     }
-    if (state->info.params != few) {
+    if (state->info.params != state->few) {
         efree(state->info.params);
     }
     if (state->info.named_params) {
@@ -117,7 +115,7 @@ static void call_once(call *state)
     }
     release_callable(state);
     if (arrived) {
-        deliver(state, &result);
+        deliver(state, &state->result);
     }
 }
 
@@ -130,8 +128,6 @@ static zend_always_inline bool is_called_off(tp_worker *worker, uint32_t run)
 
 static void call_for_items(call *state, const tp_job *job)
 {
-    zval item;
-    zval result;
     if (!tp_decoder_complete(&state->decoder)) {
         refuse_arrival(state);
         return;
@@ -139,21 +135,21 @@ static void call_for_items(call *state, const tp_job *job)
     prepare(state);
     tp_closure *closure = tp_closure_of(Z_OBJ(state->callable));
     bool is_direct = tp_frames_can_call(closure);
-    state->info.params = &item;
+    state->info.params = &state->item;
     state->info.param_count = 1;
-    state->info.retval = &result;
+    state->info.retval = &state->result;
     for (uint32_t left = job->items; left; left--) {
-        if (TP_UNLIKELY(!tp_decode_whole(&state->decoder, &item))) {
+        if (TP_UNLIKELY(!tp_decode_whole(&state->decoder, &state->item))) {
             refuse_arrival(state);
             return;
         }
         if (is_direct) {
-            tp_frames_call(closure, &item, &result);
+            tp_frames_call(closure, &state->item, &state->result);
         } else {
             zend_call_function(&state->info, &state->cache);
-            zval_ptr_dtor(&item);
+            zval_ptr_dtor(&state->item);
         }
-        if (!deliver(state, &result) || is_called_off(state->worker, job->run)) {
+        if (!deliver(state, &state->result) || is_called_off(state->worker, job->run)) {
             return;
         }
     }

@@ -127,9 +127,8 @@ static void write_ini(tp_buffer *out)
 static bool write_environment(tp_draft *draft, void *context)
 {
     (void)context;
-    zval zone;
+    zval zone = {0};
     char directory[MAXPATHLEN];
-    ZVAL_UNDEF(&zone);
     tp_call_builtin("date_default_timezone_get", &zone, 0, NULL);
     tp_draft_put_handle(draft, tp_blob_handle(captured.declarations));
     tp_draft_put_handle(draft, tp_blob_handle(captured.autoloaders));

@@ -34,9 +34,7 @@ static void on_error(int type, zend_string *file, const uint32_t line, zend_stri
     tp_worker *worker = tp_this_worker;
     bool is_fatal = type & E_FATAL_ERRORS;
     script_has_failed |= is_fatal;
-    if (!worker) {
-        next_error(type, file, line, message);
-    } else if (is_fatal) {
+    if (worker && is_fatal) {
         /* The message goes into the task's WorkerError, and nowhere else. */
         int reporting = EG(error_reporting);
         worker->fatal.size = 0;
@@ -46,7 +44,7 @@ static void on_error(int type, zend_string *file, const uint32_t line, zend_stri
         EG(error_reporting) = 0;
         next_error(type, file, line, message);
         EG(error_reporting) = reporting;
-    } else if (!worker->is_quiet && !(is_at_top_level() && tp_environment_is_repeated_constant(message))) {
+    } else if (!worker || (!worker->is_quiet && !(is_at_top_level() && tp_environment_is_repeated_constant(message)))) {
         next_error(type, file, line, message);
     }
 }

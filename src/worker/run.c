@@ -146,7 +146,6 @@ static void begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
 
 static bool execute(tp_worker *worker, const tp_job *job)
 {
-    tp_run *run = &worker->run;
     tp_cursor cursor = {job->bytes};
     begin(worker, job, &cursor);
     if (!EG(exception) && !tp_stop_is_wanted(&worker->stopper)) {

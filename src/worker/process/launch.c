@@ -42,8 +42,8 @@ static bool is_cli(void)
 static const char *php_binary(void)
 {
     static const char versioned[] = PHP_BINDIR "/php" ZEND_TOSTR(PHP_MAJOR_VERSION) "." ZEND_TOSTR(PHP_MINOR_VERSION);
-    const char *configured = INI_STR("taskpool.php_binary");
-    if (configured && *configured) {
+    const char *configured = tp_ini_string("taskpool.php_binary");
+    if (*configured) {
         return configured;
     }
     if (PG(php_binary) && (is_cli() || strcmp(sapi_module.name, "cli-server") == 0)) {
