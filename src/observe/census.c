@@ -1,5 +1,8 @@
 #include "observe/census.h"
 
+#include "ext/spl/spl_dllist.h"
+#include "zend_fibers.h"
+
 #include "observe/label.h"
 #include "observe/text.h"
 
@@ -9,6 +12,7 @@
 /* The elements of a larger array have no places of their own. */
 #define MOST_NAMED_KEYS 512
 #define MOST_NAMED_INDEXES 16
+#define LIST_NODE_BYTES (2 * sizeof(void *) + sizeof(zval))
 
 typedef struct {
     tp_place parent;
@@ -226,6 +230,22 @@ static void visit_closure(tp_census *census, tp_closure *closure, position at)
     }
 }
 
+/* Large parts of built-in objects that get_gc does not tell of. */
+static size_t hidden_bytes(zend_object *object)
+{
+    if (object->ce == zend_ce_fiber) {
+        return ((zend_fiber *)object)->context.status == ZEND_FIBER_STATUS_SUSPENDED ? ZEND_FIBER_VM_STACK_SIZE : 0;
+    }
+    if (!instanceof_function(object->ce, spl_ce_SplDoublyLinkedList)) {
+        return 0;
+    }
+    /* The built-in method, whatever a subclass makes of it. */
+    zval count;
+    zend_function *method = zend_hash_str_find_ptr(&spl_ce_SplDoublyLinkedList->function_table, ZEND_STRL("count"));
+    zend_call_known_instance_method_with_0_params(method, object, &count);
+    return Z_TYPE(count) == IS_LONG ? (size_t)Z_LVAL(count) * LIST_NODE_BYTES : 0;
+}
+
 static void visit_object(tp_census *census, zend_object *object, position at)
 {
     zval *values = NULL;
@@ -239,7 +259,7 @@ static void visit_object(tp_census *census, zend_object *object, position at)
         object->properties = NULL;
     }
     size_t size = (size_t)object->handlers->offset + sizeof(zend_object) + zend_object_properties_size(object->ce);
-    tp_census_add_bytes(census, at.place, rounded(size));
+    tp_census_add_bytes(census, at.place, rounded(size) + hidden_bytes(object));
     visit_properties(census, object, at);
     for (int i = 0; values != object->properties_table && i < count; i++) {
         tp_census_add_bytes(census, at.place, sizeof(zval));

@@ -4,8 +4,11 @@
 
 /* A counter in a string gains a digit now and then. */
 #define LEAST_LEAK 64
+/* The size of a full cache walks at random, and can rise many times in a row. */
+#define FALL_WEIGHT 8
 /* When more of an array's elements grow than this, the array is named instead. */
 #define MOST_ELEMENTS_NAMED 4
+#define LEAST_RISES_IN_ARRAY 9
 #define TOP_NAME "many small holders"
 
 typedef struct {
@@ -15,7 +18,7 @@ typedef struct {
     /* Its own bytes; then also those of the places below it that are not holders themselves. */
     tp_series bytes;
     tp_series in_holders_below;
-    bool is_holder, holds_for_all_below;
+    bool is_in_array, is_holder, holds_for_all_below;
 } known_place;
 
 static known_place *place_at(const tp_growth *growth, tp_place place)
@@ -61,6 +64,7 @@ static tp_place find_or_add(tp_growth *growth, tp_place parent, tp_text name)
                              .parent = parent,
                              .name_offset = (uint32_t)growth->names.size,
                              .name_size = (uint32_t)name.size};
+        place.is_in_array = name.size && (name.bytes[0] == '[' || place_at(growth, parent)->is_in_array);
         tp_buffer_put(&growth->names, name.bytes, name.size);
         TP_BUFFER_PUT_VALUE(&growth->places, place);
         number = place_count(growth);
@@ -94,7 +98,7 @@ bool tp_growth_is_steady(const tp_growth *growth, const tp_series *series)
     for (size_t i = 1; i < TP_CENSUSES; i++) {
         falls += TP_MAX(series->at[i - 1] - series->at[i], 0);
     }
-    return TP_MIN(tp_series_rise(series, 0), tp_series_rise(series, 1)) >= growth->least + 2 * falls;
+    return TP_MIN(tp_series_rise(series, 0), tp_series_rise(series, 1)) >= growth->least + FALL_WEIGHT * falls;
 }
 
 static void add_series(tp_series *sum, const tp_series *part)
@@ -104,16 +108,28 @@ static void add_series(tp_series *sum, const tp_series *part)
     }
 }
 
+/* Among a cache's many entries, some are replaced by a larger value in both windows by chance. */
+static bool holds_growth(const tp_growth *growth, const known_place *place, const tp_series *series)
+{
+    unsigned rises = 0;
+    for (size_t i = 1; i < TP_CENSUSES; i++) {
+        rises += series->at[i] > series->at[i - 1];
+    }
+    return tp_growth_is_steady(growth, series) && (!place->is_in_array || rises >= LEAST_RISES_IN_ARRAY);
+}
+
 /* The places below it have been judged. */
 static void judge(tp_growth *growth, known_place *place)
 {
     known_place *parent = place_at(growth, place->parent);
-    place->holds_for_all_below = place->growing_elements > MOST_ELEMENTS_NAMED;
+    tp_series whole = place->bytes;
+    add_series(&whole, &place->in_holders_below);
+    place->holds_for_all_below = place->growing_elements > MOST_ELEMENTS_NAMED && holds_growth(growth, place, &whole);
     if (place->holds_for_all_below) {
-        add_series(&place->bytes, &place->in_holders_below);
+        place->bytes = whole;
         place->in_holders_below = (tp_series){0};
     }
-    place->is_holder = place->holds_for_all_below || tp_growth_is_steady(growth, &place->bytes);
+    place->is_holder = holds_growth(growth, place, &place->bytes);
     if (place != parent) {
         bool grows = place->is_holder || tp_series_rise(&place->in_holders_below, 1) > 0;
         parent->growing_elements += grows && name_of(growth, place).bytes[0] == '[';

@@ -20,6 +20,10 @@ $tasks = [
         unset(Cache::$items['key' . $number - 50]);
     },
     'cache of uneven values' => fn () => Cache::$items['key' . tick() % 40] = random_bytes(mt_rand(1, 5000)),
+    'cache of seldom renewed values' => function () {
+        $number = tick();
+        Cache::$items['key' . $number % 100] = random_bytes(crc32("$number") % 5000 + 1);
+    },
     'flushed buffer' => fn () => count(Cache::$items = tick() % 70 ? [...Cache::$items, random_bytes(50)] : []),
     'garbage cycles' => function () {
         $container = new Container();
@@ -49,6 +53,7 @@ one-off cache in the second window
 cache that fills in the first window
 sliding cache
 cache of uneven values
+cache of seldom renewed values
 flushed buffer
 garbage cycles
 restored handler

@@ -25,6 +25,8 @@ $leaks = [
     },
     'linked list' => fn () => (bool) Cache::$service = new Container(Cache::$service),
     'object storage' => fn () => (Cache::$service ??= new SplObjectStorage())->offsetSet(new stdClass(), 1),
+    'queue of integers' => fn () => (Cache::$service ??= new SplQueue())->push(1),
+    'fibers' => fn () => (Cache::$items[] = new Fiber(Fiber::suspend(...)))->start(),
     'dynamic properties' => function () {
         Cache::$service ??= new stdClass();
         Cache::$service->{'p' . tick()} = 1;
@@ -72,6 +74,8 @@ many keys: App\Cache::$items
 service: App\Cache::$service->services['logger']->records
 linked list: App\Cache::$service->parent
 object storage: App\Cache::$service
+queue of integers: App\Cache::$service
+fibers: App\Cache::$items
 dynamic properties: App\Cache::$service
 closure: $GLOBALS['listener']::$events
 generator: $GLOBALS['steps']

@@ -1,5 +1,8 @@
 --TEST--
 Each size and count in Metrics moves with its own cause, and with no other
+--INI--
+; The JIT compiles on the worker's heap, which would add to the exact counts.
+opcache.jit=off
 --FILE--
 <?php
 require __DIR__ . '/observe.inc';
