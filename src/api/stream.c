@@ -80,6 +80,12 @@ static void show_stream(void *state, zend_get_gc_buffer *buffer)
     tp_flow *flow = ((stream *)state)->flow;
     zend_get_gc_buffer_add_zval(buffer, &flow->pool);
     zend_get_gc_buffer_add_zval(buffer, &flow->source);
+    TP_LIST_FOREACH (&flow->batches, node) {
+        zend_get_gc_buffer_add_zval(buffer, &((tp_batch *)node)->keys);
+    }
+    if (flow->failure) {
+        zend_get_gc_buffer_add_obj(buffer, flow->failure);
+    }
     if (flow->iterator) {
         zend_get_gc_buffer_add_obj(buffer, &flow->iterator->std);
     }
