@@ -8,7 +8,7 @@ namespace TaskPool\Benchmarks;
 final class Comparison
 {
     /**
-     * @param array<string, array{string, ?float}> $others Name => its contender, and how many times ours should beat it.
+     * @param array<string, array{string, ?float}> $others Name => its contender, and the ratio that we aim for.
      * @param string $unit What the contenders return: "s", "B" or "%".
      * @param ?string $condition "jit", "one CPU" or "busy neighbour".
      */

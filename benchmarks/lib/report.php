@@ -27,15 +27,16 @@ function cells(array $row): array
         return [...$cells, '', '', ''];
     }
     $ratio = $row['theirs'] / $row['ours'];
-    $target = $row['target'] === null ? '' : sprintf('%.3g%s', $row['target'], $ratio < $row['target'] ? ', missed' : '');
+    $verdict = $ratio < $row['target'] ? ', missed' : '';
+    $target = $row['target'] === null ? '' : sprintf('%.3g%s', $row['target'], $verdict);
     return [...$cells, $row['other'] . ' ' . figure($row['theirs'], $row['unit']), sprintf('%.2f', $ratio), $target];
 }
 
 function as_text(array $row): string
 {
     [$title, $ours, $theirs, $ratio, $target] = cells($row);
-    return rtrim(sprintf('%-58s %10s  %-34s %6s  %s', $title, $ours, $theirs, $ratio, $target ? "(target $target)" : ''))
-        . "\n";
+    $aim = $target ? "(target $target)" : '';
+    return rtrim(sprintf('%-58s %10s  %-34s %6s  %s', $title, $ours, $theirs, $ratio, $aim)) . "\n";
 }
 
 function as_markdown(array $rows): string

@@ -57,11 +57,12 @@ function burn(int $steps): int
 function workload(string $kind): array
 {
     $burn = static fn (int $steps): int => burn($steps);
+    // Most items are light, and every 50th is 100 to 400 times heavier.
+    $unevenSteps = fn (int $i): int => $i % 50 ? 3000 : 300_000 * (1 + $i % 200 / 50);
     return match ($kind) {
         'trivial' => [static fn (int $number): int => $number + 1, range(1, 1_000_000)],
         'small' => [$burn, array_fill(0, 20_000, 1200)],
-        // Most items are light, and every 50th is 100 to 400 times heavier.
-        'uneven' => [$burn, array_map(fn (int $i): int => $i % 50 ? 3000 : 300_000 * (1 + $i % 200 / 50), range(1, 4000))],
+        'uneven' => [$burn, array_map($unevenSteps, range(1, 4000))],
         'parse' => parsing(),
     };
 }

@@ -81,7 +81,8 @@ function class_time(int $count): float
         $names = array_map(fn (int $n): string => "C{$repeat}_$n", range(1, $count));
         $file = tempnam(sys_get_temp_dir(), 'taskpool');
         register_shutdown_function(unlink(...), $file);
-        file_put_contents($file, '<?php final class ' . implode(' { public int $n = 1; } final class ', $names) . ' {}');
+        $classes = array_map(fn (string $name): string => "final class $name { public int \$n = 1; }", $names);
+        file_put_contents($file, '<?php ' . implode("\n", $classes));
         require $file;
         return fn (): array => $pool->map(static fn (string $name): object => new $name(), $names);
     });

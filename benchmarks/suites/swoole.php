@@ -31,10 +31,12 @@ function there_and_back(string $kind, int $count): float
 
 function channel(): float
 {
-    return with_echo(200_000, fn (Queue $in, Queue $out): float => seconds_each(200_000, function () use ($in, $out): void {
-        for ($i = 0; $i < 200_000; $i++) {
-            $in->push($i, Queue::NOTIFY_ONE);
-        }
-        $out->pop(-1);
-    }));
+    return with_echo(200_000, function (Queue $in, Queue $out): float {
+        return seconds_each(200_000, function () use ($in, $out): void {
+            for ($i = 0; $i < 200_000; $i++) {
+                $in->push($i, Queue::NOTIFY_ONE);
+            }
+            $out->pop(-1);
+        });
+    });
 }

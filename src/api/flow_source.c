@@ -53,9 +53,21 @@ static zend_string *explain(zval *key, zend_string *path)
     return smart_str_extract(&text);
 }
 
+static bool has_thrown(void)
+{
+    return EG(exception) && instanceof_function(EG(exception)->ce, zend_ce_throwable);
+}
+
 /* Takes `problem`. For settle() the item fails alone; otherwise the flow ends here. */
 static bool refuse_item(tp_flow *flow, tp_batch *batch, zend_string *problem)
 {
+    if (!problem && flow->kind == TP_FLOW_SETTLE && has_thrown()) {
+        const zval *message = OBJ_PROP_NUM(EG(exception), TP_THROWABLE_MESSAGE);
+        problem =
+            zend_strpprintf(0, " cannot be transferred: serializing it threw %s: %s", ZSTR_VAL(EG(exception)->ce->name),
+                            Z_TYPE_P(message) == IS_STRING ? Z_STRVAL_P(message) : "");
+        zend_clear_exception();
+    }
     if (!problem) {
         return false;
     }
@@ -99,6 +111,9 @@ static bool encode_slice(tp_draft *draft, void *context)
         zval *item = &items[part->encoded];
         if (TP_UNLIKELY(!tp_encode(&encoder, Z_ISREF_P(item) ? Z_REFVAL_P(item) : item, TP_ENCODE_VALUE))) {
             draft->bytes.size = size;
+            if (part->encoded && part->flow->kind != TP_FLOW_MAP && has_thrown()) {
+                zend_clear_exception();
+            }
             part->problem = part->encoded ? NULL : tp_encoder_explain(&encoder, "%s", "");
             break;
         }
@@ -290,7 +305,7 @@ void tp_flow_fill(tp_flow *flow)
 {
     flow->waits_for_room = false;
     tp_batch *unsent = Z_TYPE(flow->source) == IS_ARRAY ? fill_from_array(flow) : fill_from_iterator(flow);
-    if (!EG(exception) || flow->kind == TP_FLOW_MAP || !instanceof_function(EG(exception)->ce, zend_ce_throwable)) {
+    if (!has_thrown() || flow->kind == TP_FLOW_MAP) {
         return;
     }
     /* A stream first yields what came before the failure. */

@@ -45,9 +45,9 @@ static _Thread_local HashTable *pinned;
 static bool may_use_this(const zend_op_array *code)
 {
     for (const zend_op *op = code->opcodes; op < code->opcodes + code->last; op++) {
-        /* parent::f() and self::f() pass it on, and so can a callable that names them. */
-        if (op->opcode == ZEND_INIT_STATIC_METHOD_CALL || op->opcode == ZEND_INCLUDE_OR_EVAL ||
-            op->opcode == ZEND_INIT_USER_CALL || (op->opcode == ZEND_FETCH_R && op->op1_type != IS_CONST)) {
+        /* A callable that names parent or self passes it on. */
+        if (op->opcode == ZEND_INCLUDE_OR_EVAL || op->opcode == ZEND_INIT_USER_CALL ||
+            (op->opcode == ZEND_FETCH_R && op->op1_type != IS_CONST)) {
             return true;
         }
     }
@@ -62,6 +62,42 @@ static bool may_use_this(const zend_op_array *code)
         }
     }
     return code->fn_flags & ZEND_ACC_USES_THIS;
+}
+
+/* Class::f() passes $this on if f is an instance method that the object has. */
+static bool static_call_takes_this(const zend_op *op, const tp_closure *closure)
+{
+    const zend_class_entry *class = closure->function.common.scope;
+    if (op->op1_type == IS_CONST) {
+        class = zend_hash_find_ptr(EG(class_table), Z_STR_P(RT_CONSTANT(op, op->op1) + 1));
+    } else if (op->op1_type != IS_UNUSED) {
+        return true;
+    } else if ((op->op1.num & ZEND_FETCH_CLASS_MASK) != ZEND_FETCH_CLASS_SELF) {
+        class =
+            (op->op1.num & ZEND_FETCH_CLASS_MASK) == ZEND_FETCH_CLASS_PARENT ? class->parent : closure->called_scope;
+    }
+    if (!class || !instanceof_function(Z_OBJCE(closure->this_value), class)) {
+        return false;
+    }
+    const zend_function *method =
+        op->op2_type == IS_CONST ? zend_hash_find_ptr(&class->function_table, Z_STR_P(RT_CONSTANT(op, op->op2) + 1))
+                                 : NULL;
+    return !method || !(method->common.fn_flags & ZEND_ACC_STATIC);
+}
+
+bool tp_code_passes_this_on(const zend_op_array *code, const tp_closure *closure)
+{
+    for (const zend_op *op = code->opcodes; op < code->opcodes + code->last; op++) {
+        if (op->opcode == ZEND_INIT_STATIC_METHOD_CALL && static_call_takes_this(op, closure)) {
+            return true;
+        }
+    }
+    for (uint32_t i = 0; i < code->num_dynamic_func_defs; i++) {
+        if (tp_code_passes_this_on(code->dynamic_func_defs[i], closure)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_self_contained(const zend_op_array *code)

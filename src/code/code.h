@@ -22,6 +22,8 @@ typedef struct {
 tp_code *tp_code_of(const zend_op_array *closure);
 /* A new reference to the default label of a task that calls this function. */
 tp_label *tp_code_label(const zend_function *function);
+/* What `may_use_this` cannot know: whether a parent::f() or its like in `code` takes this closure's $this. */
+bool tp_code_passes_this_on(const zend_op_array *code, const tp_closure *closure);
 /* Whether the closure's `index`-th variable is a `use (&$name)`. */
 bool tp_code_captures_by_reference(const zend_op_array *closure, uint32_t index);
 

@@ -88,10 +88,20 @@ bool tp_message_extend(tp_message *message, tp_draft *draft)
     return true;
 }
 
+/* Field by field: copying a temporary whole stalls on its one-byte stores, for a tenth of a submit's time. */
+static void start_over(tp_buffer *buffer, tp_category category, uint8_t *storage, size_t capacity)
+{
+    buffer->bytes = storage;
+    buffer->size = 0;
+    buffer->capacity = capacity;
+    buffer->category = category;
+    buffer->allocated = buffer->failed = false;
+}
+
 void tp_draft_init(tp_draft *draft, tp_category category)
 {
-    draft->bytes = tp_buffer_over(category, draft->first_bytes, sizeof(draft->first_bytes));
-    draft->handles = tp_buffer_over(category, draft->first_handles, sizeof(draft->first_handles));
+    start_over(&draft->bytes, category, draft->first_bytes, sizeof(draft->first_bytes));
+    start_over(&draft->handles, category, draft->first_handles, sizeof(draft->first_handles));
 }
 
 void tp_draft_clear(tp_draft *draft)

@@ -46,6 +46,7 @@ void tp_encode_give_up(tp_encoder *encoder)
     if (tp_encode_is_lenient(encoder) && !is_exit) {
         zend_clear_exception();
         tp_encode_tag(encoder, TP_TAG_DROPPED);
+        encoder->drop_count++;
     } else {
         encoder->failed = true;
     }
@@ -112,15 +113,34 @@ static void leave(tp_encoder *encoder)
     release(frame.owner);
 }
 
+static zval *number_of(tp_encoder *encoder, const zend_refcounted *counted)
+{
+    encoder->repeats = encoder->repeats ? encoder->repeats : zend_new_array(0);
+    return zend_hash_index_lookup(encoder->repeats, ((uintptr_t)counted >> 3) | ((uint64_t)1 << 62));
+}
+
+/* What came in a trace that lost something may be incomplete, and cannot stand for a real value: it gets ~number. */
+void tp_encode_pass_trace(tp_encoder *encoder, tp_encode_frame *frame, bool at_start)
+{
+    if (at_start) {
+        frame->held_before_trace = encoder->held.count;
+        frame->drops_before_trace = encoder->drop_count;
+    }
+    for (uint32_t i = frame->held_before_trace;
+         frame->drops_before_trace != encoder->drop_count && i < encoder->held.count; i++) {
+        zval *number = number_of(encoder, encoder->held.items[i]);
+        Z_LVAL_P(number) = Z_LVAL_P(number) < 0 ? Z_LVAL_P(number) : ~Z_LVAL_P(number);
+    }
+}
+
 /* Writes the number of a value that came before, and returns true; or announces it for later. */
 static bool put_if_repeated(tp_encoder *encoder, zend_refcounted *counted)
 {
-    encoder->repeats = encoder->repeats ? encoder->repeats : zend_new_array(0);
-    uintptr_t address = (uintptr_t)counted;
-    zval *number = zend_hash_index_lookup(encoder->repeats, (address >> 3) | ((uint64_t)1 << 62));
-    if (Z_TYPE_P(number) == IS_LONG) {
+    zval *number = number_of(encoder, counted);
+    if (Z_TYPE_P(number) == IS_LONG && (Z_LVAL_P(number) >= 0 || tp_encode_is_lenient(encoder))) {
         tp_encode_tag(encoder, TP_TAG_REPEAT);
-        tp_buffer_put_varint(&encoder->draft->bytes, (uint64_t)Z_LVAL_P(number));
+        tp_buffer_put_varint(&encoder->draft->bytes,
+                             (uint64_t)(Z_LVAL_P(number) < 0 ? ~Z_LVAL_P(number) : Z_LVAL_P(number)));
         return true;
     }
     ZVAL_LONG(number, encoder->repeat_count++);
@@ -404,13 +424,14 @@ static void put_value(tp_encoder *encoder, zval *value)
     const tp_encode_frame *parent = encoder->frames.count ? TP_STACK_TOP(encoder->frames) : NULL;
     bool aliased = parent && parent->aliased;
     /* The VM tells an initialized static variable by its being a reference. */
-    if (Z_ISREF_P(value) && Z_REFCOUNT_P(value) == 1 && !aliased && !(parent && parent->kind == TP_IN_CLOSURE)) {
+    if (Z_ISREF_P(value) && Z_REFCOUNT_P(value) == 1 && !(parent && parent->kind == TP_IN_CLOSURE)) {
         value = Z_REFVAL_P(value);
     }
     if (put_if_small(encoder, value)) {
         return;
     }
-    bool may_repeat = !Z_REFCOUNTED_P(value) || Z_REFCOUNT_P(value) > 1 || aliased;
+    /* An object with a count of 1 can still come twice: a cast shares its holder's table, a hook may return it. */
+    bool may_repeat = Z_TYPE_P(value) == IS_OBJECT || !Z_REFCOUNTED_P(value) || Z_REFCOUNT_P(value) > 1 || aliased;
     if (Z_TYPE_P(value) == IS_STRING) {
         put_long_string(encoder, Z_STR_P(value), may_repeat);
     } else if (Z_TYPE_P(value) == IS_RESOURCE) {

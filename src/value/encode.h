@@ -28,7 +28,7 @@ typedef struct {
     /* The rest is the encoder's own. */
     tp_encode_mode mode;
     bool failed;
-    uint32_t repeat_count, name_count, class_count;
+    uint32_t drop_count, repeat_count, name_count, class_count;
     TP_STACK(tp_encode_frame) frames;
     /* Address => number, for what may come again. They are held, so that no address is used twice. */
     HashTable *repeats;

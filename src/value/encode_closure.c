@@ -82,7 +82,8 @@ void tp_encode_closure(tp_encoder *encoder, zend_object *object)
         return;
     }
     /* A task written inside a class drags $this along unasked, and $this often holds the pool itself. */
-    bool skips_this = Z_ISUNDEF(closure->this_value) || (is_task(encoder, 0) && !code->may_use_this);
+    bool skips_this = Z_ISUNDEF(closure->this_value) || (is_task(encoder, 0) && !code->may_use_this &&
+                                                         !tp_code_passes_this_on(&closure->function.op_array, closure));
     if (variables || !skips_this) {
         tp_encode_frame *frame = tp_encode_enter(encoder, TP_IN_CLOSURE, (zend_refcounted *)object, NULL);
         if (!frame) {

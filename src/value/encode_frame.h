@@ -33,6 +33,8 @@ struct tp_encode_frame {
     HashTable *table;
     /* The properties that __sleep() chose. */
     HashTable *chosen;
+    /* Of a throwable: the encoder's counts when its trace began. */
+    uint32_t held_before_trace, drops_before_trace;
 };
 
 /* Holds `owner` and `table`. Null, with the value refused, past the depth limit. */
@@ -42,6 +44,8 @@ void tp_encode_refuse(tp_encoder *encoder, const char *format, ...) TP_PRINTF(2)
 /* User code threw: the same. */
 void tp_encode_give_up(tp_encoder *encoder);
 bool tp_encode_is_lenient(const tp_encoder *encoder);
+/* At the start and at the end of a throwable's trace. */
+void tp_encode_pass_trace(tp_encoder *encoder, tp_encode_frame *frame, bool at_start);
 void tp_encode_key(tp_encoder *encoder, zend_string *key, zend_ulong index);
 void tp_encode_hold(tp_encoder *encoder, zend_refcounted *counted);
 

@@ -1,5 +1,6 @@
 #include "value/encode_frame.h"
 
+#include "ext/spl/spl_array.h"
 #include "ext/standard/php_var.h"
 #include "zend_enum.h"
 #include "zend_interfaces.h"
@@ -154,6 +155,36 @@ static void choose(HashTable *chosen, zend_object *object, zend_string *name)
     }
 }
 
+/* Takes `data`, which __unserialize() is to get. */
+static void put_data(tp_encoder *encoder, zend_object *object, zval *data)
+{
+    /* The reference only gives the array a place to stay while it is written. */
+    ZVAL_NEW_REF(data, data);
+    if (tp_encode_enter(encoder, TP_IN_CUSTOM_DATA, Z_COUNTED_P(data), NULL)) {
+        tp_encode_tag(encoder, TP_TAG_CUSTOM_OBJECT);
+        tp_encode_class(encoder, object->ce);
+    }
+    zval_ptr_dtor_nogc(data);
+}
+
+/* Takes `chosen`. */
+static void put_chosen_as_data(tp_encoder *encoder, zend_object *object, HashTable *chosen)
+{
+    zval data;
+    zend_string *key = NULL;
+    array_init(&data);
+    ZEND_HASH_FOREACH_STR_KEY (chosen, key) {
+        zval *value = zend_hash_find_ind(zend_std_get_properties(object), key);
+        if (value) {
+            Z_TRY_ADDREF_P(value);
+            zend_symtable_update(Z_ARR(data), key, value);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    zend_array_destroy(chosen);
+    put_data(encoder, object, &data);
+}
+
 static void put_chosen_properties(tp_encoder *encoder, zend_object *object)
 {
     zval names;
@@ -174,17 +205,23 @@ static void put_chosen_properties(tp_encoder *encoder, zend_object *object)
         zend_array_destroy(chosen);
         tp_encode_give_up(encoder);
     } else {
-        put_properties(encoder, object, chosen);
+        (object->ce->__unserialize ? put_chosen_as_data : put_properties)(encoder, object, chosen);
     }
 }
 
-/* Some built-in classes put their raw property table into their data, and its entries only point to the values. */
-static void resolve_property_table(const zend_object *object, zval *data)
+/*
+ * Built-in classes put live tables into their data: their raw properties, whose entries only point to the values, or
+ * an ArrayObject's storage, which user code could change under us.
+ */
+static void copy_live_tables(const zend_object *object, zval *data)
 {
     zval *element = NULL;
+    bool has_storage =
+        instanceof_function(object->ce, spl_ce_ArrayObject) || instanceof_function(object->ce, spl_ce_ArrayIterator);
     ZEND_HASH_FOREACH_VAL (Z_ARR_P(data), element) {
-        if (Z_TYPE_P(element) == IS_ARRAY && Z_ARR_P(element) == object->properties && Z_REFCOUNT_P(data) == 1) {
-            HashTable *resolved = zend_array_dup(object->properties);
+        if (Z_TYPE_P(element) == IS_ARRAY && (has_storage || Z_ARR_P(element) == object->properties) &&
+            Z_REFCOUNT_P(data) == 1) {
+            HashTable *resolved = zend_array_dup(Z_ARR_P(element));
             zval_ptr_dtor_nogc(element);
             ZVAL_ARR(element, resolved);
         }
@@ -200,14 +237,8 @@ static void put_custom(tp_encoder *encoder, zend_object *object)
     } else if (!call_for_array(encoder, object->ce->__serialize, object, &data)) {
         return;
     }
-    resolve_property_table(object, &data);
-    /* The reference only gives the array a place to stay while it is written. */
-    ZVAL_NEW_REF(&data, &data);
-    if (tp_encode_enter(encoder, TP_IN_CUSTOM_DATA, Z_COUNTED(data), NULL)) {
-        tp_encode_tag(encoder, TP_TAG_CUSTOM_OBJECT);
-        tp_encode_class(encoder, object->ce);
-    }
-    zval_ptr_dtor_nogc(&data);
+    copy_live_tables(object, &data);
+    put_data(encoder, object, &data);
 }
 
 static void put_serialized(tp_encoder *encoder, zend_object *object)
@@ -334,6 +365,7 @@ static zval *next_declared(tp_encoder *encoder, tp_encode_frame *frame)
         /* A throwable's trace may lose arguments, even where it travels as a plain value. */
         if (TP_UNLIKELY(slot - TP_THROWABLE_TRACE <= 1) && instanceof_function(class, zend_ce_throwable)) {
             const tp_encode_frame *parent = frame == encoder->frames.items ? NULL : frame - 1;
+            tp_encode_pass_trace(encoder, frame, slot == TP_THROWABLE_TRACE);
             frame->lenient =
                 slot == TP_THROWABLE_TRACE || (parent ? parent->lenient : encoder->mode == TP_ENCODE_FAILURE);
         }

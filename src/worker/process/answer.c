@@ -208,13 +208,15 @@ bool tp_agent_answer_call(tp_agent *agent)
     tp_mutex_lock(&agent->lock);
     tp_agent_serve_mailbox(agent);
     tp_mutex_unlock(&agent->lock);
-    atomic_fetch_add(&agent->epoch, 1);
     tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_draft_init(&call.body, category_of(&call.header));
     bool is_alive = tp_wire_receive_body(socket, &call.header, &call.body, &ids);
     if (is_alive) {
         tp_wire_hold_all(&call.body, ids.bytes, ids.size / sizeof(uint64_t));
         answer(&call);
+        /* A blocked worker still takes samples and tries its channel again, and neither is progress. */
+        bool is_vain = call.header.kind == TP_CALL_CHANNEL && call.reply.detail == TP_CHANNEL_WOULD_BLOCK;
+        atomic_fetch_add(&agent->epoch, !is_vain && call.header.kind != TP_CALL_SAMPLE);
         is_alive = call.header.kind <= TP_CALL_RELEASE || tp_wire_send(socket, &call.reply, call.payload);
     }
     tp_message_free(&call.own);
