@@ -1,0 +1,81 @@
+--TEST--
+An uncaught exception or a fatal error in the submitter cancels the tasks; a caught one does not
+--FILE--
+<?php
+
+use TaskPool\Channel;
+use TaskPool\Pool;
+
+require __DIR__ . '/child.inc';
+require __DIR__ . '/../stopping/stopping.inc';
+
+function busy_pool()
+{
+    $pool = new Pool(1);
+    start($pool, 'spin');
+    $pool->submit(fn () => print("queued task ran\n"));
+    return $pool;
+}
+
+function handle_exceptions()
+{
+    set_exception_handler(fn (Throwable $error) => print("handled {$error->getMessage()}\n"));
+}
+
+function fail_holding(Pool $pool)
+{
+    throw new LogicException('oops');
+}
+
+run_each([
+    'global pool' => fn () => fail_holding($GLOBALS['pool'] = busy_pool()),
+    'local pool' => fn () => [$pool = busy_pool(), throw new LogicException('oops')],
+    'handler, global pool' => fn () => [handle_exceptions(), fail_holding($GLOBALS['pool'] = busy_pool())],
+    'handler, local pool' => fn () => [handle_exceptions(), $pool = busy_pool(), throw new LogicException('oops')],
+    'handler, through finally' => function () {
+        handle_exceptions();
+        try {
+            fail_holding($GLOBALS['pool'] = busy_pool());
+        } finally {
+            echo "finally\n";
+        }
+    },
+    'handler, through a callback' => function () {
+        handle_exceptions();
+        array_map('fail_holding', [$GLOBALS['pool'] = busy_pool()]);
+    },
+    'handler that exits' => function () {
+        set_exception_handler(fn () => exit(4));
+        fail_holding($GLOBALS['pool'] = busy_pool());
+    },
+    'handler, failure of a task' => function () {
+        handle_exceptions();
+        $GLOBALS['pool'] = busy_pool();
+        (new Pool(1))->submit(fn () => throw new LogicException('remote'))->await();
+    },
+    'memory limit' => fn () => [$pool = busy_pool(), ini_set('memory_limit', '8M'), str_repeat('x', 16 << 20)],
+    'caught' => function () {
+        handle_exceptions();
+        try {
+            (function () {
+                $pool = new Pool(1);
+                $pool->submit(fn () => usleep(10_000) ?? print("queued task ran\n"));
+                throw new LogicException('oops');
+            })();
+        } catch (LogicException) {
+            echo "caught\n";
+        }
+    },
+]);
+?>
+--EXPECTF--
+global pool: Fatal error: Uncaught LogicException: oops in %s:%d | status 255
+local pool: Fatal error: Uncaught LogicException: oops in %s:%d | status 255
+handler, global pool: handled oops | status %d
+handler, local pool: handled oops | status %d
+handler, through finally: finally | handled oops | status %d
+handler, through a callback: handled oops | status %d
+handler that exits: status 4
+handler, failure of a task: handled remote | status %d
+memory limit: Fatal error: Allowed memory size of %s on line %d | status 255
+caught: queued task ran | caught | status 0

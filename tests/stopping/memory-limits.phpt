@@ -1,0 +1,45 @@
+--TEST--
+A Task's memory limit counts what the task adds, goes by item, and ends with the task
+--FILE--
+<?php
+
+use TaskPool\Pool;
+use TaskPool\Task;
+
+require __DIR__ . '/stopping.inc';
+
+const MB = 1 << 20;
+
+function allocate(int $megabytes)
+{
+    return strlen(str_repeat('x', $megabytes * MB)) / MB;
+}
+
+$pool = new Pool(1);
+$limited = new Task('allocate', memoryLimit: 4 * MB);
+$pool->submit(fn () => strlen($GLOBALS['kept'] = str_repeat('x', 8 * MB)))->await();
+echo 'on top of a large heap: ', outcome($pool->submit($limited, 1)), "\n";
+echo 'the next task: ', outcome($pool->submit('allocate', 8)), "\n";
+show_thrown(fn () => $pool->submit($limited, 16)->await());
+show_thrown(fn () => $pool->submit(new Task(function () {
+    for ($rows = []; true;) {
+        $rows[] = new stdClass();
+    }
+}, memoryLimit: MB))->await());
+$small = new Task(fn () => strlen(str_pad('', 300_000)), memoryLimit: 100_000);
+echo 'a small limit: ', outcome($pool->submit($small)), "\n";
+
+$keeping = new Task(fn (int $n) => strlen($GLOBALS["kept$n"] = str_repeat('x', MB)) / MB, memoryLimit: 3 * MB);
+echo 'by item: ', array_sum($pool->map($keeping, range(1, 6), 6)), "\n";
+echo implode(' ', array_map(outcome(...), iterator_to_array($pool->settle($limited, [1, 16, 2], batchSize: 3)))), "\n";
+echo $pool->stats()->restarts, "\n";
+?>
+--EXPECTF--
+on top of a large heap: 1
+the next task: 8
+TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 4194304 bytes)
+TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 1048576 bytes)
+a small limit: WorkerError
+by item: 6
+1 WorkerError 2
+4
