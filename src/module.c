@@ -75,7 +75,7 @@ static zend_result after_startup(void)
     zend_result result = next_post_startup ? next_post_startup() : SUCCESS;
     tp_engine_threads_startup();
     tp_environment_startup();
-    tp_sleep_startup();
+    tp_block_startup();
     return result;
 }
 

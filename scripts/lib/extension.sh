@@ -32,6 +32,8 @@ use_extension() {
     case $flavor in
         asan)
             export USE_ZEND_ALLOC=0 USE_TRACKED_ALLOC=1 ZEND_DONT_UNLOAD_MODULES=1
+            # Only a debug PHP collects cycles at its end, and reports what is left of its heap. Native leaks still show.
+            php_options+=(-d report_memleaks=0)
             export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}
             export LSAN_OPTIONS=${LSAN_OPTIONS:-suppressions=$root/tests/sanitizers/leaks.txt:print_suppressions=0}
             ;;

@@ -65,6 +65,9 @@ static bool check_status(tp_channel_status status)
 static bool attempt(void *context)
 {
     operation *self = context;
+    if (self->call.operation == TP_CHANNEL_RECEIVE) {
+        tp_block_guard_receive(&self->call);
+    }
     return tp_channel_try(self->channel, &self->call);
 }
 

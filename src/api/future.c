@@ -52,7 +52,10 @@ static void wake_at_end(void *task, tp_waiter *waiter)
 tp_wait_result tp_task_wait(tp_task *task, tp_time deadline)
 {
     static const tp_condition end = {has_ended, wake_at_end, TP_BLOCKED_ON_POOL};
-    return tp_task_has_ended(task) ? TP_WAIT_READY : tp_block(&end, task, deadline);
+    if (!tp_task_has_ended(task)) {
+        return tp_block(&end, task, deadline);
+    }
+    return tp_block_dispatch_signals() ? TP_WAIT_READY : TP_WAIT_INTERRUPTED;
 }
 
 static bool is_let_go(void *task)

@@ -108,11 +108,15 @@ static tp_channel_status send_value(tp_channel *channel, tp_channel_call *call)
 }
 
 /* Takes the first value, unless it comes after `last`. */
-static tp_channel_status receive_value(tp_channel *channel, uint64_t last, tp_message *message)
+static tp_channel_status receive_value(tp_channel *channel, uint64_t last, tp_channel_call *call)
 {
     tp_mutex_lock(&channel->out.lock);
-    tp_channel_status status =
-        TP_PEEK(channel->out.count) < last ? try_receive(channel, message) : TP_CHANNEL_WOULD_BLOCK;
+    tp_channel_status status = TP_PEEK(channel->out.count) < last ? peek(channel) : TP_CHANNEL_WOULD_BLOCK;
+    /* After the value was seen, so that a stop which came before its sending is seen too. */
+    if (status == TP_CHANNEL_DONE) {
+        bool is_stopped = call->stop_run && atomic_load(call->stop_run) == call->number;
+        status = is_stopped ? TP_CHANNEL_WOULD_BLOCK : try_receive(channel, &call->message);
+    }
     tp_mutex_unlock(&channel->out.lock);
     TP_CHAOS("channel.received");
     if (status == TP_CHANNEL_DONE) {
@@ -123,11 +127,11 @@ static tp_channel_status receive_value(tp_channel *channel, uint64_t last, tp_me
 
 static tp_channel_status withdraw(tp_channel *channel, uint64_t ticket)
 {
-    tp_message offer;
+    tp_channel_call offer = {0};
     if (receive_value(channel, ticket, &offer) != TP_CHANNEL_DONE) {
         return TP_CHANNEL_DONE;
     }
-    tp_message_free(&offer);
+    tp_message_free(&offer.message);
     return atomic_load(&channel->closed) ? TP_CHANNEL_CLOSED : TP_CHANNEL_WOULD_BLOCK;
 }
 
@@ -175,7 +179,7 @@ static tp_channel_status perform(tp_channel *channel, tp_channel_call *call)
     case TP_CHANNEL_WITHDRAW:
         return withdraw(channel, call->number);
     case TP_CHANNEL_RECEIVE:
-        return receive_value(channel, UINT64_MAX, &call->message);
+        return receive_value(channel, UINT64_MAX, call);
     case TP_CHANNEL_PEEK:
         return peek_value(channel);
     case TP_CHANNEL_INSPECT:

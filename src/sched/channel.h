@@ -40,6 +40,8 @@ typedef struct tp_channel_call {
     /* A send found a receiver asleep. */
     bool woke_receiver;
     uint64_t number;
+    /* If set, a receive takes nothing once this holds `number`: a cancelled task must not swallow a later value. */
+    _Atomic uint32_t *stop_run;
     tp_message message;
 } tp_channel_call;
 

@@ -130,10 +130,11 @@ void tp_seat_finish(tp_seat *seat, tp_result *result)
     } else if (!pool->transport->feed && tp_queue_is_empty(&pool->queue)) {
         tp_idle_begin(seat);
     }
-    count(seat, result->phase, items, result->metrics.items_done, 1);
+    int64_t is_ours = !tp_task_has_ended(task);
+    count(seat, result->phase, items, result->metrics.items_done, is_ours);
     seat->task = NULL;
     if (!tp_report_end(pool, task, TP_RUNNING, result->phase, TP_TASK_HELD_BY_WORKER)) {
-        count(seat, result->phase, items, result->metrics.items_done, -1);
+        count(seat, result->phase, items, result->metrics.items_done, -is_ours);
         let_go_of_stopped(pool, task);
     }
     offer_room(pool);

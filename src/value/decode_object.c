@@ -300,6 +300,34 @@ void tp_decode_step_in_object(tp_decoder *decoder, tp_decode_frame *frame)
     }
 }
 
+/* A key names a property in full, or the class's own by its plain name. */
+static zend_property_info *declared_as(const zend_class_entry *class, const zend_string *key)
+{
+    for (int i = 0; i < class->default_properties_count; i++) {
+        if (class->properties_info_table[i] && zend_string_equals(class->properties_info_table[i]->name, key)) {
+            return class->properties_info_table[i];
+        }
+    }
+    const char *last_nul = zend_memrchr(ZSTR_VAL(key), '\0', ZSTR_LEN(key));
+    const char *name = last_nul ? last_nul + 1 : ZSTR_VAL(key);
+    zend_property_info *property = zend_hash_str_find_ptr(&class->properties_info, name, strlen(name));
+    return property && !(property->flags & ZEND_ACC_STATIC) && property->offset != (uint32_t)-1 ? property : NULL;
+}
+
+static void assign_property(zend_object *object, zend_string *key, zval *given)
+{
+    zval value;
+    zend_property_info *property = declared_as(object->ce, key);
+    ZVAL_COPY_DEREF(&value, given);
+    if (!property) {
+        zend_hash_update(zend_std_get_properties(object), key, &value);
+    } else if (!ZEND_TYPE_IS_SET(property->type) || zend_verify_property_type(property, &value, true)) {
+        store_property(object, OBJ_PROP_TO_NUM(property->offset), &value);
+    } else {
+        zval_ptr_dtor(&value);
+    }
+}
+
 /* For a class that has __serialize() alone. */
 static void assign_properties(zend_object *object, HashTable *data)
 {
@@ -308,12 +336,8 @@ static void assign_properties(zend_object *object, HashTable *data)
     zval *value = NULL;
     ZEND_HASH_FOREACH_KEY_VAL (data, index, key, value) {
         zend_string *text = key ? zend_string_copy(key) : zend_long_to_str((zend_long)index);
-        const char *name =
-            ZSTR_VAL(text)[0] || !ZSTR_LEN(text) ? ZSTR_VAL(text) : zend_get_unmangled_property_name(text);
-        const zend_property_info *declared = zend_hash_str_find_ptr(&object->ce->properties_info, name, strlen(name));
-        ZVAL_DEREF(value);
         if (!EG(exception)) {
-            zend_update_property(declared ? declared->ce : object->ce, object, name, strlen(name), value);
+            assign_property(object, text, value);
         }
         zend_string_release(text);
     }

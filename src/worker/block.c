@@ -101,15 +101,40 @@ bool tp_block_is_interrupted(void)
     return EG(exception) != NULL;
 }
 
-static void dispatch_signals(void)
+void tp_block_guard_receive(tp_channel_call *call)
+{
+    tp_worker *worker = tp_this_worker;
+    /* A finally block of the stopped task may receive again. */
+    call->number = worker && !TP_PEEK(worker->stopper.noticed_at) ? TP_PEEK(worker->stopper.run) : 0;
+    call->stop_run = call->number ? &worker->link->control->stop_run : NULL;
+}
+
+/* Other scripts are spared the call in each wait. */
+static _Atomic bool has_signal_handlers;
+static zif_handler original_signal;
+
+static ZEND_NAMED_FUNCTION(noted_signal)
+{
+    has_signal_handlers = true;
+    original_signal(INTERNAL_FUNCTION_PARAM_PASSTHRU);
+}
+
+void tp_block_startup(void)
+{
+    original_signal = tp_replace_builtin("pcntl_signal", noted_signal);
+    tp_sleep_startup();
+}
+
+bool tp_block_dispatch_signals(void)
 {
     zval result;
-    if (zend_atomic_bool_load_ex(&EG(timed_out))) {
-        zend_timeout();
+    if (TP_LIKELY(!TP_PEEK(has_signal_handlers)) || !EG(active) || EG(exception)) {
+        return true;
     }
-    if (EG(active) && tp_call_builtin("pcntl_signal_dispatch", &result, 0, NULL)) {
+    if (tp_call_builtin("pcntl_signal_dispatch", &result, 0, NULL)) {
         zval_ptr_dtor(&result);
     }
+    return !EG(exception);
 }
 
 static bool spin(wait *state, tp_waiter *waiter)
@@ -148,10 +173,13 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         if (tp_wait_round(waiter, &condition, state, until, open_ended)) {
             continue;
         }
-        if (atomic_exchange(&waiter->abandoned, false)) {
+        if (atomic_exchange(&waiter->abandoned, false) && open_ended && condition.blocked_on == TP_BLOCKED_ON_CHANNEL) {
             return TP_WAIT_ABANDONED;
         }
-        dispatch_signals();
+        if (zend_atomic_bool_load_ex(&EG(timed_out))) {
+            zend_timeout();
+        }
+        tp_block_dispatch_signals();
         if (!worker && open_ended && !EG(exception) && tp_now() >= until && break_deadlock(state, waiter)) {
             slice = FIRST_SLICE / 4;
         }
@@ -164,6 +192,10 @@ tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time de
     tp_worker *worker = tp_this_worker;
     tp_waiter *waiter = this_waiter();
     wait state = {condition, context, worker && !worker->stopper.noticed_at ? &worker->stopper : NULL, false};
+    /* Before the first look, so that a handler that throws loses no value. */
+    if (!tp_block_dispatch_signals()) {
+        return TP_WAIT_INTERRUPTED;
+    }
     if (collect_and_check(&state) && state.is_ready) {
         return TP_WAIT_READY;
     }

@@ -3,6 +3,7 @@
 #define TP_WORKER_BLOCK_H
 
 #include "engine/compat.h"
+#include "sched/channel.h"
 #include "sched/pool.h"
 
 typedef enum {
@@ -22,6 +23,12 @@ void tp_block_quietly(const tp_condition *condition, void *context);
 void tp_watch_nothing(void *context, tp_waiter *waiter);
 /* True, with an exception, if the calling task is being stopped. */
 bool tp_block_is_interrupted(void);
+
+/* Keeps the receive from taking a value once the calling task has been cancelled. */
+void tp_block_guard_receive(tp_channel_call *call);
+/* Runs pending signal handlers, if the script has any. False if one threw. */
+bool tp_block_dispatch_signals(void);
+void tp_block_startup(void);
 
 /* Gives a new pool its owner, parent and root. While it is owned, the thread's waits collect its outcomes. */
 void tp_block_own_pool(tp_pool *pool);

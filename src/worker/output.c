@@ -7,6 +7,10 @@
 #include "base/fork.h"
 #include "worker/worker.h"
 
+#define PATIENCE_MS 20
+/* What a pipe that is writable at all takes without blocking. */
+#define SURE_TO_FIT 4096
+
 static sapi_module_struct server;
 static void (*redirected)(int descriptor, tp_text text);
 static unsigned redirected_generation;
@@ -19,13 +23,22 @@ void tp_output_redirect(void (*write)(int descriptor, tp_text text))
 
 void tp_output_write(int descriptor, tp_text text)
 {
+    tp_output_write_unless(descriptor, text, NULL, NULL);
+}
+
+void tp_output_write_unless(int descriptor, tp_text text, bool (*gives_up)(void *), void *context)
+{
     if (redirected && redirected_generation == tp_fork_generation) {
         redirected(descriptor, text);
         return;
     }
     tp_global_lock(TP_LOCK_OUTPUT);
     while (text.size) {
-        ssize_t written = write(descriptor, text.bytes, TP_MIN(text.size, INT_MAX));
+        if (gives_up && php_pollfd_for_ms(descriptor, POLLOUT, PATIENCE_MS) == 0) {
+            text.size = gives_up(context) ? 0 : text.size;
+            continue;
+        }
+        ssize_t written = write(descriptor, text.bytes, TP_MIN(text.size, gives_up ? SURE_TO_FIT : INT_MAX));
         if (written >= 0) {
             text = (tp_text){text.bytes + written, text.size - (size_t)written};
         } else if (errno == EAGAIN) {

@@ -13,6 +13,8 @@ void tp_output_shutdown(void);
 void tp_output_open_standard_streams(void);
 /* Any thread. */
 void tp_output_write(int descriptor, tp_text text);
+/* For a thread that no signal interrupts: while the reader stalls, it asks whether to drop the rest. */
+void tp_output_write_unless(int descriptor, tp_text text, bool (*gives_up)(void *), void *context);
 /* In a worker process, where it passes all output up. */
 void tp_output_redirect(void (*write)(int descriptor, tp_text text));
 

@@ -32,6 +32,7 @@ static void answer_until_gone(tp_agent *agent)
 
 static void bury(tp_agent *agent, tp_buffer *cause)
 {
+    atomic_fetch_add(&agent->epoch, 1);
     tp_mutex_lock(&agent->socket_lock);
     int process = agent->process;
     agent->process = 0;
@@ -63,7 +64,7 @@ static bool settle_estate(tp_agent *agent, const tp_buffer *cause)
     tp_gauge_fold(&agent->ledger, &memory->gauges, false);
     tp_gauge_unfold(&agent->ledger);
     memset(&memory->gauges, 0, sizeof(memory->gauges));
-    memory->down.reader_is_asleep = false;
+    memory->down.reader_is_asleep = memory->up.owns_pools = false;
     bool had_asked = agent->has_asked;
     agent->has_asked = false;
     return had_asked;
@@ -227,7 +228,7 @@ static bool is_stuck(tp_seat *seat, uint64_t *progress)
     tp_agent *agent = seat->transport_state;
     uint64_t epoch = agent->epoch;
     *progress += epoch;
-    if (agent->is_hungry) {
+    if (agent->is_hungry && !agent->memory->up.owns_pools) {
         return tp_queue_is_empty(&seat->pool->queue) && tp_queue_is_empty(&seat->inbox);
     }
     if (agent->memory->stuck_at == epoch) {

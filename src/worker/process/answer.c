@@ -106,6 +106,7 @@ static void use_channel(exchange *call, holding *held)
 {
     tp_channel *channel = (tp_channel *)held->handle;
     tp_channel_call use = {.operation = call->header.detail, .number = call->header.number};
+    use.stop_run = use.operation == TP_CHANNEL_RECEIVE && use.number ? &call->agent->memory->control.stop_run : NULL;
     if (!tp_draft_seal(&call->body, &use.message)) {
         use.status = TP_CHANNEL_NO_MEMORY;
     } else if (!tp_channel_try(channel, &use) && use.operation != TP_CHANNEL_WITHDRAW) {
@@ -150,6 +151,15 @@ static void act_for_seat(exchange *call)
     }
 }
 
+/* A worker that waits for its reply sends nothing, so a readable socket means that it has died. */
+static bool has_lost_interest(void *context)
+{
+    tp_agent *agent = context;
+    const tp_control *control = &agent->memory->control;
+    return control->abort || (control->stop_run && control->stop_run == agent->memory->started_run) ||
+           tp_socket_wait(agent->sockets[TP_WIRE_CALLS], 0);
+}
+
 static void answer(exchange *call)
 {
     tp_agent *agent = call->agent;
@@ -161,8 +171,9 @@ static void answer(exchange *call)
         call->reply.id = hold(agent, tp_pool_environment(agent->seat->pool));
         break;
     case TP_CALL_WRITE:
-        tp_output_write((int)call->header.detail,
-                        (tp_text){(const char *)call->body.bytes.bytes, call->body.bytes.size});
+        tp_output_write_unless((int)call->header.detail,
+                               (tp_text){(const char *)call->body.bytes.bytes, call->body.bytes.size},
+                               has_lost_interest, agent);
         break;
     case TP_CALL_FETCH:
         fetch(call);

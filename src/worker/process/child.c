@@ -26,7 +26,7 @@ static struct {
     tp_worker worker;
     tp_wire_memory *memory;
     tp_thread listener;
-    uint32_t orders_seen;
+    _Atomic uint32_t orders_seen;
     bool has_asked;
     tp_handle *environment;
     tp_draft large_job;
@@ -37,8 +37,17 @@ static void call_simply(tp_call_kind kind)
     tp_upstream_call((tp_frame_header){.kind = kind}, NULL, NULL);
 }
 
+static void note_pool(tp_pool *pool, void *found)
+{
+    (void)pool;
+    *(bool *)found = true;
+}
+
 static void post(bool has_result, bool wants_order)
 {
+    bool owns_pools = false;
+    tp_pools_visit(note_pool, &owns_pools);
+    TP_POKE(child.memory->up.owns_pools, owns_pools);
     child.memory->up.has_result = has_result;
     child.memory->up.wants_order = child.has_asked = wants_order;
     atomic_fetch_add(&child.memory->up.number, 1);
@@ -145,6 +154,8 @@ static void finish(tp_link *link, tp_result *result)
 static void expire(tp_link *link)
 {
     (void)link;
+    /* First, since the agent may be stuck in the task's output, and this call behind that. */
+    child.memory->control.stop_run = child.memory->started_run;
     call_simply(TP_CALL_EXPIRE);
 }
 
@@ -189,6 +200,10 @@ static bool is_all_stuck(void)
 {
     uint64_t before = 0;
     uint64_t after = 0;
+    /* Between tasks the main thread sleeps on the job bell, and only its own pools can be running. */
+    if (child.memory->down.reader_is_asleep) {
+        return child.memory->down.number == child.orders_seen && tp_family_is_stuck(&child.waiter);
+    }
     return tp_waiter_is_stuck(&child.waiter, &before) && !tp_stop_is_wanted(&child.worker.stopper) &&
            tp_family_is_stuck(&child.waiter) && tp_waiter_is_stuck(&child.waiter, &after) && before == after;
 }

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/socket.h"
 #include "sched/channel.h"
+#include "worker/worker.h"
 
 #define SOCKET (TP_FIRST_INHERITED_DESCRIPTOR + TP_WIRE_CALLS)
 
@@ -118,12 +119,14 @@ static void call_channel(tp_channel *channel, tp_channel_call *call)
         call->status = TP_CHANNEL_NO_MEMORY;
         return;
     }
+    /* The submitter knows only the runs of this process's own worker. */
+    bool is_foreign_run = call->operation == TP_CHANNEL_RECEIVE && (!tp_this_worker || tp_this_worker->link->pool);
     tp_draft received;
     tp_draft_init(&received, TP_MEM_CHANNELS);
     tp_frame_header reply = tp_upstream_call((tp_frame_header){.kind = TP_CALL_CHANNEL,
                                                                .id = tp_channel_handle(channel)->id,
                                                                .detail = call->operation,
-                                                               .number = call->number},
+                                                               .number = is_foreign_run ? 0 : call->number},
                                              sends ? &call->message : NULL, &received);
     call->status = reply.detail;
     call->number = reply.number;

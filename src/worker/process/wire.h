@@ -55,6 +55,7 @@ typedef struct {
     TP_LINE_GAP(before_up);
     struct {
         _Atomic uint32_t number;
+        _Atomic bool owns_pools;
         bool wants_order, has_result, restarts;
         /* The outcome came ahead, by a call. */
         bool is_large;
