@@ -19,6 +19,8 @@ function require_library(string $folder, string $package): void
     }
     // Debian's autoloaders find each other through the include path.
     set_include_path('/usr/share/php');
+    // They were written for Debian's PHP, and a newer one finds much to deprecate. Workers inherit both settings.
+    error_reporting(error_reporting() & ~E_DEPRECATED);
     require_once $autoloader;
 }
 
