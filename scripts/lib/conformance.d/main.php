@@ -8,28 +8,12 @@ namespace Conformance;
 
 use TaskPool\Pool;
 
-const REQUIRED_PERCENT = 99;
-
 require '/usr/share/php/PhpParser/autoload.php';
-foreach (['Excluded', 'Run', 'Test', 'Transcript', 'Verdict', 'Wrapper'] as $class) {
-    require __DIR__ . "/$class.php";
+foreach (['Excluded', 'Run', 'Test', 'Transcript', 'Verdict', 'Wrapper', 'find_tests'] as $file) {
+    require __DIR__ . "/$file.php";
 }
 
-/** @param list<string> $paths @return array<string, string> The files, by their names below $root. */
-function find_tests(string $root, array $paths): array
-{
-    $tests = [];
-    foreach ($paths as $path) {
-        $path = realpath("$root/$path") ?: throw new \InvalidArgumentException("There is no $path in Zend/tests");
-        $files = is_dir($path) ? new \RecursiveIteratorIterator(new \RecursiveDirectoryIterator($path)) : [$path => 1];
-        foreach (preg_grep('/\.phpt$/', array_keys(iterator_to_array($files))) as $file) {
-            $tests[substr($file, strlen($root) + 1)] = $file;
-        }
-    }
-    ksort($tests);
-    return $tests;
-}
-
+$requiredPercent = 99;
 $root = realpath($argv[1]);
 $separator = array_search('--', $argv, true);
 $options = array_slice($argv, $separator + 1);
@@ -55,7 +39,7 @@ printf("\n%d tests, of which %d cannot be wrapped:\n", count($tests), count($exc
 foreach (array_count_values($exclusions) as $reason => $count) {
     printf("%6d  %s\n", $count, $reason);
 }
-printf("%d compared: %.2f%% agree (%d%% must), ", $compared, $percent, REQUIRED_PERCENT);
+printf("%d compared: %.2f%% agree (%d%% must), ", $compared, $percent, $requiredPercent);
 printf("%d differ, %d crash (none may)\n", $counts['Differs'], $counts['Crashes']);
 printf("%d passed, %d failed\n", $counts['Agrees'], $failed);
-exit($percent >= REQUIRED_PERCENT && $counts['Crashes'] === 0 ? 0 : 1);
+exit($percent >= $requiredPercent && $counts['Crashes'] === 0 ? 0 : 1);
