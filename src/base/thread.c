@@ -1,5 +1,7 @@
 #include "base/thread.h"
 
+void (*tp_on_kick_in_generated_code)(void);
+
 #ifdef _WIN32
 
 #include <errno.h>
@@ -79,6 +81,9 @@ void tp_thread_absorb_kicks(void)
 
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 /* Ignored by default and almost never used, so borrowing it disturbs nobody. */
@@ -201,9 +206,49 @@ tp_thread tp_thread_self(void)
     return (tp_thread){.id = pthread_self()};
 }
 
-static void on_kick(int signal_number)
+#if defined(TP_LINUX) && defined(__x86_64__)
+
+static _Atomic uintptr_t generated_from, generated_to;
+
+/* OPcache's JIT buffer is the process's one mapping that is both shared and executable. */
+static void find_generated_code(void)
+{
+    static atomic_flag has_looked = ATOMIC_FLAG_INIT;
+    FILE *maps = atomic_flag_test_and_set(&has_looked) ? NULL : fopen("/proc/self/maps", "re");
+    for (char line[512]; maps && fgets(line, sizeof(line), maps);) {
+        char *rest = NULL;
+        uintptr_t from = strtoull(line, &rest, 16);
+        uintptr_t to = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+        if (to && strlen(rest) > 4 && rest[3] == 'x' && rest[4] == 's') {
+            generated_from = from;
+            generated_to = to;
+        }
+    }
+    if (maps) {
+        (void)fclose(maps);
+    }
+}
+
+static bool is_in_generated_code(const ucontext_t *context)
+{
+    uintptr_t address = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+    return address >= generated_from && address < generated_to;
+}
+
+#else
+
+#define find_generated_code() ((void)0)
+#define is_in_generated_code(context) ((void)(context), false)
+
+#endif
+
+static void on_kick(int signal_number, siginfo_t *information, void *context)
 {
     (void)signal_number;
+    (void)information;
+    if (is_in_generated_code(context) && tp_on_kick_in_generated_code) {
+        tp_on_kick_in_generated_code();
+    }
 }
 
 void tp_thread_kick(const tp_thread *thread)
@@ -211,10 +256,12 @@ void tp_thread_kick(const tp_thread *thread)
     struct sigaction action;
     sigaction(KICK_SIGNAL, NULL, &action);
     if (action.sa_handler == SIG_DFL) {
-        action = (struct sigaction){.sa_handler = on_kick};
+        /* Not blocked meanwhile, since the handler may never return. */
+        action = (struct sigaction){.sa_sigaction = on_kick, .sa_flags = SA_SIGINFO | SA_NODEFER};
+        find_generated_code();
         sigaction(KICK_SIGNAL, &action, NULL);
     }
-    if (action.sa_handler == on_kick) {
+    if (action.sa_sigaction == on_kick) {
         pthread_kill(thread->id, KICK_SIGNAL);
     }
 }

@@ -41,6 +41,9 @@ void tp_thread_yield(void);
 tp_thread tp_thread_self(void);
 /* Makes the thread's blocking system call, if any, fail with EINTR. Does nothing where that cannot be done. */
 void tp_thread_kick(const tp_thread *thread);
+/* Runs in the signal handler of a kick that found its thread in JIT-compiled code, which holds no locks. x86-64 Linux.
+ */
+extern void (*tp_on_kick_in_generated_code)(void);
 /* Takes delivery of any kick sent so far, so that it cannot disturb what this thread does next. */
 void tp_thread_absorb_kicks(void);
 

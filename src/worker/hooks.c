@@ -73,8 +73,16 @@ static void on_throw(zend_object *exception)
     }
 }
 
+static void on_kick_in_generated_code(void)
+{
+    if (tp_this_worker) {
+        tp_stopper_note_kick(&tp_this_worker->stopper);
+    }
+}
+
 void tp_hooks_startup(void)
 {
+    tp_on_kick_in_generated_code = on_kick_in_generated_code;
     next_interrupt = zend_interrupt_function;
     next_error = zend_error_cb;
     next_throw = zend_throw_exception_hook;

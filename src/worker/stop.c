@@ -5,6 +5,7 @@
 #include "engine/frames.h"
 
 #define RETRY TP_MILLISECOND
+#define MOST_KICKS_IGNORED 10
 /* A worker that has not looked up for this long is taken to be in a system call. */
 #define KICK_AFTER (20 * TP_MILLISECOND)
 /* No longer: a socket read starts its timeout again after each kick, and would never end. */
@@ -57,6 +58,7 @@ void tp_stopper_begin(tp_stopper *stopper, uint32_t run)
 {
     TP_CHAOS("stop.begin");
     TP_POKE(stopper->noticed_at, 0);
+    TP_POKE(stopper->kicks_ignored, 0);
     atomic_store(&stopper->run, run);
     /* The nudge may have come before there was anything to stop. */
     if (TP_UNLIKELY(tp_stop_is_wanted(stopper))) {
@@ -90,20 +92,35 @@ bool tp_stopper_end(tp_stopper *stopper)
     return was_wanted;
 }
 
+static void bail_out(void)
+{
+    zend_objects_store_mark_destructed(&EG(objects_store));
+    zend_bailout();
+}
+
+/* The tracing JIT can link traces into a cycle that never checks for interrupts, not even for PHP's own time limit. */
+void tp_stopper_note_kick(tp_stopper *stopper)
+{
+    if (tp_stop_is_wanted(stopper) && ++stopper->kicks_ignored > MOST_KICKS_IGNORED && EG(bailout)) {
+        stopper->kicks_ignored = 0;
+        bail_out();
+    }
+}
+
 bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame)
 {
     if (!frame || !tp_stop_is_wanted(stopper)) {
         return false;
     }
     tp_time now = tp_now();
+    stopper->kicks_ignored = 0;
     if (!stopper->noticed_at) {
         stopper->noticed_at = now;
         tp_stopper_nudge(stopper);
     }
     tp_time resisted = now - stopper->noticed_at;
     if (resisted > TP_STOP_BAILOUT) {
-        zend_objects_store_mark_destructed(&EG(objects_store));
-        zend_bailout();
+        bail_out();
     }
     return resisted > TP_STOP_GRACE || !tp_frames_are_cleaning_up(frame);
 }

@@ -25,6 +25,8 @@ typedef struct {
     _Atomic uint32_t run;
     _Atomic tp_time deadline, noticed_at;
     _Atomic bool expired;
+    /* Kicks that found it in compiled code since it last looked up. */
+    _Atomic unsigned kicks_ignored;
 } tp_stopper;
 
 void tp_stopper_init(tp_stopper *stopper, tp_link *link);
@@ -37,6 +39,8 @@ void tp_stopper_begin(tp_stopper *stopper, uint32_t run);
 void tp_stopper_set_deadline(tp_stopper *stopper, tp_time deadline);
 /* Says whether the run was to stop. Nothing meant for it can hit the next. */
 bool tp_stopper_end(tp_stopper *stopper);
+/* For tp_on_kick_in_generated_code. It may bail out. */
+void tp_stopper_note_kick(tp_stopper *stopper);
 /* Whether these frames are to be unwound now. It may bail out instead. */
 bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame);
 
