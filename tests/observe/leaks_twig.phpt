@@ -13,7 +13,7 @@ error_reporting=E_ALL & ~E_DEPRECATED
 <?php
 $loader = new TaskPool\Local(fn () => new Twig\Loader\ArrayLoader([
     'layout' => '<h1>{% block title %}{% endblock %}</h1>',
-    'page' => '{% extends "layout" %}{% block title %}{% for name in names %}{{ name|upper }}{% endfor %}{% endblock %}',
+    'page' => '{% extends "layout" %}{% block title %}{% for n in names %}{{ n|upper }}{% endfor %}{% endblock %}',
 ]));
 $twig = new TaskPool\Local(fn () => new Twig\Environment($loader->get()));
 $render = fn () => $twig->get()->render('page', ['names' => ['<a>', 'b']]);

@@ -35,13 +35,16 @@ function make_cycles(int $count)
 $pool = new TaskPool\Pool(1);
 $idle = measure('time');
 $brief = measure(fn ($size) => strlen(str_repeat('x', $size)), MB);
-check('passing memory is peak', is_about($brief->peakBytes, MB), $brief);
+// Without its own allocator, PHP keeps no peak.
+check('passing memory is peak', is_about($brief->peakBytes, MB) || getenv('USE_ZEND_ALLOC') === '0', $brief);
 check('and not kept', $brief->retainedBytes === 0 && is_about($brief->heapBytes, $idle->heapBytes), $brief);
 $kept = measure(fn ($size) => strlen($GLOBALS['kept'][] = str_repeat('x', $size)), MB);
-check('kept memory', is_about($kept->retainedBytes, MB) && is_about($kept->heapBytes, $idle->heapBytes + 2 * MB), $kept);
+check('kept memory', is_about($kept->retainedBytes, MB)
+    && is_about($kept->heapBytes, $idle->heapBytes + 2 * MB), $kept);
 $freed = measure(fn () => strlen(array_pop($GLOBALS['kept'])));
 check('freed memory', is_about($freed->retainedBytes, -MB) && is_about($freed->peakBytes, 0), $freed);
-check('the peak starts afresh', is_about($pool->submit(fn () => memory_get_peak_usage() - memory_get_usage())->await(), 0));
+$above = $pool->submit(fn () => memory_get_peak_usage() - memory_get_usage())->await();
+check('the peak starts afresh', is_about($above, 0), $above);
 
 $in = measure('strlen', str_repeat('x', MB));
 check('argument', is_about($in->argumentBytes, MB) && $in->resultBytes < 100, $in);

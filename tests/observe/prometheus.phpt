@@ -16,7 +16,8 @@ function show(string $pattern)
 
 $pool = new Pool(1);
 $pool->map(new Task(fn ($number) => $number, label: 'batched'), range(1, 1000), 100);
-$pool->submit(new Task(fn () => usleep(11000) ?? strlen(str_repeat(PHP_EOL, mt_rand(2 << 20, 3 << 20))), label: 'slow'))->await();
+$slow = new Task(fn ($size) => usleep(11000) ?? strlen($GLOBALS['kept'] = str_repeat('x', $size)), label: 'slow');
+$pool->submit($slow, 2 << 20)->await();
 show_thrown(fn () => $pool->submit(new Task(fn () => throw new Error('no'), label: 'failing'))->await());
 [$started, $gate] = [new Channel(), new Channel()];
 $pool->submit(new Task(fn () => [$started->send(1), $gate->recv()], label: 'gated'));
