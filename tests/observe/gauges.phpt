@@ -37,7 +37,8 @@ $spiked = memory()['channels'];
 check('max has the spike', $spiked->max >= 8 * MB && $spiked->live < MB && $spiked->average < 8 * MB, $spiked);
 $pool->submit(fn ($size) => strlen(str_repeat('x', $size)), 30 * MB)->await();
 $spiked = memory()['worker_heaps'];
-check('in a worker too', $spiked->live < 10 * MB && ($spiked->max >= 30 * MB || is_sanitized()), $spiked);
+$seesChunks = !PHP_DEBUG && getenv('USE_ZEND_ALLOC') !== '0';
+check('in a worker too', $spiked->live < 10 * MB && ($spiked->max >= 30 * MB || !$seesChunks), $spiked);
 show_growth('after the spikes');
 
 $channel->send($large);
