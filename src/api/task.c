@@ -35,7 +35,6 @@ static bool to_closure(zval *closure, zval *callable, uint32_t position, const c
         return true;
     }
     char *error = NULL;
-    ZVAL_UNDEF(closure);
     if (zend_is_callable_ex(callable, NULL, 0, NULL, NULL, &error)) {
         zend_function *convert = zend_hash_str_find_ptr(&zend_ce_closure->function_table, ZEND_STRL("fromcallable"));
         zend_call_known_function(convert, NULL, zend_ce_closure, closure, 1, callable, NULL);
@@ -180,7 +179,7 @@ ZEND_METHOD(TaskPool_Task, __construct)
     bool no_memory_limit = true;
     bool captures_output = false;
     zend_object *object = Z_OBJ_P(ZEND_THIS);
-    zval closure;
+    zval closure = {0};
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "z|d!S!l!b", &callable, &timeout, &no_timeout, &label, &memory_limit,
                               &no_memory_limit, &captures_output) == FAILURE ||
         !tp_require_unconstructed(object, !Z_ISUNDEF_P(OBJ_PROP_NUM(object, CLOSURE))) ||
