@@ -1,5 +1,7 @@
 --TEST--
 maxTasksPerWorker, maxWorkerMemory and reload() give fresh workers, and lose no task
+--INI--
+opcache.revalidate_freq=0
 --FILE--
 <?php
 
@@ -37,6 +39,8 @@ echo 'running: ', $running->await(), ', queued: ', $queued->await(), "\n";
 
 $file = temporary_folder() . '/bootstrap.php';
 file_put_contents($file, '<?php function version() { return 1; }');
+// OPcache tells versions apart by their time, in whole seconds.
+touch($file, time() - 60);
 $pool = new Pool(2, bootstrap: $file);
 echo implode(' ', $pool->broadcast(fn () => version())), "\n";
 file_put_contents($file, '<?php function version() { return 22; }');
