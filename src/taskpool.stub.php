@@ -93,10 +93,20 @@ final class Pool
      * A lazy map(): reads $items only a bounded way ahead, so an endless generator runs in constant memory.
      * Dropping the iterator cancels the rest.
      */
-    public function stream(callable|Task $task, iterable $items, bool $ordered = true, ?int $batchSize = null): \Iterator {}
+    public function stream(
+        callable|Task $task,
+        iterable $items,
+        bool $ordered = true,
+        ?int $batchSize = null,
+    ): \Iterator {}
 
     /** As stream(), but yields key => ended Future, so that one item's failure does not stop the others. */
-    public function settle(callable|Task $task, iterable $items, bool $ordered = true, ?int $batchSize = null): \Iterator {}
+    public function settle(
+        callable|Task $task,
+        iterable $items,
+        bool $ordered = true,
+        ?int $batchSize = null,
+    ): \Iterator {}
 
     /** Runs the task once in every worker and returns the list of results. */
     public function broadcast(callable|Task $task, mixed ...$args): array {}

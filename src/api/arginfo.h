@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: d2bb892ad17f7d9039bcc1b9a61620a150a1ca87 */
+ * Stub hash: a6fb7c3e724c1f191709bb12f19fe4c5ef74b01e */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()

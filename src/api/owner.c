@@ -257,15 +257,20 @@ void tp_owner_finish(tp_owner *owner)
     tp_run_aside_from_exception(finish_now, owner);
 }
 
+static zend_never_inline void finish_despite_bailout(tp_owner *owner)
+{
+    zend_try
+    {
+        tp_owner_finish(owner);
+    }
+    zend_end_try();
+}
+
 void tp_owners_end_request(void)
 {
     for (tp_owner *owner = NULL; (owner = (tp_owner *)owners.first);) {
         owner->references++;
-        zend_try
-        {
-            tp_owner_finish(owner);
-        }
-        zend_end_try();
+        finish_despite_bailout(owner);
         tp_owner_abandon(owner);
         tp_owner_release(owner);
     }

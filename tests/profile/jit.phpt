@@ -3,7 +3,10 @@ Code that the JIT compiled is sampled too
 --EXTENSIONS--
 taskpool
 --SKIPIF--
-<?php if (ini_get('opcache.jit') === false) exit('skip this PHP has no JIT'); ?>
+<?php
+
+echo ini_get('opcache.jit') === false ? 'skip this PHP has no JIT' : '';
+?>
 --INI--
 opcache.enable=1
 opcache.enable_cli=1

@@ -144,6 +144,8 @@ static void finish(tp_link *link, tp_result *result)
     if (!tp_message_handle_count(&result->outcome)) {
         tp_message_free(&result->outcome);
     }
+    /* What the task let go of is free by the time that it is seen to have ended. */
+    tp_upstream_settle_releases();
     post(true, !result->restarts);
     tp_message_free(&result->outcome);
     if (result->restarts || result->metrics.wall_time > LONG_TASK_SECONDS) {

@@ -11,6 +11,7 @@
 /* Held from a call to the end of its reply. */
 static tp_mutex wire_lock;
 static unsigned generation;
+static _Atomic bool has_unsettled_release;
 
 void tp_upstream_die(void)
 {
@@ -32,6 +33,7 @@ static tp_frame_header exchange(tp_frame_header header, const tp_message *messag
         is_alive =
             tp_socket_read(SOCKET, &reply, sizeof(reply)) && (!body || tp_wire_receive_body(SOCKET, &reply, body, ids));
     }
+    has_unsettled_release = header.kind == TP_CALL_RELEASE || (header.kind == TP_CALL_RING && has_unsettled_release);
     if (!is_alive) {
         tp_upstream_die();
     }
@@ -57,6 +59,13 @@ tp_frame_header tp_upstream_call(tp_frame_header header, const tp_message *messa
     }
     tp_buffer_free(&ids);
     return answer;
+}
+
+void tp_upstream_settle_releases(void)
+{
+    if (has_unsettled_release) {
+        exchange((tp_frame_header){.kind = TP_CALL_SYNC}, NULL, (tp_text){0}, NULL, NULL);
+    }
 }
 
 void tp_upstream_call_with_bytes(tp_frame_header header, tp_text bytes)
