@@ -73,6 +73,13 @@ void tp_thread_kick(const tp_thread *thread)
     (void)thread;
 }
 
+bool tp_thread_may_run_generated_code(const tp_thread *thread, int64_t *cpu_seen)
+{
+    (void)thread;
+    *cpu_seen = 0;
+    return false;
+}
+
 void tp_thread_absorb_kicks(void)
 {
 }
@@ -85,6 +92,7 @@ void tp_thread_absorb_kicks(void)
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 /* Ignored by default and almost never used, so borrowing it disturbs nobody. */
 #define KICK_SIGNAL SIGURG
@@ -235,10 +243,31 @@ static bool is_in_generated_code(const ucontext_t *context)
     return address >= generated_from && address < generated_to;
 }
 
+bool tp_thread_may_run_generated_code(const tp_thread *thread, int64_t *cpu_seen)
+{
+    /* Well above what taking a kick costs a sleeping thread. */
+    const int64_t least_nanoseconds = 200000;
+    clockid_t clock = 0;
+    struct timespec used;
+    if (!generated_to || pthread_getcpuclockid(thread->id, &clock) != 0 || clock_gettime(clock, &used) != 0) {
+        return false;
+    }
+    int64_t before = *cpu_seen;
+    *cpu_seen = used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
+    return *cpu_seen - before > least_nanoseconds;
+}
+
 #else
 
 #define find_generated_code() ((void)0)
 #define is_in_generated_code(context) ((void)(context), false)
+
+bool tp_thread_may_run_generated_code(const tp_thread *thread, int64_t *cpu_seen)
+{
+    (void)thread;
+    *cpu_seen = 0;
+    return false;
+}
 
 #endif
 

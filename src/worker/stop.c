@@ -5,7 +5,7 @@
 #include "engine/frames.h"
 
 #define RETRY TP_MILLISECOND
-#define MOST_KICKS_IGNORED 10
+#define MOST_KICKS_IGNORED 3
 /* A worker that has not looked up for this long is taken to be in a system call. */
 #define KICK_AFTER (20 * TP_MILLISECOND)
 /* No longer: a socket read starts its timeout again after each kick, and would never end. */
@@ -27,11 +27,13 @@ static tp_time interrupt(tp_timer *timer, tp_time now)
     tp_waiter_wake(stopper->link->waiter);
     tp_time noticed_at = stopper->noticed_at;
     tp_time kicks_from = noticed_at ? noticed_at + TP_STOP_GRACE : stopper->wanted_since + KICK_AFTER;
-    if (now > kicks_from && now < kicks_from + KICK_FOR) {
+    /* A JIT cycle may spend most of its time in the engine, where a kick cannot end it, so those kicks go on. */
+    bool may_cycle = now > kicks_from && tp_thread_may_run_generated_code(&stopper->thread, &stopper->cpu_seen);
+    if (may_cycle || (now > kicks_from && now < kicks_from + KICK_FOR)) {
         tp_thread_kick(&stopper->thread);
     }
     /* A native call that outlasts all this is not worth a thousand wake-ups a second. */
-    return now + (now < kicks_from + TP_STOP_KILL ? RETRY : KICK_AFTER);
+    return now + (may_cycle || now < kicks_from + TP_STOP_KILL ? RETRY : KICK_AFTER);
 }
 
 void tp_stopper_init(tp_stopper *stopper, tp_link *link)

@@ -21,6 +21,7 @@ typedef struct {
     zend_executor_globals *engine;
     tp_thread thread;
     tp_time wanted_since;
+    int64_t cpu_seen;
     /* The running task, or 0 for the worker's own code, which only an abort stops. */
     _Atomic uint32_t run;
     _Atomic tp_time deadline, noticed_at;

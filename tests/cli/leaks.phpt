@@ -18,7 +18,9 @@ file_put_contents('leaky.php', <<<'PHP'
     };
     PHP);
 file_put_contents('bootstrap.php', '<?php $GLOBALS["ready"] = true;');
-file_put_contents('clean.php', '<?php return new TaskPool\Task(fn () => $GLOBALS["ready"] ?? throw new Error("no"));');
+file_put_contents('clean.php', <<<'PHP'
+    <?php return new TaskPool\Task(fn () => $GLOBALS["ready"] ?? throw new Error("cold"));
+    PHP);
 file_put_contents('nothing.php', '<?php return 42;');
 
 taskpool('leaks leaky.php');

@@ -7,7 +7,13 @@ use TaskPool\Pool;
 
 require __DIR__ . '/harness.inc';
 
-check_shape('dropped future', fn (Pool $pool) => $pool->submit(fn ($text) => $text, str_repeat('x', 300)));
+check_shape('dropped future', function (Pool $pool, int $number) {
+    $pool->submit(fn ($text) => $text, str_repeat('x', 300));
+    /* The queue keeps room for its longest backlog, so each window must have the same. */
+    if ($number % 20 === 0) {
+        $pool->submit('time')->await();
+    }
+});
 
 $warnings = 0;
 set_error_handler(function () use (&$warnings) {

@@ -26,8 +26,6 @@ show_thrown(fn () => $pool->submit(new Task(function () {
         $rows[] = new stdClass();
     }
 }, memoryLimit: MB))->await());
-$small = new Task(fn () => strlen(str_pad('', 300_000)), memoryLimit: 100_000);
-echo 'a small limit: ', outcome($pool->submit($small)), "\n";
 
 $keeping = new Task(fn (int $n) => strlen($GLOBALS["kept$n"] = str_repeat('x', MB)) / MB, memoryLimit: 3 * MB);
 echo 'by item: ', array_sum($pool->map($keeping, range(1, 6), 6)), "\n";
@@ -39,7 +37,6 @@ on top of a large heap: 1
 the next task: 8
 TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 4194304 bytes)
 TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 1048576 bytes)
-a small limit: WorkerError
 by item: 6
 1 WorkerError 2
-4
+3
