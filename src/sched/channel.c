@@ -4,6 +4,8 @@
 #include "base/fork.h"
 
 #define SEGMENT_SLOTS 32
+/* Many channels only ever carry a reply, so the first values need no segment. */
+#define OWN_SLOTS 2
 
 typedef struct segment {
     struct segment *next;
@@ -32,10 +34,22 @@ struct tp_channel {
     _Atomic bool closed;
     segment *first_segment;
     tp_watch_list readable, writable;
+    tp_message own_slots[OWN_SLOTS];
     channel_end in, out;
 };
 
 tp_watch_list tp_stand_in_watches;
+
+static bool starts_segment(uint64_t position)
+{
+    return position % SEGMENT_SLOTS == OWN_SLOTS;
+}
+
+static tp_message *slot_at(tp_channel *channel, const channel_end *end, uint64_t position)
+{
+    return position < OWN_SLOTS ? &channel->own_slots[position]
+                                : &end->segment->slots[(position - OWN_SLOTS) % SEGMENT_SLOTS];
+}
 
 static tp_channel_status try_send(tp_channel *channel, tp_channel_call *call)
 {
@@ -48,7 +62,7 @@ static tp_channel_status try_send(tp_channel *channel, tp_channel_call *call)
     if (sent - in->other_count >= limit && sent - (in->other_count = atomic_load(&channel->out.count)) >= limit) {
         return TP_CHANNEL_WOULD_BLOCK;
     }
-    if (sent % SEGMENT_SLOTS == 0) {
+    if (starts_segment(sent)) {
         segment *fresh = TP_CHAOS_FAILS("channel.alloc") ? NULL : tp_alloc(TP_MEM_CHANNELS, sizeof(segment));
         if (!fresh) {
             return TP_CHANNEL_NO_MEMORY;
@@ -56,7 +70,7 @@ static tp_channel_status try_send(tp_channel *channel, tp_channel_call *call)
         *(in->segment ? &in->segment->next : &channel->first_segment) = fresh;
         in->segment = fresh;
     }
-    in->segment->slots[sent % SEGMENT_SLOTS] = call->message;
+    *slot_at(channel, in, sent) = call->message;
     call->message = (tp_message){0};
     call->number = sent + 1;
     atomic_store(&in->count, sent + 1);
@@ -87,12 +101,12 @@ static tp_channel_status try_receive(tp_channel *channel, tp_message *message)
     if (status != TP_CHANNEL_DONE) {
         return status;
     }
-    if (received % SEGMENT_SLOTS == 0) {
+    if (starts_segment(received)) {
         segment *spent = out->segment;
         out->segment = spent ? spent->next : channel->first_segment;
         tp_free(TP_MEM_CHANNELS, spent, sizeof(segment));
     }
-    *message = out->segment->slots[received % SEGMENT_SLOTS];
+    *message = *slot_at(channel, out, received);
     atomic_store(&out->count, received + 1);
     return TP_CHANNEL_DONE;
 }

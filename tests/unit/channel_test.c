@@ -78,8 +78,13 @@ static void an_offer_is_either_received_or_withdrawn(void)
 static void a_send_with_no_memory_keeps_its_message(void)
 {
     channel = tp_channel_create(1);
-    tp_channel_call call = {.operation = TP_CHANNEL_SEND, .message = message_of(9)};
     tp_chaos_configure("1,channel.alloc=fail:1000");
+    /* The first two values need no allocation. */
+    for (int i = 0; i < 2; i++) {
+        tp_channel_call early = {.operation = TP_CHANNEL_SEND, .message = message_of(8)};
+        CHECK(tp_channel_try(channel, &early) && early.status == TP_CHANNEL_DONE && receives(8));
+    }
+    tp_channel_call call = {.operation = TP_CHANNEL_SEND, .message = message_of(9)};
     CHECK(tp_channel_try(channel, &call) && call.status == TP_CHANNEL_NO_MEMORY);
     tp_chaos_configure(NULL);
     CHECK(tp_channel_try(channel, &call) && receives(9));
