@@ -11,7 +11,8 @@ function run_case(Closure $case, string $chaos, bool $thrice = false): void
     // Worker processes read it at start-up.
     putenv('TASKPOOL_CHAOS=' . ($isTestBuild ? $chaos : ''));
     $growth = [];
-    while (count($growth) < ($thrice ? 3 : 1)) {
+    // A full code cache takes up to three rounds to admit new code, so a case that still grows then goes on.
+    while (count($growth) < ($thrice ? 3 : 1) || ($thrice && min($growth) > 0 && count($growth) < 6)) {
         [$before, $code] = [gauges(), TaskPool\memory()['code']->live];
         $isTestBuild && TaskPool\Testing\chaos($chaos);
         $case();

@@ -103,6 +103,16 @@ ZEND_METHOD(TaskPool_Pool, trySubmit)
     submit(INTERNAL_FUNCTION_PARAM_PASSTHRU, false);
 }
 
+/* Nobody could await or cancel the parts of a broadcast that failed halfway. */
+static void withdraw(tp_pool *pool, zval *futures)
+{
+    zval *future = NULL;
+    ZEND_HASH_FOREACH_VAL (Z_ARR_P(futures), future) {
+        tp_pool_cancel(pool, tp_future_from(future)->task);
+    }
+    ZEND_HASH_FOREACH_END();
+}
+
 static bool submit_to_all(submission *call, const tp_message *message, zval *futures)
 {
     tp_pool *pool = call->owner->pool;
@@ -113,6 +123,7 @@ static bool submit_to_all(submission *call, const tp_message *message, zval *fut
         tp_draft_init(&draft, TP_MEM_ARGUMENTS);
         tp_draft_put_message(&draft, message);
         if (!tp_draft_seal(&draft, &copy) || !submit_message(call, &copy, &pool->seats[i], &future)) {
+            withdraw(pool, futures);
             tp_throw_out_of_memory();
             return false;
         }
