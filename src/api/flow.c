@@ -236,7 +236,11 @@ static void learn_from(tp_flow *flow, tp_batch *batch)
         return;
     }
     flow->item_time = TP_MAX(tp_duration(metrics->wall_time) / metrics->items_done, 1);
-    uint64_t affordable = (uint64_t)(flow->target_time / flow->item_time);
+    flow->time_so_far += tp_duration(metrics->wall_time);
+    flow->items_so_far += metrics->items_done;
+    /* A run of cheap items says little where others were dear, and two dear ones in a batch cannot run at once. */
+    uint64_t affordable =
+        (uint64_t)(flow->target_time / TP_MAX(flow->item_time, flow->time_so_far / flow->items_so_far));
     uint64_t proven = TP_MAX((uint64_t)metrics->items_done * GROWTH, flow->size);
     flow->size = (uint32_t)TP_MAX(TP_MIN(TP_MIN(affordable, proven), flow->largest_size), 1);
     if (metrics->items_done < batch->count) {

@@ -51,6 +51,8 @@ typedef struct {
     tp_list batches;
     uint32_t fixed_size, size, largest_size;
     tp_time target_time, item_time;
+    tp_time time_so_far;
+    int64_t items_so_far;
     /* Why the source ended early; it is thrown after the batches before it. */
     zend_object *failure;
 } tp_flow;

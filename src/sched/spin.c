@@ -1,5 +1,6 @@
 #include "sched/spin.h"
 
+#include "base/cpus.h"
 #include "base/thread.h"
 
 /* A few times what it costs to park and be woken. */
@@ -23,6 +24,7 @@ static tp_time yield(tp_spinner *spinner, tp_time before)
     spinner->crowded = now - before > SWITCHED_YIELD;
     if (now - before > COSTLY_YIELD) {
         spinner->no_yield_until = now + TP_MIN((now - before) * YIELD_BAN_FACTOR, LONGEST_YIELD_BAN);
+        spinner->has_one_cpu = tp_cpu_affinity_count() == 1;
     }
     return now;
 }
@@ -50,6 +52,8 @@ static bool spin_for(tp_spinner *spinner, tp_time budget, bool (*ready)(void *),
             if (ready(context)) {
                 return true;
             }
+        } else if (spinner->has_one_cpu && now < spinner->no_yield_until) {
+            return ready(context);
         } else if (check_briefly(ready, context)) {
             return true;
         } else {

@@ -10,6 +10,8 @@ typedef struct {
     unsigned failures;
     /* The last yield ran another thread, so the other side probably shares our CPU. */
     bool crowded;
+    /* As of the last ban on yielding. The other side then cannot run until we park. */
+    bool has_one_cpu;
     tp_time no_yield_until;
 } tp_spinner;
 
