@@ -26,8 +26,13 @@ check_death('memory limit', new Task(fn () => str_repeat('x', 1 << 26), memoryLi
 $table = new Shared(range(1, 100));
 $local = new Local(fn () => $table->get());
 $task = fn () => count($local->get());
-$recycling = new Pool(1, bootstrap: fn () => 1, maxTasksPerWorker: 1, teardown: fn () => 1);
-check_shape('maxTasksPerWorker', fn (Pool $pool) => $pool->submit($task)->await(), $recycling, SHORT_WINDOW);
+$recycling = new Pool(1, bootstrap: fn () => 1, maxTasksPerWorker: 2, teardown: fn () => 1);
+/* Ends on a fresh worker, so that the task which takes a reading does not start a renewal beside it. */
+check_shape('maxTasksPerWorker', function (Pool $pool) use ($task) {
+    for ($restarts = $pool->stats()->restarts; $pool->stats()->restarts === $restarts;) {
+        $pool->submit($task)->await();
+    }
+}, $recycling, SHORT_WINDOW);
 check_shape('reload', fn (Pool $pool) => [$pool->reload(), $pool->submit($task)->await()], window: SHORT_WINDOW);
 ?>
 --EXPECT--
