@@ -48,6 +48,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/base/cpus.c
     src/base/fork.c
     src/base/gauge.c
+    src/base/kick.c
     src/base/map.c
     src/base/pages.c
     src/base/parker.c

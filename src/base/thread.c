@@ -1,6 +1,6 @@
 #include "base/thread.h"
 
-void (*tp_on_kick_in_generated_code)(void);
+#include "base/kick.h"
 
 #ifdef _WIN32
 
@@ -62,40 +62,11 @@ void tp_thread_yield(void)
     SwitchToThread();
 }
 
-/* Windows has no signal with which to end another thread's blocking call. */
-tp_thread tp_thread_self(void)
-{
-    return (tp_thread){0};
-}
-
-void tp_thread_kick(const tp_thread *thread)
-{
-    (void)thread;
-}
-
-bool tp_thread_may_run_generated_code(const tp_thread *thread, int64_t *cpu_seen)
-{
-    (void)thread;
-    *cpu_seen = 0;
-    return false;
-}
-
-void tp_thread_absorb_kicks(void)
-{
-}
-
 #else
 
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <time.h>
-
-/* Ignored by default and almost never used, so borrowing it disturbs nobody. */
-#define KICK_SIGNAL SIGURG
 
 void tp_mutex_init(tp_mutex *mutex)
 {
@@ -173,7 +144,7 @@ static void give_back_stack(char *stack, size_t size)
 
 int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), void *argument)
 {
-    static const int unblocked[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, KICK_SIGNAL};
+    static const int unblocked[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, TP_KICK_SIGNAL};
     sigset_t blocked;
     sigset_t before;
     sigfillset(&blocked);
@@ -206,98 +177,6 @@ void tp_thread_join(tp_thread *thread)
 
 void tp_thread_yield(void)
 {
-    sched_yield();
-}
-
-tp_thread tp_thread_self(void)
-{
-    return (tp_thread){.id = pthread_self()};
-}
-
-#if defined(TP_LINUX) && defined(__x86_64__)
-
-static _Atomic uintptr_t generated_from, generated_to;
-
-/* OPcache's JIT buffer is the process's one mapping that is both shared and executable. */
-static void find_generated_code(void)
-{
-    static atomic_flag has_looked = ATOMIC_FLAG_INIT;
-    FILE *maps = atomic_flag_test_and_set(&has_looked) ? NULL : fopen("/proc/self/maps", "re");
-    for (char line[512]; maps && fgets(line, sizeof(line), maps);) {
-        char *rest = NULL;
-        uintptr_t from = strtoull(line, &rest, 16);
-        uintptr_t to = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
-        if (to && strlen(rest) > 4 && rest[3] == 'x' && rest[4] == 's') {
-            generated_from = from;
-            generated_to = to;
-        }
-    }
-    if (maps) {
-        (void)fclose(maps);
-    }
-}
-
-static bool is_in_generated_code(const ucontext_t *context)
-{
-    uintptr_t address = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-    return address >= generated_from && address < generated_to;
-}
-
-bool tp_thread_may_run_generated_code(const tp_thread *thread, int64_t *cpu_seen)
-{
-    /* Well above what taking a kick costs a sleeping thread. */
-    const int64_t least_nanoseconds = 200000;
-    clockid_t clock = 0;
-    struct timespec used;
-    if (!generated_to || pthread_getcpuclockid(thread->id, &clock) != 0 || clock_gettime(clock, &used) != 0) {
-        return false;
-    }
-    int64_t before = *cpu_seen;
-    *cpu_seen = used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
-    return *cpu_seen - before > least_nanoseconds;
-}
-
-#else
-
-#define find_generated_code() ((void)0)
-#define is_in_generated_code(context) ((void)(context), false)
-
-bool tp_thread_may_run_generated_code(const tp_thread *thread, int64_t *cpu_seen)
-{
-    (void)thread;
-    *cpu_seen = 0;
-    return false;
-}
-
-#endif
-
-static void on_kick(int signal_number, siginfo_t *information, void *context)
-{
-    (void)signal_number;
-    (void)information;
-    if (is_in_generated_code(context) && tp_on_kick_in_generated_code) {
-        tp_on_kick_in_generated_code();
-    }
-}
-
-void tp_thread_kick(const tp_thread *thread)
-{
-    struct sigaction action;
-    sigaction(KICK_SIGNAL, NULL, &action);
-    if (action.sa_handler == SIG_DFL) {
-        /* Not blocked meanwhile, since the handler may never return. */
-        action = (struct sigaction){.sa_sigaction = on_kick, .sa_flags = SA_SIGINFO | SA_NODEFER};
-        find_generated_code();
-        sigaction(KICK_SIGNAL, &action, NULL);
-    }
-    if (action.sa_sigaction == on_kick) {
-        pthread_kill(thread->id, KICK_SIGNAL);
-    }
-}
-
-void tp_thread_absorb_kicks(void)
-{
-    /* Pending signals are delivered on the way out of any system call. */
     sched_yield();
 }
 

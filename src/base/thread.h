@@ -37,16 +37,4 @@ int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), 
 void tp_thread_join(tp_thread *thread);
 void tp_thread_yield(void);
 
-/* Names the calling thread for tp_thread_kick(); it cannot be joined. */
-tp_thread tp_thread_self(void);
-/* Makes the thread's blocking system call, if any, fail with EINTR. Does nothing where that cannot be done. */
-void tp_thread_kick(const tp_thread *thread);
-/* Runs in the signal handler of a kick that found its thread in JIT-compiled code, which holds no locks. x86-64 Linux.
- */
-extern void (*tp_on_kick_in_generated_code)(void);
-/* Whether a kick may find it there: the JIT is on, and the thread has computed since *cpu_seen, which is updated. */
-bool tp_thread_may_run_generated_code(const tp_thread *thread, int64_t *cpu_seen);
-/* Takes delivery of any kick sent so far, so that it cannot disturb what this thread does next. */
-void tp_thread_absorb_kicks(void);
-
 #endif

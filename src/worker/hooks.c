@@ -1,5 +1,6 @@
 #include "worker/hooks.h"
 
+#include "base/kick.h"
 #include "code/manifest.h"
 #include "engine/frames.h"
 #include "worker/environment.h"

@@ -2,6 +2,7 @@
 
 #include "base/chaos.h"
 #include "base/fork.h"
+#include "base/kick.h"
 #include "engine/frames.h"
 
 #define RETRY TP_MILLISECOND
@@ -10,6 +11,15 @@
 #define KICK_AFTER (20 * TP_MILLISECOND)
 /* No longer: a socket read starts its timeout again after each kick, and would never end. */
 #define KICK_FOR (500 * TP_MILLISECOND)
+/* Well above what taking a kick costs a sleeping thread. */
+#define LEAST_COMPUTING (200 * TP_MICROSECOND)
+
+static bool has_computed_since_last_look(tp_stopper *stopper)
+{
+    tp_time before = stopper->cpu_seen;
+    stopper->cpu_seen = tp_cpu_clock_read(stopper->cpu_clock);
+    return stopper->cpu_seen - before > LEAST_COMPUTING;
+}
 
 static tp_time interrupt(tp_timer *timer, tp_time now)
 {
@@ -28,9 +38,9 @@ static tp_time interrupt(tp_timer *timer, tp_time now)
     tp_time noticed_at = stopper->noticed_at;
     tp_time kicks_from = noticed_at ? noticed_at + TP_STOP_GRACE : stopper->wanted_since + KICK_AFTER;
     /* A JIT cycle may spend most of its time in the engine, where a kick cannot end it, so those kicks go on. */
-    bool may_cycle = now > kicks_from && tp_thread_may_run_generated_code(&stopper->thread, &stopper->cpu_seen);
+    bool may_cycle = now > kicks_from && tp_kick_sees_generated_code() && has_computed_since_last_look(stopper);
     if (may_cycle || (now > kicks_from && now < kicks_from + KICK_FOR)) {
-        tp_thread_kick(&stopper->thread);
+        tp_kick(stopper->thread);
     }
     /* A native call that outlasts all this is not worth a thousand wake-ups a second. */
     return now + (may_cycle || now < kicks_from + TP_STOP_KILL ? RETRY : KICK_AFTER);
@@ -52,7 +62,8 @@ void tp_stopper_attach(tp_stopper *stopper, bool attached)
 {
     tp_global_lock(TP_LOCK_TIMERS);
     stopper->engine = attached ? tp_engine_of_this_thread() : NULL;
-    stopper->thread = tp_thread_self();
+    stopper->thread = tp_kick_target_of_this_thread();
+    stopper->cpu_clock = tp_cpu_clock_of_this_thread();
     tp_global_unlock(TP_LOCK_TIMERS);
 }
 
@@ -87,7 +98,7 @@ bool tp_stopper_end(tp_stopper *stopper)
         stopper->wanted_since = 0;
         tp_global_unlock(TP_LOCK_TIMERS);
         if (was_wanted) {
-            tp_thread_absorb_kicks();
+            tp_kick_absorb();
         }
     }
     TP_POKE(stopper->run, 0);

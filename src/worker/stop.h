@@ -19,9 +19,9 @@ typedef struct {
     tp_link *link;
     /* Guarded by TP_LOCK_TIMERS. */
     zend_executor_globals *engine;
-    tp_thread thread;
-    tp_time wanted_since;
-    int64_t cpu_seen;
+    tp_thread_id thread;
+    tp_cpu_clock cpu_clock;
+    tp_time wanted_since, cpu_seen;
     /* The running task, or 0 for the worker's own code, which only an abort stops. */
     _Atomic uint32_t run;
     _Atomic tp_time deadline, noticed_at;

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/pages.h"
+#include "base/kick.h"
 #include "base/process.h"
 #include "base/socket.h"
 
@@ -106,7 +107,7 @@ static void a_kick_ends_a_blocking_call(void)
     tp_thread thread;
     start_threads(&thread, 1, block, &interrupted);
     /* One that comes before the call is lost. */
-    WAIT_UNTIL((tp_thread_kick(&thread), interrupted));
+    WAIT_UNTIL((tp_kick(thread.id), interrupted));
     tp_thread_join(&thread);
 }
 

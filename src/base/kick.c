@@ -1,0 +1,107 @@
+#include "base/kick.h"
+
+void (*tp_on_kick_in_generated_code)(void);
+
+static _Atomic uintptr_t generated_to;
+
+bool tp_kick_sees_generated_code(void)
+{
+    return generated_to != 0;
+}
+
+#ifdef _WIN32
+
+/* Windows has no signal with which to end another thread's blocking call. */
+tp_thread_id tp_kick_target_of_this_thread(void)
+{
+    return NULL;
+}
+
+void tp_kick(tp_thread_id target)
+{
+    (void)target;
+}
+
+void tp_kick_absorb(void)
+{
+}
+
+#else
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(TP_LINUX) && defined(__x86_64__)
+
+static _Atomic uintptr_t generated_from;
+
+/* OPcache's JIT buffer is the process's one mapping that is both shared and executable. */
+static void find_generated_code(void)
+{
+    static atomic_flag has_looked = ATOMIC_FLAG_INIT;
+    FILE *maps = atomic_flag_test_and_set(&has_looked) ? NULL : fopen("/proc/self/maps", "re");
+    for (char line[512]; maps && fgets(line, sizeof(line), maps);) {
+        char *rest = NULL;
+        uintptr_t from = strtoull(line, &rest, 16);
+        uintptr_t to = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+        if (to && strlen(rest) > 4 && rest[3] == 'x' && rest[4] == 's') {
+            generated_from = from;
+            generated_to = to;
+        }
+    }
+    if (maps) {
+        (void)fclose(maps);
+    }
+}
+
+static bool is_in_generated_code(const ucontext_t *context)
+{
+    uintptr_t address = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+    return address >= generated_from && address < generated_to;
+}
+
+#else
+
+#define find_generated_code() ((void)0)
+#define is_in_generated_code(context) ((void)(context), false)
+
+#endif
+
+static void on_kick(int signal_number, siginfo_t *information, void *context)
+{
+    (void)signal_number;
+    (void)information;
+    if (is_in_generated_code(context) && tp_on_kick_in_generated_code) {
+        tp_on_kick_in_generated_code();
+    }
+}
+
+tp_thread_id tp_kick_target_of_this_thread(void)
+{
+    return pthread_self();
+}
+
+void tp_kick(tp_thread_id target)
+{
+    struct sigaction action;
+    sigaction(TP_KICK_SIGNAL, NULL, &action);
+    if (action.sa_handler == SIG_DFL) {
+        /* Not blocked meanwhile, since the handler may never return. */
+        action = (struct sigaction){.sa_sigaction = on_kick, .sa_flags = SA_SIGINFO | SA_NODEFER};
+        find_generated_code();
+        sigaction(TP_KICK_SIGNAL, &action, NULL);
+    }
+    if (action.sa_sigaction == on_kick) {
+        pthread_kill(target, TP_KICK_SIGNAL);
+    }
+}
+
+void tp_kick_absorb(void)
+{
+    /* Pending signals are delivered on the way out of any system call. */
+    tp_thread_yield();
+}
+
+#endif
