@@ -9,9 +9,11 @@ final class ValueGraph
 {
     private const SCALARS = [
         'null', 'true', 'false', '0', '-1', '127', '128', '-129', '65536', '2147483648', 'PHP_INT_MAX', 'PHP_INT_MIN',
-        '0.0', '-0.0', '0.1', '1e308', 'INF', 'NAN', "''", "'a'", "'12'", '"\0\xff\n"', "'open'", '[]', 'Suit::Hearts',
-        'Suit::Spades', "[1, 'x' => [2.5, 'y']]",
+        '0.0', '-0.0', '0.1', '1e308', 'INF', 'NAN', "''", "'a'", "'12'", '"\0\xff\n"', "'open'", '[]',
+        "[1, 'x' => [2.5, 'y']]",
     ];
+    private const ENUMS = ['Suit::Hearts', 'Suit::Spades'];
+    private const OBJECT_KINDS = ['object' => 4, 'chain' => 1, 'opaque' => 3];
     private const KEYS = ['0', '1', '7', '-3', 'PHP_INT_MIN', "''", "'a'", "'open'", "'07'", '"\0k"', "'a' . 'b'"];
     private const SIZES = [1, 7, 8, 9, 31, 32, 127, 128, 255, 256, 1000];
     /** Each has the worker describe the graph, and send it back. */
@@ -27,6 +29,12 @@ final class ValueGraph
             . '    $pool->submit(fn () => [describe($copy = $channel->recv()), $copy])->await()][2]',
         'cargo($pool->submit(fn () => throw new Carrier([describe($graph), $graph])))',
     ];
+    /** Only workers read a Shared, since a reader holds it until it ends. */
+    private const SHARED_ROUTES = [
+        '$pool->submit(read_shared(...), new TaskPool\Shared($graph))->await()',
+        '$pool->map(read_shared(...), array_fill(0, 3, new TaskPool\Shared($graph)))[2]',
+        '$pool->submit(read_shared(...), $pool->submit(fn () => new TaskPool\Shared($build()))->await())->await()',
+    ];
     /** An array that two nodes hold is described twice, so nesting could take exponential time. */
     private const MOST_ARRAY_USES = 12;
 
@@ -37,10 +45,14 @@ final class ValueGraph
     /** @var array<string, string> */
     private array $references = [];
     private int $arrayUses = 0;
+    /** No objects and no references: what a Shared can hold. */
+    private bool $isPlain = false;
 
     /** @return list<string> */
     public function generate(Choices $choices): array
     {
+        $this->isPlain = $choices->oneIn(6);
+        $routes = $this->isPlain ? self::SHARED_ROUTES : self::ROUTES;
         foreach ($choices->parts(24) as $part) {
             $this->nodes && $part->oneIn(3) ? $this->link($part) : $this->addNode($part);
         }
@@ -54,7 +66,7 @@ final class ValueGraph
             '$expected = describe($graph);',
             '$pool = retry(fn () => new Pool(1));',
             ...($choices->oneIn(6) ? self::refusal($choices->part()) : []),
-            "\$trip = outcome(fn () => {$choices->pick(self::ROUTES)});",
+            "\$trip = outcome(fn () => {$choices->pick($routes)});",
             'check(is_array($trip) ? [$trip[0], describe($trip[1])] : $trip, [$expected, $expected]);',
             'check(describe($graph), $expected);',
             '$pool->close();',
@@ -75,7 +87,7 @@ final class ValueGraph
     {
         $value = fn (): string => $this->value($choices->part());
         $size = $choices->pick(self::SIZES);
-        $kind = $choices->weighted(['array' => 4, 'object' => 4, 'bulk' => 2, 'opaque' => 3]);
+        $kind = $choices->weighted(['array' => 4, 'bulk' => 2] + ($this->isPlain ? [] : self::OBJECT_KINDS));
         $code = $choices->pick(match ($kind) {
             'array' => [
                 fn () => '[' . implode(', ', array_map($this->value(...), $choices->parts(4))) . ']',
@@ -93,8 +105,8 @@ final class ValueGraph
                 fn () => "array_filter(range(0, $size), fn (\$n) => \$n % 3)",
                 fn () => "array_map(fn (\$n) => ['id' => \$n, 'name' => \"n\$n\", \$n % 5 => 0.5], range(0, $size))",
                 fn () => "array_reduce(range(0, $size % 200), fn (\$inner) => [\$inner])",
-                fn () => "array_reduce(range(0, $size % 200), fn (\$inner) => new Record(\$inner))",
             ],
+            'chain' => [fn () => "array_reduce(range(0, $size % 200), fn (\$inner) => new Record(\$inner))"],
             'opaque' => [
                 fn () => "new ArrayObject([{$value()}])",
                 fn () => "SplFixedArray::fromArray([{$value()}, {$value()}])",
@@ -117,7 +129,7 @@ final class ValueGraph
         }
         $holder = $choices->pick($holders);
         $slot = $this->nodes[$holder] === 'array' ? "{$holder}[{$choices->pick(self::KEYS)}]" : "{$holder}->open";
-        $way = $choices->weighted(['assign' => 3, 'refer' => 3, 'unset' => 1]);
+        $way = $choices->weighted(['assign' => 3, 'unset' => 1] + ($this->isPlain ? [] : ['refer' => 3]));
         if ($way === 'refer') {
             $target = $choices->pick(array_keys($this->nodes));
             $this->references[$target] = "&$target";
@@ -141,6 +153,6 @@ final class ValueGraph
                 return $node;
             }
         }
-        return $choices->pick(self::SCALARS);
+        return $choices->pick([...self::SCALARS, ...($this->isPlain ? [] : self::ENUMS)]);
     }
 }

@@ -101,3 +101,13 @@ function cargo(TaskPool\Future $future): mixed
         return $carrier->load;
     }
 }
+
+/** Writes to every level of what it reads first, which must leave the stored value alone. */
+function read_shared(TaskPool\Shared $shared): array
+{
+    $scribbled = $shared->get();
+    array_walk_recursive($scribbled, function (&$leaf) {
+        $leaf .= '!';
+    });
+    return [describe($copy = $shared->get()), $copy];
+}
