@@ -54,6 +54,12 @@ sanitizer_flags() {
     esac
 }
 
+# Sets $launcher. ThreadSanitizer cannot start in the widest address randomization of newer kernels.
+use_tsan_launcher() {
+    # shellcheck disable=SC2034 # for the caller
+    ! setarch -R true 2>/dev/null || launcher=(setarch -R)
+}
+
 # use_ccache FOLDER: where ccache is installed, lets builds in different such folders share their objects.
 use_ccache() {
     [ ! -d /usr/lib/ccache ] ||

@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # use_extension: brings the extension up to date for $FLAVOR or $PHP_CONFIG, in the cache, and sets $build,
-# $php_binary and $php_options. The caller sets $root.
+# $php_binary, $php_options and the $launcher to put before them. The caller sets $root.
 
 # shellcheck source=scripts/lib/common.sh
 . "${root:?}/scripts/lib/common.sh"
 
 flavor=${FLAVOR:-release}
 # shellcheck disable=SC2034 # for the caller
-php_binary='' php_options=()
+php_binary='' php_options=() launcher=()
 
 extension_is_stale() {
     [ ! -f "$build/ready" ] || [ "$php_config" -nt "$build/ready" ] ||
@@ -37,6 +37,9 @@ use_extension() {
             export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}
             export LSAN_OPTIONS=${LSAN_OPTIONS:-suppressions=$root/tests/sanitizers/leaks.txt:print_suppressions=0}
             ;;
-        tsan) export TSAN_OPTIONS=${TSAN_OPTIONS:-suppressions=$root/tests/sanitizers/races.txt:die_after_fork=0} ;;
+        tsan)
+            use_tsan_launcher
+            export TSAN_OPTIONS=${TSAN_OPTIONS:-suppressions=$root/tests/sanitizers/races.txt:die_after_fork=0}
+            ;;
     esac
 }
