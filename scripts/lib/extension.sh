@@ -39,7 +39,9 @@ use_extension() {
             ;;
         tsan)
             use_tsan_launcher
-            export TSAN_OPTIONS=${TSAN_OPTIONS:-suppressions=$root/tests/sanitizers/races.txt:die_after_fork=0}
+            # Some tests crash a worker process, and expect to hear of the signal.
+            TSAN_OPTIONS=die_after_fork=0:handle_segv=0:${TSAN_OPTIONS:-}
+            export TSAN_OPTIONS=suppressions=$root/tests/sanitizers/races.txt:$TSAN_OPTIONS
             ;;
     esac
 }

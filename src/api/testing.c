@@ -46,7 +46,7 @@ static ZEND_FUNCTION(count_memo_slots)
     visit_argument(INTERNAL_FUNCTION_PARAM_PASSTHRU, false);
 }
 
-/* As TASKPOOL_CHAOS. No pool may be running. */
+/* As TASKPOOL_CHAOS. */
 static ZEND_FUNCTION(chaos)
 {
     char *settings = NULL;

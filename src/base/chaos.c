@@ -14,7 +14,7 @@ static struct rule {
     char point[48], action[8];
     unsigned long per_mille;
 } rules[16];
-static size_t rule_count;
+static _Atomic size_t rule_count;
 static _Atomic uint64_t dice;
 
 void tp_chaos_configure(const char *settings)

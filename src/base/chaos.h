@@ -9,7 +9,7 @@
 #include "base/platform.h"
 
 #ifdef TP_TESTING
-/* No other thread may be running. Null turns the points off. */
+/* Null turns the points off. To go from some rules to others, no other thread may be running. */
 void tp_chaos_configure(const char *settings);
 /* True if the point is to fail. */
 bool tp_chaos_visit(const char *point, bool can_fail);

@@ -34,7 +34,7 @@ void tp_stopper_init(tp_stopper *stopper, tp_link *link);
 /* Any thread: the control block has changed. */
 void tp_stopper_nudge(tp_stopper *stopper);
 
-/* The rest is for the worker's thread. */
+/* The rest is for the worker's thread. It attaches for each request, whose start resets the interrupt unguarded. */
 void tp_stopper_attach(tp_stopper *stopper, bool attached);
 void tp_stopper_begin(tp_stopper *stopper, uint32_t run);
 void tp_stopper_set_deadline(tp_stopper *stopper, tp_time deadline);

@@ -184,6 +184,7 @@ static void end_request(tp_worker *worker, bool in_good_order)
     tp_stopper_begin(&worker->stopper, 0);
     php_request_shutdown(NULL);
     tp_stopper_end(&worker->stopper);
+    tp_stopper_attach(&worker->stopper, false);
     exit_if_forked(worker);
     tp_heap_report_usage(0);
     if (worker->fatal.size && !is_aborted(worker)) {
@@ -201,6 +202,7 @@ static ending live(tp_worker *worker)
         failure.outcome = tp_outcome_of_summary(tp_text_of("The worker could not start a PHP request"));
         return refuse_tasks(worker, &failure);
     }
+    tp_stopper_attach(&worker->stopper, true);
     tp_frames_push_base(&base);
     if (!tp_run_own_code(worker, bootstrap, "The worker's bootstrap failed")) {
         failure = worker->run.result;
@@ -216,10 +218,8 @@ static ending live(tp_worker *worker)
 void tp_worker_main(tp_worker *worker)
 {
     tp_this_worker = worker;
-    tp_stopper_attach(&worker->stopper, true);
     tp_sampler_attach(&worker->sampler, true);
     while (live(worker) == RENEW) {
     }
     tp_sampler_attach(&worker->sampler, false);
-    tp_stopper_attach(&worker->stopper, false);
 }

@@ -8,6 +8,9 @@ require __DIR__ . '/../support/helpers.inc';
 if (!function_exists('pcntl_signal') || !function_exists('posix_setsid')) {
     exit('skip needs pcntl and posix');
 }
+if (is_thread_sanitized()) {
+    exit('skip ThreadSanitizer swallows a signal that pcntl_signal() has set to SIG_DFL');
+}
 ?>
 --FILE--
 <?php

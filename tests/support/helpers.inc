@@ -34,7 +34,12 @@ function is_test_build()
 /** Sanitizers hold freed memory back and take over crashes. */
 function is_sanitized()
 {
-    return getenv('USE_ZEND_ALLOC') === '0' || getenv('TSAN_OPTIONS') !== false;
+    return getenv('USE_ZEND_ALLOC') === '0' || is_thread_sanitized();
+}
+
+function is_thread_sanitized()
+{
+    return getenv('TSAN_OPTIONS') !== false;
 }
 
 /** The shell command that starts the PHP under test with the extension and the same settings. */

@@ -1,5 +1,14 @@
 --TEST--
 Deep values cross without using the C stack, up to a stated limit
+--SKIPIF--
+<?php
+
+require __DIR__ . '/../support/helpers.inc';
+
+if (is_thread_sanitized()) {
+    exit('skip PHP frees these chains by a recursion that is too deep for ThreadSanitizer');
+}
+?>
 --FILE--
 <?php
 
