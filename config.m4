@@ -43,6 +43,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/base/alloc.c
     src/base/bell.c
     src/base/buffer.c
+    src/base/callers.c
     src/base/chaos.c
     src/base/clock.c
     src/base/cpus.c
@@ -68,6 +69,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/engine/frames.c
     src/engine/heap.c
     src/engine/threads.c
+    src/engine/unwind.c
     src/module.c
     src/observe/census.c
     src/observe/growth.c
@@ -124,6 +126,8 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/worker/process/upstream.c
     src/worker/process/wire.c
     src/worker/run.c
+    src/worker/script.c
+    src/worker/signals.c
     src/worker/sleep.c
     src/worker/stop.c
     src/worker/thread.c

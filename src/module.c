@@ -21,6 +21,8 @@
 #include "worker/hooks.h"
 #include "worker/output.h"
 #include "worker/process/child.h"
+#include "worker/script.h"
+#include "worker/signals.h"
 
 static ZEND_INI_MH(check_backend)
 {
@@ -75,7 +77,9 @@ static zend_result after_startup(void)
     zend_result result = next_post_startup ? next_post_startup() : SUCCESS;
     tp_engine_threads_startup();
     tp_environment_startup();
-    tp_block_startup();
+    tp_script_startup();
+    tp_signals_startup();
+    tp_sleep_startup();
     return result;
 }
 
@@ -132,7 +136,7 @@ static PHP_RINIT_FUNCTION(taskpool)
     hook_once();
     tp_engine_guard_opcache();
     tp_files_begin_request(tp_this_worker != NULL);
-    tp_hooks_begin_request();
+    tp_script_begin_request();
     tp_api_begin_request();
     return SUCCESS;
 }

@@ -4,6 +4,7 @@
 #include "api/records.h"
 #include "sched/outcome.h"
 #include "sched/report.h"
+#include "worker/signals.h"
 #include "worker/stop.h"
 
 static zend_object_handlers handlers;
@@ -55,7 +56,7 @@ tp_wait_result tp_task_wait(tp_task *task, tp_time deadline)
     if (!tp_task_has_ended(task)) {
         return tp_block(&end, task, deadline);
     }
-    return tp_block_dispatch_signals() ? TP_WAIT_READY : TP_WAIT_INTERRUPTED;
+    return tp_signals_dispatch() ? TP_WAIT_READY : TP_WAIT_INTERRUPTED;
 }
 
 static bool is_let_go(void *task)

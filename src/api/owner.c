@@ -9,7 +9,7 @@
 #include "sched/report.h"
 #include "worker/block.h"
 #include "worker/environment.h"
-#include "worker/hooks.h"
+#include "worker/script.h"
 
 static _Thread_local tp_list owners;
 /* This is a forked child, and threads with engines of their own were left behind in the parent. */
@@ -45,8 +45,17 @@ bool tp_owner_require_open(tp_owner *owner)
     return true;
 }
 
+static void settle_undecided(bool has_failed);
+
 tp_owner *tp_owner_start(tp_pool *pool)
 {
+    /* The program has got over those exceptions, and must not pile up pools. */
+    if (!EG(exception) && !tp_frames_are_cleaning_up(EG(current_execute_data))) {
+        settle_undecided(false);
+    }
+    if (!tp_this_worker) {
+        tp_script_watch();
+    }
     tp_owner *owner = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*owner));
     *owner = (tp_owner){.references = 1, .pool = pool};
     tp_list_append(&owners, &owner->node);
@@ -106,7 +115,6 @@ tp_task *tp_owner_submit(tp_owner *owner, tp_message *arguments, tp_label *label
         tp_throw_out_of_memory();
         return NULL;
     }
-    tp_script_goes_on();
     tp_pool_set_environment(owner->pool, environment);
     TP_POKE(task->state, TP_PEEK(task->state) | flags);
     task->items = items;
@@ -208,6 +216,9 @@ void tp_owner_close(tp_owner *owner, tp_time deadline)
     tp_pool *pool = owner->pool;
     if (tp_owner_is_alive(owner)) {
         tp_pool_close(pool);
+        if (tp_script_has_failed()) {
+            tp_pool_abort(pool);
+        }
         pool->draining = true;
         tp_wait_result result = tp_block(&deserted, pool, deadline);
         if (result == TP_WAIT_TIMED_OUT) {
@@ -231,15 +242,6 @@ void tp_owner_cancel(tp_owner *owner)
     tp_owner_close(owner, TP_NEVER);
 }
 
-static bool is_failing(const zend_object *exception)
-{
-    /* Outside a worker, a graceful exit is only a suspended fiber being destroyed. */
-    if (!exception || zend_is_unwind_exit(exception) || (zend_is_graceful_exit(exception) && !tp_this_worker)) {
-        return tp_script_has_failed() || CG(unclean_shutdown);
-    }
-    return zend_is_graceful_exit(exception) || tp_frames_fate_of(exception) != TP_WILL_BE_CAUGHT;
-}
-
 static void finish_now(void *context)
 {
     tp_owner *owner = context;
@@ -249,19 +251,63 @@ static void finish_now(void *context)
     tp_owner_take_reports(owner);
 }
 
-void tp_owner_finish(tp_owner *owner)
+static void finish(tp_owner *owner, bool has_failed)
 {
-    if (is_failing(EG(exception)) && tp_owner_is_alive(owner)) {
+    if ((has_failed || CG(unclean_shutdown)) && tp_owner_is_alive(owner)) {
         tp_pool_abort(owner->pool);
     }
     tp_run_aside_from_exception(finish_now, owner);
+}
+
+void tp_owner_finish(tp_owner *owner)
+{
+    const zend_object *exception = EG(exception);
+    if (!exception || !instanceof_function(exception->ce, zend_ce_throwable)) {
+        /* Outside a worker, a graceful exit is only a suspended fiber being destroyed. */
+        finish(owner, exception && zend_is_graceful_exit(exception) && tp_this_worker);
+    } else if (tp_frames_will_catch(exception) || !tp_list_holds(&owners, &owner->node) || !tp_owner_is_alive(owner)) {
+        finish(owner, false);
+    } else {
+        tp_pool_close(owner->pool);
+        owner->is_undecided = true;
+    }
+}
+
+void tp_owner_let_go(tp_owner *owner)
+{
+    owner->is_dropped = true;
+    if (!owner->is_undecided || !tp_list_holds(&owners, &owner->node)) {
+        tp_owner_abandon(owner);
+        tp_owner_release(owner);
+    } else if (tp_this_worker) {
+        tp_this_worker->settle_pools = settle_undecided;
+    }
+}
+
+static tp_owner *first_undecided(void)
+{
+    TP_LIST_FOREACH (&owners, node) {
+        if (((tp_owner *)node)->is_undecided && ((tp_owner *)node)->is_dropped) {
+            return (tp_owner *)node;
+        }
+    }
+    return NULL;
+}
+
+static void settle_undecided(bool has_failed)
+{
+    for (tp_owner *owner = NULL; (owner = first_undecided());) {
+        owner->is_undecided = false;
+        finish(owner, has_failed);
+        tp_owner_release(owner);
+    }
 }
 
 static zend_never_inline void finish_despite_bailout(tp_owner *owner)
 {
     zend_try
     {
-        tp_owner_finish(owner);
+        finish(owner, false);
     }
     zend_end_try();
 }
@@ -269,7 +315,9 @@ static zend_never_inline void finish_despite_bailout(tp_owner *owner)
 void tp_owners_end_request(void)
 {
     for (tp_owner *owner = NULL; (owner = (tp_owner *)owners.first);) {
-        owner->references++;
+        /* One that was dropped has kept its Pool object's reference. */
+        owner->references += !owner->is_dropped;
+        owner->is_undecided = false;
         finish_despite_bailout(owner);
         tp_owner_abandon(owner);
         tp_owner_release(owner);

@@ -14,6 +14,8 @@ typedef struct {
     bool forbids_batches, logs_each_task;
     /* The Pool object has gone. */
     bool is_dropped;
+    /* An exception dropped it that may go uncaught. It works on until that is known. */
+    bool is_undecided;
     /* Futures with onDone() callbacks, by object handle: those still running, and those that dispatch() will call. */
     HashTable *watched, *due;
 } tp_owner;
@@ -46,6 +48,8 @@ void tp_owner_close(tp_owner *owner, tp_time deadline);
 void tp_owner_cancel(tp_owner *owner);
 /* For a pool that is going away: closes or cancels, as the script's state calls for. */
 void tp_owner_finish(tp_owner *owner);
+/* For the Pool object, when it is freed. Takes its reference, and runs no PHP code. */
+void tp_owner_let_go(tp_owner *owner);
 /* Runs no PHP code. */
 void tp_owner_abandon(tp_owner *owner);
 

@@ -281,14 +281,12 @@ static void free_object(zend_object *object)
     if (owner) {
         HashTable *tables[] = {owner->watched, owner->due};
         owner->watched = owner->due = NULL;
-        owner->is_dropped = true;
-        tp_owner_abandon(owner);
+        tp_owner_let_go(owner);
         for (size_t i = 0; i < TP_COUNT_OF(tables); i++) {
             if (tables[i]) {
                 zend_array_destroy(tables[i]);
             }
         }
-        tp_owner_release(owner);
     }
     zval_ptr_dtor(&self->completion_stream);
     zend_object_std_dtor(object);

@@ -38,6 +38,10 @@ static bool to_closure(zval *closure, zval *callable, uint32_t position, const c
     if (zend_is_callable_ex(callable, NULL, 0, NULL, NULL, &error)) {
         zend_function *convert = zend_hash_str_find_ptr(&zend_ce_closure->function_table, ZEND_STRL("fromcallable"));
         zend_call_known_function(convert, NULL, zend_ce_closure, closure, 1, callable, NULL);
+        /* A stop can land after the call has returned. */
+        if (EG(exception)) {
+            zval_ptr_dtor(closure);
+        }
     } else if (!EG(exception)) {
         zend_argument_type_error(position, "must be %s, %s", expected, error ? error : "it is not");
     }

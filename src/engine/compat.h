@@ -46,6 +46,20 @@ static inline bool tp_opcode_is_call(const zend_op *op)
            op->opcode == ZEND_DO_FCALL_BY_NAME;
 }
 
+static inline bool tp_is_user_frame(const zend_execute_data *frame)
+{
+    return frame->func && ZEND_USER_CODE(frame->func->type);
+}
+
+static inline bool tp_is_autoloading(void)
+{
+#if PHP_VERSION_ID >= 80600
+    return zend_hash_num_elements(&EG(autoload_current_classnames)) != 0;
+#else
+    return EG(in_autoload) && zend_hash_num_elements(EG(in_autoload));
+#endif
+}
+
 /* The engine's private zend_closure. */
 typedef struct {
     zend_object std;

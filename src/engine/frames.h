@@ -1,17 +1,10 @@
-/* What the VM's call frames say: whether a task can be unwound here, and where an exception will end. */
+/* What the VM's call frames say: what kind of code is running, and where an exception will end. */
 #ifndef TP_ENGINE_FRAMES_H
 #define TP_ENGINE_FRAMES_H
 
 #include "engine/compat.h"
 
 #include "zend_observer.h"
-
-typedef enum {
-    TP_WILL_BE_CAUGHT,
-    /* Unless a finally block or native code swallows it. */
-    TP_LIKELY_UNCAUGHT,
-    TP_SURELY_UNCAUGHT,
-} tp_exception_fate;
 
 /* Stands under a worker's calls, so that the engine hands exceptions back in place of ending the request. */
 typedef struct {
@@ -47,14 +40,10 @@ static zend_always_inline void tp_frames_call(tp_closure *closure, zval *argumen
     zend_vm_stack_free_call_frame(frame);
 }
 
-/* Throws what no catch block catches, while finally blocks and destructors run. For internal functions. */
-void tp_frames_unwind(void);
-/* The same from the interrupt hook. False, with nothing done, if values would leak or be freed twice here. */
-bool tp_frames_try_unwind(zend_execute_data *frame);
-/* Whether the script's top level is still running, and not an exception handler or the shutdown. */
-bool tp_frames_are_in_script(void);
 /* Whether a finally block or a destructor is running. */
 bool tp_frames_are_cleaning_up(const zend_execute_data *frame);
+/* Whether a file is running that gets no second chance: one that is included once, or by an autoloader. */
+bool tp_frames_are_loading(const zend_execute_data *frame);
 
 /*
  * In the interrupt hook: the internal function that has just returned to `frame`, or null. `seen` is the value that
@@ -68,6 +57,7 @@ const void *tp_frames_peek_current(const zend_executor_globals *engine);
 /* Puts a pending exception aside meanwhile, as the engine does for a destructor. */
 void tp_run_aside_from_exception(void (*work)(void *), void *context);
 
-tp_exception_fate tp_frames_fate_of(const zend_object *exception);
+/* Whether a catch block waits for it. If none does, a finally block or native code may still swallow it. */
+bool tp_frames_will_catch(const zend_object *exception);
 
 #endif

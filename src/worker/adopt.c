@@ -9,7 +9,7 @@ static _Thread_local struct {
     /* Ids of declarations; names of constants; inherited ini pairs; the pool's own; the autoloaders we added. */
     HashTable *applied, *constants, *ini, *overrides, *registered;
     tp_text zone, directory;
-    bool is_busy, owes_code;
+    bool owes_code;
 } adopted;
 
 /* The counterpart of put_optional(). On failure, `*problem` is always set. */
@@ -173,13 +173,13 @@ static void adopt_autoloaders(uint64_t id)
 static void adopt_code(const tp_blob *environment)
 {
     tp_cursor cursor = tp_message_cursor(&environment->message);
-    adopted.is_busy = true;
+    tp_this_worker->stopper.is_adopting = true;
     adopt_declarations(tp_cursor_handle_id(&cursor));
     if (!EG(exception)) {
         adopt_autoloaders(tp_cursor_handle_id(&cursor));
         tp_manifest_declare_aliases();
     }
-    adopted.is_busy = false;
+    tp_this_worker->stopper.is_adopting = false;
 }
 
 static HashTable *read_pairs(tp_cursor *cursor)
@@ -282,7 +282,8 @@ static tp_blob *fetch_latest(tp_link *link)
 
 static void catch_up(void)
 {
-    if (!adopted.is_busy && fetch_latest(tp_this_worker->link) && adopted.latest != adopted.environment) {
+    if (!tp_this_worker->stopper.is_adopting && fetch_latest(tp_this_worker->link) &&
+        adopted.latest != adopted.environment) {
         adopt_code(adopted.latest);
     }
 }

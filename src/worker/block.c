@@ -1,9 +1,10 @@
 #include "worker/block.h"
 
 #include "base/fork.h"
-#include "engine/frames.h"
+#include "engine/unwind.h"
 #include "observe/meter.h"
 #include "sched/deadlock.h"
+#include "worker/signals.h"
 #include "worker/worker.h"
 
 /* The top thread looks for deadlocks, and for signals that came just before it parked, this often. */
@@ -96,45 +97,25 @@ bool tp_block_is_interrupted(void)
 {
     /* A wait is inside a function or a destructor, and either may throw. */
     if (tp_this_worker && tp_worker_attend(tp_this_worker, EG(current_execute_data))) {
-        tp_frames_unwind();
+        tp_unwind();
     }
     return EG(exception) != NULL;
+}
+
+/* Null while a stop is giving code its time: a finally block of the stopped task may wait and receive again. */
+static tp_stopper *stopper_of(tp_worker *worker)
+{
+    const zend_execute_data *frame = EG(current_execute_data);
+    bool is_spared =
+        !worker || !frame || (TP_PEEK(worker->stopper.noticed_at) && tp_stopper_spares(&worker->stopper, frame));
+    return is_spared ? NULL : &worker->stopper;
 }
 
 void tp_block_guard_receive(tp_channel_call *call)
 {
     tp_worker *worker = tp_this_worker;
-    /* A finally block of the stopped task may receive again. */
-    call->number = worker && !TP_PEEK(worker->stopper.noticed_at) ? TP_PEEK(worker->stopper.run) : 0;
+    call->number = stopper_of(worker) ? TP_PEEK(worker->stopper.run) : 0;
     call->stop_run = call->number ? &worker->link->control->stop_run : NULL;
-}
-
-/* Other scripts are spared the call in each wait. */
-static _Atomic bool has_signal_handlers;
-static zif_handler original_signal;
-
-static ZEND_NAMED_FUNCTION(noted_signal)
-{
-    has_signal_handlers = true;
-    original_signal(INTERNAL_FUNCTION_PARAM_PASSTHRU);
-}
-
-void tp_block_startup(void)
-{
-    original_signal = tp_replace_builtin("pcntl_signal", noted_signal);
-    tp_sleep_startup();
-}
-
-bool tp_block_dispatch_signals(void)
-{
-    zval result;
-    if (TP_LIKELY(!TP_PEEK(has_signal_handlers)) || !EG(active) || EG(exception)) {
-        return true;
-    }
-    if (tp_call_builtin("pcntl_signal_dispatch", &result, 0, NULL)) {
-        zval_ptr_dtor(&result);
-    }
-    return !EG(exception);
 }
 
 static bool spin(wait *state, tp_waiter *waiter)
@@ -163,8 +144,7 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         if (tp_block_is_interrupted()) {
             return TP_WAIT_INTERRUPTED;
         }
-        /* A stop that is wanted and was not delivered is giving a finally block its time. */
-        state->stopper = worker && !worker->stopper.noticed_at && EG(current_execute_data) ? &worker->stopper : NULL;
+        state->stopper = stopper_of(worker);
         tp_time now = tp_now();
         tp_time until = worker ? deadline : TP_MIN(deadline, now + slice);
         if (now >= deadline) {
@@ -179,7 +159,7 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         if (zend_atomic_bool_load_ex(&EG(timed_out))) {
             zend_timeout();
         }
-        tp_block_dispatch_signals();
+        tp_signals_dispatch();
         if (!worker && open_ended && !EG(exception) && tp_now() >= until && break_deadlock(state, waiter)) {
             slice = FIRST_SLICE / 4;
         }
@@ -191,9 +171,9 @@ tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time de
 {
     tp_worker *worker = tp_this_worker;
     tp_waiter *waiter = this_waiter();
-    wait state = {condition, context, worker && !worker->stopper.noticed_at ? &worker->stopper : NULL, false};
+    wait state = {condition, context, stopper_of(worker), false};
     /* Before the first look, so that a handler that throws loses no value. */
-    if (!tp_block_dispatch_signals()) {
+    if (!tp_signals_dispatch()) {
         return TP_WAIT_INTERRUPTED;
     }
     if (collect_and_check(&state) && state.is_ready) {

@@ -26,9 +26,6 @@ bool tp_block_is_interrupted(void);
 
 /* Keeps the receive from taking a value once the calling task has been cancelled. */
 void tp_block_guard_receive(tp_channel_call *call);
-/* Runs pending signal handlers, if the script has any. False if one threw. */
-bool tp_block_dispatch_signals(void);
-void tp_block_startup(void);
 
 /* Gives a new pool its owner, parent and root. While it is owned, the thread's waits collect its outcomes. */
 void tp_block_own_pool(tp_pool *pool);

@@ -143,6 +143,15 @@ void tp_output_shutdown(void)
     }
 }
 
+void tp_output_salvage(tp_buffer *into, int level)
+{
+    php_output_handler **buffers = zend_stack_base(&OG(handlers));
+    for (; level < php_output_get_level(); level++) {
+        tp_buffer_put(into, buffers[level]->buffer.data, buffers[level]->buffer.used);
+        buffers[level]->buffer.used = 0;
+    }
+}
+
 static ssize_t write_to_stream(php_stream *stream, const char *bytes, size_t size)
 {
     tp_output_write(strcmp(stream->orig_path, "php://stderr") == 0 ? STDERR_FILENO : STDOUT_FILENO,

@@ -11,6 +11,8 @@ void tp_output_startup(void);
 void tp_output_shutdown(void);
 /* Defines STDIN, STDOUT and STDERR for a worker's request. */
 void tp_output_open_standard_streams(void);
+/* After a bailout: moves what the output buffers above `level` hold, without running their handlers. */
+void tp_output_salvage(tp_buffer *into, int level);
 /* Any thread. */
 void tp_output_write(int descriptor, tp_text text);
 /* For a thread that no signal interrupts: while the reader stalls, it asks whether to drop the rest. */

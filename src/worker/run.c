@@ -6,6 +6,7 @@
 #include "observe/meter.h"
 #include "value/whole.h"
 #include "worker/environment.h"
+#include "worker/output.h"
 
 #define LONGEST_SUMMARY 2048
 
@@ -86,9 +87,23 @@ static bool absorb_exceptions(tp_worker *worker)
     return can_go_on;
 }
 
+static bool conclude(tp_worker *worker)
+{
+    bool can_go_on = absorb_exceptions(worker);
+    for (void (*settle)(bool) = NULL; TP_UNLIKELY(settle = worker->settle_pools);) {
+        worker->settle_pools = NULL;
+        settle(worker->run.result.phase != TP_RETURNED && can_go_on);
+        can_go_on = absorb_exceptions(worker) && can_go_on;
+    }
+    return can_go_on;
+}
+
 static void record_bailout(tp_worker *worker)
 {
     tp_run *run = &worker->run;
+    if (run->options.captures_output) {
+        tp_output_salvage(&run->output, worker->output_level);
+    }
     take_back_last_result(run);
     run->result.phase = TP_WORKER_DIED;
     run->summary.size = 0;
@@ -151,7 +166,7 @@ static bool execute(tp_worker *worker, const tp_job *job)
     if (!EG(exception) && !tp_stop_is_wanted(&worker->stopper)) {
         tp_call_job(worker, job, cursor);
     }
-    bool can_go_on = absorb_exceptions(worker);
+    bool can_go_on = conclude(worker);
     /* What the task left in its output buffers is its output, not the next task's. */
     while (TP_UNLIKELY(OG(active)) && php_output_get_level() > worker->output_level && php_output_end() == SUCCESS) {
         can_go_on = absorb_exceptions(worker) && can_go_on;
@@ -204,6 +219,11 @@ bool tp_run_job(tp_worker *worker, const tp_job *job)
         tp_heap_trace(NULL);
     }
     tp_meter_end();
+    if (TP_UNLIKELY(EG(timeout_seconds))) {
+        /* The task's set_time_limit() would end a later one. */
+        zend_unset_timeout();
+        EG(timeout_seconds) = 0;
+    }
     if (TP_UNLIKELY(run->options.memory_limit) && !check_memory_limit(run)) {
         can_go_on = false;
     }
@@ -211,6 +231,7 @@ bool tp_run_job(tp_worker *worker, const tp_job *job)
         run->result.phase = TP_CANCELLED;
         run->whole_size = run->result.metrics.items_done = 0;
         run->has_throwable = false;
+        can_go_on = can_go_on && !worker->stopper.has_cut_loading;
     }
     seal(run, worker->traces_allocations);
     run->options.captures_output = false;
@@ -225,7 +246,7 @@ bool tp_run_own_code(tp_worker *worker, void (*code)(tp_worker *), const char *w
     zend_try
     {
         code(worker);
-        absorb_exceptions(worker);
+        conclude(worker);
     }
     zend_catch
     {

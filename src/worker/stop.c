@@ -39,7 +39,7 @@ static tp_time interrupt(tp_timer *timer, tp_time now)
     tp_time kicks_from = noticed_at ? noticed_at + TP_STOP_GRACE : stopper->wanted_since + KICK_AFTER;
     /* A JIT cycle may spend most of its time in the engine, where a kick cannot end it, so those kicks go on. */
     bool may_cycle = now > kicks_from && tp_kick_sees_generated_code() && has_computed_since_last_look(stopper);
-    if (may_cycle || (now > kicks_from && now < kicks_from + KICK_FOR)) {
+    if (may_cycle || (now > kicks_from && now < TP_MAX(kicks_from, TP_PEEK(stopper->looked_at)) + KICK_FOR)) {
         tp_kick(stopper->thread);
     }
     /* A native call that outlasts all this is not worth a thousand wake-ups a second. */
@@ -65,6 +65,7 @@ void tp_stopper_attach(tp_stopper *stopper, bool attached)
     stopper->thread = tp_kick_target_of_this_thread();
     stopper->cpu_clock = tp_cpu_clock_of_this_thread();
     tp_global_unlock(TP_LOCK_TIMERS);
+    stopper->is_adopting = stopper->has_cut_loading = false;
 }
 
 void tp_stopper_begin(tp_stopper *stopper, uint32_t run)
@@ -120,6 +121,18 @@ void tp_stopper_note_kick(tp_stopper *stopper)
     }
 }
 
+static bool is_loading(const tp_stopper *stopper, const zend_execute_data *frame)
+{
+    return stopper->is_adopting || tp_frames_are_loading(frame);
+}
+
+bool tp_stopper_spares(const tp_stopper *stopper, const zend_execute_data *frame)
+{
+    tp_time resisted = tp_now() - stopper->noticed_at;
+    return (resisted <= TP_STOP_GRACE && tp_frames_are_cleaning_up(frame)) ||
+           (resisted <= TP_STOP_LOADING && (tp_is_autoloading() || is_loading(stopper, frame)));
+}
+
 bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame)
 {
     if (!frame || !tp_stop_is_wanted(stopper)) {
@@ -127,13 +140,17 @@ bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame)
     }
     tp_time now = tp_now();
     stopper->kicks_ignored = 0;
+    stopper->looked_at = now;
     if (!stopper->noticed_at) {
         stopper->noticed_at = now;
         tp_stopper_nudge(stopper);
     }
-    tp_time resisted = now - stopper->noticed_at;
-    if (resisted > TP_STOP_BAILOUT) {
+    if (now - stopper->noticed_at > TP_STOP_BAILOUT) {
         bail_out();
     }
-    return resisted > TP_STOP_GRACE || !tp_frames_are_cleaning_up(frame);
+    if (tp_stopper_spares(stopper, frame)) {
+        return false;
+    }
+    stopper->has_cut_loading |= is_loading(stopper, frame);
+    return true;
 }

@@ -9,6 +9,8 @@
 #include "sched/timer.h"
 #include "worker/link.h"
 
+/* Code that is loaded halfway stays so, and would fail later tasks. Loading gets this long to finish. */
+#define TP_STOP_LOADING (100 * TP_MILLISECOND)
 #define TP_STOP_GRACE (250 * TP_MILLISECOND)
 #define TP_STOP_BAILOUT (750 * TP_MILLISECOND)
 /* A worker process that has not stopped by then is killed. */
@@ -24,10 +26,12 @@ typedef struct {
     tp_time wanted_since, cpu_seen;
     /* The running task, or 0 for the worker's own code, which only an abort stops. */
     _Atomic uint32_t run;
-    _Atomic tp_time deadline, noticed_at;
+    _Atomic tp_time deadline, noticed_at, looked_at;
     _Atomic bool expired;
     /* Kicks that found it in compiled code since it last looked up. */
     _Atomic unsigned kicks_ignored;
+    /* The worker's thread's alone. It is taking over the submitter's code; it must start afresh. */
+    bool is_adopting, has_cut_loading;
 } tp_stopper;
 
 void tp_stopper_init(tp_stopper *stopper, tp_link *link);
@@ -42,6 +46,8 @@ void tp_stopper_set_deadline(tp_stopper *stopper, tp_time deadline);
 bool tp_stopper_end(tp_stopper *stopper);
 /* For tp_on_kick_in_generated_code. It may bail out. */
 void tp_stopper_note_kick(tp_stopper *stopper);
+/* Once a stop is noticed: whether these frames still get time to finish. */
+bool tp_stopper_spares(const tp_stopper *stopper, const zend_execute_data *frame);
 /* Whether these frames are to be unwound now. It may bail out instead. */
 bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame);
 

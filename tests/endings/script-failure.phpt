@@ -53,6 +53,22 @@ run_each([
         $GLOBALS['pool'] = busy_pool();
         (new Pool(1))->submit(fn () => throw new LogicException('remote'))->await();
     },
+    'handler that is restored on the way' => function () {
+        handle_exceptions();
+        set_exception_handler(fn () => print("wrong handler\n"));
+        try {
+            fail_holding($GLOBALS['pool'] = busy_pool());
+        } finally {
+            restore_exception_handler();
+        }
+    },
+    'handler that is read back' => function () {
+        set_exception_handler('var_dump');
+        $GLOBALS['pool'] = busy_pool();
+        echo set_exception_handler([new ArrayObject(), 'append']), "\n";
+        throw new LogicException('oops');
+    },
+    'close() at shutdown' => fn () => [register_shutdown_function(busy_pool()->close(...)), throw new Error('oops')],
     'memory limit' => fn () => [$pool = busy_pool(), ini_set('memory_limit', '8M'), str_repeat('x', 16 << 20)],
     'caught' => function () {
         handle_exceptions();
@@ -77,5 +93,8 @@ handler, through finally: finally | handled oops | status %d
 handler, through a callback: handled oops | status %d
 handler that exits: status 4
 handler, failure of a task: handled remote | status %d
+handler that is restored on the way: handled oops | status %d
+handler that is read back: var_dump | status %d
+close() at shutdown: Fatal error: Uncaught Error: oops in %s:%d | status 255
 memory limit: Fatal error: Allowed memory size of %s on line %d | status 255
 caught: queued task ran | caught | status 0

@@ -80,6 +80,13 @@ function shapes()
             $channel->send([text(), $list]);
             return $list(new Tracked(), $channel->recv());
         },
+        fn () => (new Tracked())->{text()}(new Tracked())->{text()}(),
+        function () use ($list) {
+            $rows[text()][text()] = $list(new Tracked(), crc32(text()) & 1 ? md5(text()) : new Tracked());
+            mt_rand() & 1 && usleep(1);
+            $name = mt_rand() & 1 ? "a{$list(1)[0]}" : @md5(text());
+            return $list(new ArrayObject([new Tracked()]), (mt_rand() & 1 ? null : new Tracked())?->with("<$name>"));
+        },
     ];
 }
 
@@ -107,6 +114,6 @@ echo "objects left\n", $pool->stats()->restarts, " restarts\n";
 var_dump($pool->stats()->cancelled === $rounds * count(shapes()));
 ?>
 --EXPECT--
-0 0 0 0 0 0 0 0 0 0 0 0 0 objects left
+0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 objects left
 0 restarts
 bool(true)

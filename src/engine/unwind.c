@@ -1,0 +1,119 @@
+/*
+ * An interrupt lands before an opcode, but unwinding takes the frame's opcode to have run: to have freed its operands
+ * and sent its argument. So the exit is thrown as if by an opcode of which that is true, this one or the one before.
+ */
+#include "engine/unwind.h"
+
+#define TEMPORARY (IS_TMP_VAR | IS_VAR)
+
+void tp_unwind(void)
+{
+    if (!EG(exception)) {
+        zend_throw_graceful_exit();
+    }
+}
+
+/* zend_call_function() calls the hook too, in the middle of an opcode and with its callee's frame still pushed. */
+static bool is_between_opcodes(const zend_execute_data *frame)
+{
+    const zend_execute_data *top = frame->call ? frame->call : frame;
+    return (const char *)top + zend_vm_calc_used_stack(ZEND_CALL_NUM_ARGS(top), top->func) ==
+           (const char *)EG(vm_stack_top);
+}
+
+static bool has_temporary_operands(const zend_op_array *code, const zend_op *op)
+{
+    bool has_data = op + 1 < code->opcodes + code->last && op[1].opcode == ZEND_OP_DATA;
+    return (op->op1_type | op->op2_type | (has_data ? op[1].op1_type : 0)) & TEMPORARY;
+}
+
+static bool can_pass_for_run(const zend_execute_data *frame)
+{
+    const zend_op *op = frame->opline;
+    if (frame->call) {
+        return false;
+    }
+    switch (op->opcode) {
+    case ZEND_FE_FETCH_R:
+    case ZEND_FE_FETCH_RW:
+        return true;
+    case ZEND_JMP:
+        /* A forward jump may be carrying one branch's value, which no live range covers. */
+        return OP_JMP_ADDR(op, op->op1) <= op;
+    case ZEND_CATCH:
+    case ZEND_FAST_CALL:
+    case ZEND_CALL_TRAMPOLINE:
+    case ZEND_ADD_ARRAY_ELEMENT:
+    case ZEND_ADD_ARRAY_UNPACK:
+        return false;
+    case ZEND_ROPE_INIT:
+    case ZEND_BEGIN_SILENCE:
+        return !has_temporary_operands(&frame->func->op_array, op) && is_between_opcodes(frame);
+    default:
+        return !has_temporary_operands(&frame->func->op_array, op);
+    }
+}
+
+static void throw_at_current(zend_execute_data *frame)
+{
+    const zend_op *op = frame->opline;
+    if (op->opcode == ZEND_ROPE_INIT) {
+        /* Unwinding releases the rope's first piece. */
+        *(zend_string **)ZEND_CALL_VAR(frame, op->result.var) = ZSTR_EMPTY_ALLOC();
+    }
+    zend_throw_graceful_exit();
+}
+
+/* If the call is to a constructor, unwinding takes the object for half made. */
+static bool would_skip_destructor(const zend_execute_data *frame, const zend_op *call)
+{
+    const zend_op_array *code = &frame->func->op_array;
+    for (uint32_t i = 0; i < (uint32_t)code->last_live_range; i++) {
+        const zend_live_range *range = &code->live_range[i];
+        if ((range->var & ZEND_LIVE_MASK) == ZEND_LIVE_NEW && code->opcodes + range->end == call + 1) {
+            return Z_OBJCE_P(ZEND_CALL_VAR(frame, range->var & ~ZEND_LIVE_MASK))->destructor != NULL;
+        }
+    }
+    return false;
+}
+
+/*
+ * The frame may have jumped here instead. That makes no difference, since the same values are alive on every way
+ * to an opcode: the result of a call, or of a conditional's last branch, among them.
+ */
+static bool can_blame_previous(const zend_execute_data *frame)
+{
+    const zend_op_array *code = &frame->func->op_array;
+    if (frame->opline == code->opcodes || frame->opline->opcode == ZEND_CATCH || !is_between_opcodes(frame)) {
+        return false;
+    }
+    const zend_op *previous = frame->opline - 1;
+    return tp_opcode_is_call(previous) ? !would_skip_destructor(frame, previous) : previous->opcode == ZEND_QM_ASSIGN;
+}
+
+static void throw_at_previous(zend_execute_data *frame)
+{
+    const zend_op *previous = --frame->opline;
+    zval result;
+    ZVAL_UNDEF(&result);
+    if (previous->result_type & TEMPORARY) {
+        ZVAL_COPY_VALUE(&result, ZEND_CALL_VAR(frame, previous->result.var));
+        ZVAL_UNDEF(ZEND_CALL_VAR(frame, previous->result.var));
+    }
+    zend_throw_graceful_exit();
+    zval_ptr_dtor(&result);
+}
+
+void tp_unwind_if_harmless(zend_execute_data *frame)
+{
+    if (EG(exception)) {
+        return;
+    }
+    if (!tp_is_user_frame(frame)) {
+        zend_throw_graceful_exit();
+    } else if (can_pass_for_run(frame)) {
+        throw_at_current(frame);
+    } else if (can_blame_previous(frame)) {
+        throw_at_previous(frame);
+    }
+}

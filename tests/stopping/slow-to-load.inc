@@ -1,0 +1,9 @@
+<?php
+
+final class SlowToLoad
+{
+    public static $state = 'half loaded';
+}
+
+$GLOBALS['pause']();
+SlowToLoad::$state = 'ready';
