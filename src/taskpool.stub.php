@@ -314,8 +314,9 @@ final class Shared
 }
 
 /**
- * The iterator behind stream(), settle(), as_completed() and channels. It runs once, and rewind() only starts it.
+ * The iterator behind stream(), settle(), as_completed() and channels. Like a generator, it runs once.
  *
+ * @internal Programs rely on \Iterator alone.
  * @strict-properties
  */
 final class Sequence implements \Iterator

@@ -4,6 +4,7 @@
 #include "ext/spl/spl_iterators.h"
 
 #include "api/sequence.h"
+#include "base/fork.h"
 
 /* await_all() asks to hear of the other futures' failures only once a wait has lasted this long. */
 #define PATIENCE TP_MILLISECOND
@@ -18,6 +19,7 @@ typedef struct {
     HashTable ended;
     zend_ulong yielded;
     tp_time deadline;
+    unsigned fork_generation;
 } completions;
 
 static _Thread_local tp_list listeners;
@@ -201,6 +203,24 @@ static bool parse_arguments(zend_execute_data *execute_data, zval **iterable, tp
     return tp_parse_timeout(2, timeout, no_timeout, deadline);
 }
 
+/* An iterator may repeat a key. Each of its futures is awaited all the same, and the last result is kept. */
+static void await_iterator(zval *iterator, tp_time deadline, zval *futures, zval *keyed)
+{
+    zval keys;
+    zval results;
+    array_init(&keys);
+    ZVAL_NULL(&results);
+    if (gather(iterator, (gathering){&keys, futures}) && tp_await_all(Z_ARR_P(futures), deadline, &results)) {
+        array_init(keyed);
+        for (uint32_t i = 0; i < zend_hash_num_elements(Z_ARR(keys)) && !EG(exception); i++) {
+            array_set_zval_key(Z_ARR_P(keyed), zend_hash_index_find(Z_ARR(keys), i),
+                               zend_hash_index_find(Z_ARR(results), i));
+        }
+    }
+    zval_ptr_dtor(&results);
+    zval_ptr_dtor(&keys);
+}
+
 ZEND_FUNCTION(TaskPool_await_all)
 {
     zval *iterable = NULL;
@@ -210,7 +230,9 @@ ZEND_FUNCTION(TaskPool_await_all)
         RETURN_THROWS();
     }
     array_init(&futures);
-    if (gather(iterable, (gathering){NULL, &futures})) {
+    if (Z_TYPE_P(iterable) == IS_OBJECT) {
+        await_iterator(iterable, deadline, &futures, return_value);
+    } else if (gather(iterable, (gathering){NULL, &futures})) {
         tp_await_all(Z_ARR(futures), deadline, return_value);
     }
     zval_ptr_dtor(&futures);
@@ -230,6 +252,11 @@ static bool next_completion(void *state, zval *key, zval *value)
         return false;
     }
     while (self->yielded == zend_hash_num_elements(&self->ended)) {
+        if (self->fork_generation != tp_fork_generation) {
+            zend_throw_exception(tp_classes.closed_exception, "The tasks belong to the process that forked this one",
+                                 0);
+            return false;
+        }
         tp_wait_result result = tp_block(&end_or_news, NULL, self->deadline);
         if (result == TP_WAIT_TIMED_OUT) {
             throw_timeout();
@@ -293,6 +320,7 @@ ZEND_FUNCTION(TaskPool_as_completed)
     }
     completions *self = ecalloc(1, sizeof(*self));
     self->deadline = deadline;
+    self->fork_generation = tp_fork_generation;
     array_init(&self->keys);
     array_init(&self->futures);
     zend_hash_init(&self->running, 0, NULL, ZVAL_PTR_DTOR, false);

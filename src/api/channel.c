@@ -5,9 +5,7 @@
 #include "api/sequence.h"
 #include "value/whole.h"
 
-/* A rendezvous that has woken a receiver waits at least this long for it, whatever the timeout. */
-#define WAKING_RECEIVER (50 * TP_MILLISECOND)
-/* One that is spinning needs only this. */
+/* A rendezvous waits this long for a receiver that may be spinning, whatever the timeout. */
 #define SPINNING_RECEIVER (20 * TP_MICROSECOND)
 
 typedef struct {
@@ -16,6 +14,7 @@ typedef struct {
     tp_watch watch;
     tp_time deadline;
     zval *value;
+    bool has_parked;
 } operation;
 
 typedef struct {
@@ -23,14 +22,18 @@ typedef struct {
     zend_long count;
 } iteration;
 
+static bool require_usable(const tp_channel *channel)
+{
+    if (!tp_channel_is_usable(channel)) {
+        zend_throw_exception(tp_classes.closed_exception, "The channel belongs to the process that forked this one", 0);
+    }
+    return tp_channel_is_usable(channel);
+}
+
 tp_channel *tp_channel_from(zend_object *object)
 {
     tp_channel *channel = (tp_channel *)tp_handle_from(object);
-    if (channel && !tp_channel_is_usable(channel)) {
-        zend_throw_exception(tp_classes.closed_exception, "The channel belongs to the process that forked this one", 0);
-        return NULL;
-    }
-    return channel;
+    return channel && require_usable(channel) ? channel : NULL;
 }
 
 void tp_channel_watch(tp_channel *channel, tp_channel_operation kind, tp_watch *watch, tp_waiter *waiter)
@@ -66,7 +69,11 @@ static bool attempt(void *context)
 {
     operation *self = context;
     if (self->call.operation == TP_CHANNEL_RECEIVE) {
-        tp_block_guard_receive(&self->call);
+        tp_block_guard(&self->call);
+        return tp_channel_try(self->channel, &self->call) || (self->has_parked && tp_owners_have_reports());
+    }
+    if (self->call.operation == TP_CHANNEL_SEND && !tp_channel_capacity(self->channel)) {
+        tp_block_guard(&self->call);
     }
     return tp_channel_try(self->channel, &self->call);
 }
@@ -74,6 +81,7 @@ static bool attempt(void *context)
 static void watch(void *context, tp_waiter *waiter)
 {
     operation *self = context;
+    self->has_parked = true;
     tp_channel_watch(self->channel, self->call.operation, &self->watch, waiter);
 }
 
@@ -84,17 +92,34 @@ static tp_wait_result perform(operation *self, tp_channel_operation kind)
     return tp_block(&possible, self, self->deadline);
 }
 
+static void withdraw(operation *self, uint64_t ticket)
+{
+    if (tp_channel_is_usable(self->channel)) {
+        self->call = (tp_channel_call){.operation = TP_CHANNEL_WITHDRAW, .number = ticket};
+        tp_channel_try(self->channel, &self->call);
+    }
+}
+
 static void hand_over(operation *self)
 {
     uint64_t ticket = self->call.number;
+    volatile tp_wait_result result = TP_WAIT_READY;
     if (self->deadline != TP_NEVER) {
-        tp_time least = tp_now() + (self->call.woke_receiver ? WAKING_RECEIVER : SPINNING_RECEIVER);
+        tp_time least = tp_now() + (self->call.peer_is_waking ? TP_CHANNEL_WAKING_TIME : SPINNING_RECEIVER);
         self->deadline = TP_MAX(self->deadline, least);
     }
-    tp_wait_result result = perform(self, TP_CHANNEL_CONFIRM);
+    zend_try
+    {
+        result = perform(self, TP_CHANNEL_CONFIRM);
+    }
+    zend_catch
+    {
+        withdraw(self, ticket);
+        zend_bailout();
+    }
+    zend_end_try();
     if (result != TP_WAIT_READY || self->call.status != TP_CHANNEL_DONE) {
-        self->call = (tp_channel_call){.operation = TP_CHANNEL_WITHDRAW, .number = ticket};
-        tp_channel_try(self->channel, &self->call);
+        withdraw(self, ticket);
     }
     if (self->call.status != TP_CHANNEL_DONE && tp_channel_check_wait(result)) {
         check_status(TP_CHANNEL_CLOSED);
@@ -144,12 +169,29 @@ static bool with_message(operation *self, bool (*work)(operation *))
     return succeeded;
 }
 
+static tp_wait_result wait_for_value(operation *self)
+{
+    tp_wait_result result = perform(self, TP_CHANNEL_RECEIVE);
+    if (TP_UNLIKELY(result == TP_WAIT_TIMED_OUT) && self->call.peer_is_waking) {
+        self->deadline = tp_now() + TP_CHANNEL_WAKING_TIME;
+        result = perform(self, TP_CHANNEL_RECEIVE);
+    }
+    return result;
+}
+
 /* False with an exception, or without one if it is closed and empty. */
 static bool receive(tp_channel *channel, tp_time deadline, zval *value)
 {
     operation self = {.channel = channel, .deadline = deadline, .value = value};
-    return tp_channel_check_wait(perform(&self, TP_CHANNEL_RECEIVE)) && self.call.status != TP_CHANNEL_CLOSED &&
-           check_status(self.call.status) && with_message(&self, decode_message);
+    while (!EG(exception) && tp_channel_check_wait(wait_for_value(&self))) {
+        if (TP_LIKELY(self.call.status != TP_CHANNEL_WOULD_BLOCK)) {
+            return self.call.status != TP_CHANNEL_CLOSED && check_status(self.call.status) &&
+                   with_message(&self, decode_message);
+        }
+        /* The task that failed may be the one that was to send, and its warning the only clue. */
+        tp_owners_take_reports();
+    }
+    return false;
 }
 
 ZEND_METHOD(TaskPool_Channel, __construct)
@@ -241,7 +283,7 @@ static bool next_value(void *state, zval *key, zval *value)
 {
     iteration *self = state;
     ZVAL_LONG(key, self->count++);
-    return tp_channel_is_usable(self->channel) && receive(self->channel, TP_NEVER, value);
+    return require_usable(self->channel) && receive(self->channel, TP_NEVER, value);
 }
 
 static void end_iteration(void *state)

@@ -198,14 +198,17 @@ tp_batch *tp_flow_ready(const tp_flow *flow)
 static bool can_go_on(void *context)
 {
     tp_flow *flow = context;
-    return tp_flow_ready(flow) ||
+    return tp_flow_ready(flow) || (flow->empty_channel && tp_channel_is_readable(flow->empty_channel)) ||
            (flow->waits_for_room && (tp_pool_has_room(flow->owner->pool) || flow->owner->pool->closed));
 }
 
-static void watch_for_room(void *context, tp_waiter *waiter)
+static void watch_for_progress(void *context, tp_waiter *waiter)
 {
     tp_flow *flow = context;
     atomic_exchange(&flow->owner->pool->owner_wants_room, waiter && flow->waits_for_room);
+    if (flow->empty_channel) {
+        tp_channel_watch(flow->empty_channel, TP_CHANNEL_PEEK, &flow->item_watch, waiter);
+    }
 }
 
 /* Uneven items can leave one worker with a long batch while the others have nothing. False if none can be split. */
@@ -263,7 +266,7 @@ static void throw_failure(tp_flow *flow)
 
 tp_batch *tp_flow_next(tp_flow *flow)
 {
-    static const tp_condition progress = {can_go_on, watch_for_room, TP_BLOCKED_ON_POOL};
+    static const tp_condition progress = {can_go_on, watch_for_progress, TP_BLOCKED_ON_POOL};
     while (tp_owner_require_alive(flow->owner)) {
         tp_flow_fill(flow);
         if (flow->failure && !flow->batches.first && !EG(exception)) {

@@ -2,6 +2,7 @@
 #ifndef TP_API_FLOW_H
 #define TP_API_FLOW_H
 
+#include "api/channel.h"
 #include "api/owner.h"
 #include "api/task.h"
 
@@ -46,6 +47,9 @@ typedef struct {
     /* An array is read as two lists, with `keys` undefined if it is a list itself. */
     zval pool, source, keys;
     zend_object_iterator *iterator;
+    /* Set while the source is a channel that has nothing to give, and results are to come. */
+    tp_channel *empty_channel;
+    tp_watch item_watch;
     uint64_t items_read;
     /* In the items' order. */
     tp_list batches;

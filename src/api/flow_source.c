@@ -265,6 +265,15 @@ static tp_batch *send_item(tp_flow *flow, zval *key, zval *value)
     return sent ? NULL : batch;
 }
 
+/* A read would hold back the results, which the channel's sender may be waiting for. */
+static bool check_channel(tp_flow *flow)
+{
+    bool is_channel = flow->batches.first && Z_OBJCE(flow->source) == tp_classes.channel;
+    tp_channel *channel = is_channel ? tp_channel_from(Z_OBJ(flow->source)) : NULL;
+    flow->empty_channel = channel && !tp_channel_is_readable(channel) ? channel : NULL;
+    return !flow->empty_channel;
+}
+
 static bool may_read(tp_flow *flow, uint32_t in_flight)
 {
     if (flow->is_source_spent ||
@@ -272,7 +281,7 @@ static bool may_read(tp_flow *flow, uint32_t in_flight)
         return false;
     }
     /* What is ready does not wait for a slow source. */
-    return !(flow->is_source_slow && tp_flow_ready(flow)) && check_room(flow);
+    return !(flow->is_source_slow && tp_flow_ready(flow)) && check_room(flow) && check_channel(flow);
 }
 
 static tp_batch *fill_from_iterator(tp_flow *flow)
@@ -304,6 +313,7 @@ static tp_batch *fill_from_iterator(tp_flow *flow)
 void tp_flow_fill(tp_flow *flow)
 {
     flow->waits_for_room = false;
+    flow->empty_channel = NULL;
     tp_batch *unsent = Z_TYPE(flow->source) == IS_ARRAY ? fill_from_array(flow) : fill_from_iterator(flow);
     if (!has_thrown() || flow->kind == TP_FLOW_MAP) {
         return;

@@ -172,17 +172,21 @@ static void call_back(tp_owner *owner, zval *entry)
     zval future;
     zval callback;
     zval result;
+    HashTable *spent = NULL;
     ZVAL_COPY(&future, entry);
     tp_future_extras *extras = TP_OBJECT_OF(tp_future, Z_OBJ(future))->extras;
     ZVAL_COPY(&callback, zend_hash_get_current_data(extras->callbacks));
     if (zend_hash_move_forward(extras->callbacks) != SUCCESS ||
         zend_hash_has_more_elements(extras->callbacks) != SUCCESS) {
-        HashTable *spent = extras->callbacks;
+        spent = extras->callbacks;
         extras->callbacks = NULL;
         zend_hash_index_del(owner->due, Z_OBJ_HANDLE(future));
-        zend_array_destroy(spent);
     }
     call_user_function(NULL, NULL, &callback, &result, 1, &future);
+    /* Not before the call, which a destructor's exception would prevent. */
+    if (spent) {
+        zend_array_destroy(spent);
+    }
     zval_ptr_dtor(&result);
     zval_ptr_dtor(&callback);
     zval_ptr_dtor(&future);

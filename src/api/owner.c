@@ -12,6 +12,7 @@
 #include "worker/script.h"
 
 static _Thread_local tp_list owners;
+static _Thread_local uint64_t published_id;
 /* This is a forked child, and threads with engines of their own were left behind in the parent. */
 static _Thread_local bool has_lost_threads;
 
@@ -115,6 +116,10 @@ tp_task *tp_owner_submit(tp_owner *owner, tp_message *arguments, tp_label *label
         tp_throw_out_of_memory();
         return NULL;
     }
+    /* To every pool, since this task may send a value of a new class to a task of another. */
+    if (TP_UNLIKELY(environment->id != published_id)) {
+        tp_owners_publish_environment();
+    }
     tp_pool_set_environment(owner->pool, environment);
     TP_POKE(task->state, TP_PEEK(task->state) | flags);
     task->items = items;
@@ -133,6 +138,7 @@ tp_task *tp_owner_submit(tp_owner *owner, tp_message *arguments, tp_label *label
 void tp_owners_publish_environment(void)
 {
     tp_handle *environment = owners.first ? tp_environment_current() : NULL;
+    published_id = environment ? environment->id : 0;
     TP_LIST_FOREACH (&owners, node) {
         if (environment && tp_owner_is_alive((tp_owner *)node)) {
             tp_pool_set_environment(((tp_owner *)node)->pool, environment);
@@ -145,15 +151,29 @@ static bool has_reports(const tp_owner *owner)
     return atomic_load(&owner->pool->has_reports) && tp_owner_is_alive(owner);
 }
 
+static zend_never_inline void pass_on_reports(tp_pool *pool)
+{
+    for (tp_task *task = NULL; (task = tp_pool_next_report(pool));) {
+        tp_future_on_report(task);
+    }
+}
+
 void tp_owner_take_reports(tp_owner *owner)
 {
     if (TP_LIKELY(!has_reports(owner))) {
         return;
     }
     owner->references++;
-    for (tp_task *task = NULL; (task = tp_pool_next_report(owner->pool));) {
-        tp_future_on_report(task);
+    zend_try
+    {
+        pass_on_reports(owner->pool);
     }
+    zend_catch
+    {
+        tp_owner_release(owner);
+        zend_bailout();
+    }
+    zend_end_try();
     tp_owner_release(owner);
 }
 

@@ -81,9 +81,12 @@ static bool write_ini(tp_buffer *out, HashTable *ini)
     zval *value = NULL;
     ZEND_HASH_FOREACH_STR_KEY_VAL (ini, name, value) {
         ZVAL_DEREF(value);
-        if (!name || !zend_hash_exists(EG(ini_directives), name)) {
-            zend_argument_value_error(INI, "must have ini settings as its keys, and \"%s\" is none",
-                                      name ? ZSTR_VAL(name) : "0");
+        if (!name) {
+            zend_argument_value_error(INI, "must have ini settings as its keys, not numbers");
+            return false;
+        }
+        if (!zend_hash_exists(EG(ini_directives), name)) {
+            zend_argument_value_error(INI, "must have ini settings as its keys, and \"%s\" is none", ZSTR_VAL(name));
             return false;
         }
         if (Z_TYPE_P(value) > IS_STRING || zend_string_equals_literal(name, "max_execution_time")) {

@@ -106,7 +106,8 @@ ZEND_METHOD(TaskPool_Profiler, startAll)
 {
     zval *clock = NULL;
     double period = 0.01;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|dO", &period, &clock, tp_classes.clock) == FAILURE) {
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|dO", &period, &clock, tp_classes.clock) == FAILURE ||
+        !tp_require_live_request()) {
         RETURN_THROWS();
     }
     profiler *self = begin(return_value, 1, period, clock ? Z_OBJ_P(clock) : NULL, samples_all != NULL);

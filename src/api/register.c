@@ -6,6 +6,7 @@
 
 #include "api/arginfo.h"
 #include "value/native.h"
+#include "worker/block.h"
 
 tp_class_entries tp_classes;
 const zend_function_entry *const tp_functions = ext_functions;
@@ -39,6 +40,7 @@ static void register_failures(void)
     tp_classes.cancelled_exception = register_class_TaskPool_CancelledException(zend_ce_exception, failure);
     tp_classes.closed_exception = register_class_TaskPool_ClosedException(zend_ce_exception, failure);
     tp_classes.parse_exception = register_class_TaskPool_ParseException(zend_ce_exception, failure);
+    tp_closed_exception = tp_classes.closed_exception;
     tp_stand_in_exception = tp_classes.remote_exception;
 }
 

@@ -17,9 +17,8 @@ static bool choose(void *context)
 {
     selection *self = context;
     for (self->chosen = self->candidates; self->chosen < self->end; self->chosen++) {
-        if (self->chosen->task
-                ? tp_task_has_ended(self->chosen->task)
-                : tp_channel_try(self->chosen->channel, &(tp_channel_call){.operation = TP_CHANNEL_PEEK})) {
+        if (self->chosen->task ? tp_task_has_ended(self->chosen->task)
+                               : tp_channel_is_readable(self->chosen->channel)) {
             return true;
         }
     }

@@ -5,7 +5,7 @@ typedef struct {
     /* Null once it has ended. */
     void *state;
     zval key, value;
-    bool has_started, is_running;
+    bool has_started, has_moved_on, has_failed, is_running;
     zend_object std;
 } sequence;
 
@@ -43,6 +43,7 @@ static void advance(sequence *self)
     }
     zval key;
     zval value;
+    self->has_moved_on = self->has_started;
     self->has_started = self->is_running = true;
     clear(&self->key);
     clear(&self->value);
@@ -50,6 +51,7 @@ static void advance(sequence *self)
         ZVAL_COPY_VALUE(&self->key, &key);
         ZVAL_COPY_VALUE(&self->value, &value);
     } else {
+        self->has_failed |= self->state && EG(exception);
         end(self);
     }
     self->is_running = false;
@@ -74,7 +76,11 @@ static void return_if_set(zval *return_value, zval *value)
 ZEND_METHOD(TaskPool_Sequence, rewind)
 {
     (void)return_value;
-    started(execute_data);
+    const sequence *self = started(execute_data);
+    /* A second loop would repeat a value, or seem to have seen them all. */
+    if (!EG(exception) && (self->has_failed || (self->has_moved_on && self->state))) {
+        zend_throw_error(NULL, "Cannot rewind a sequence that has %s", self->has_failed ? "failed" : "moved on");
+    }
 }
 
 ZEND_METHOD(TaskPool_Sequence, valid)

@@ -24,6 +24,12 @@ typedef struct {
     _Atomic uint64_t count;
 } channel_end;
 
+/* The waiters of one side of a rendezvous that were woken and have not had their turn. An estimate. */
+typedef struct {
+    _Atomic unsigned count;
+    _Atomic tp_time until;
+} waking;
+
 struct tp_channel {
     tp_handle handle;
     TP_LINE_GAP(after_handle);
@@ -32,6 +38,10 @@ struct tp_channel {
     bool stand_in;
     /* Set with the senders' lock held. */
     _Atomic bool closed;
+    /* Of a rendezvous: the guard of the offer that it holds. */
+    _Atomic uint32_t *offer_stop_run;
+    uint64_t offer_run;
+    waking senders, receivers;
     segment *first_segment;
     tp_watch_list readable, writable;
     tp_message own_slots[OWN_SLOTS];
@@ -72,6 +82,10 @@ static tp_channel_status try_send(tp_channel *channel, tp_channel_call *call)
     }
     *slot_at(channel, in, sent) = call->message;
     call->message = (tp_message){0};
+    if (!channel->capacity) {
+        channel->offer_stop_run = call->stop_run;
+        channel->offer_run = call->number;
+    }
     call->number = sent + 1;
     atomic_store(&in->count, sent + 1);
     return TP_CHANNEL_DONE;
@@ -93,6 +107,20 @@ static tp_channel_status peek(tp_channel *channel)
     return closed ? TP_CHANNEL_CLOSED : TP_CHANNEL_WOULD_BLOCK;
 }
 
+/* As receivers see it. The sender of a rendezvous that was closed or stopped is on its way to take its offer back. */
+static tp_channel_status peek_on_offer(tp_channel *channel)
+{
+    tp_channel_status status = peek(channel);
+    if (status != TP_CHANNEL_DONE || channel->capacity) {
+        return status;
+    }
+    if (atomic_load(&channel->closed)) {
+        return TP_CHANNEL_CLOSED;
+    }
+    bool is_void = channel->offer_stop_run && atomic_load(channel->offer_stop_run) == channel->offer_run;
+    return is_void ? TP_CHANNEL_WOULD_BLOCK : TP_CHANNEL_DONE;
+}
+
 static tp_channel_status try_receive(tp_channel *channel, tp_message *message)
 {
     channel_end *out = &channel->out;
@@ -111,21 +139,45 @@ static tp_channel_status try_receive(tp_channel *channel, tp_message *message)
     return TP_CHANNEL_DONE;
 }
 
+static unsigned count_waking(const waking *side)
+{
+    return TP_PEEK(side->count) && tp_now() < TP_PEEK(side->until) ? TP_PEEK(side->count) : 0;
+}
+
+/* One of them is the other party to the value at hand. */
+static void note_woken(waking *side, unsigned woken)
+{
+    if (woken > 1) {
+        TP_POKE(side->until, tp_now() + TP_CHANNEL_WAKING_TIME);
+        TP_POKE(side->count, woken - 1);
+    }
+}
+
+static void note_turn(waking *side)
+{
+    unsigned left = TP_PEEK(side->count);
+    TP_POKE(side->count, left ? left - 1 : 0);
+}
+
 static tp_channel_status send_value(tp_channel *channel, tp_channel_call *call)
 {
     tp_mutex_lock(&channel->in.lock);
     tp_channel_status status = try_send(channel, call);
     tp_mutex_unlock(&channel->in.lock);
     TP_CHAOS("channel.sent");
-    call->woke_receiver = status == TP_CHANNEL_DONE && tp_watch_list_notify(&channel->readable);
+    unsigned woken = status == TP_CHANNEL_DONE ? tp_watch_list_notify(&channel->readable) : 0;
+    if (status == TP_CHANNEL_DONE && !channel->capacity) {
+        call->peer_is_waking = woken || count_waking(&channel->receivers);
+        note_turn(&channel->receivers);
+        note_woken(&channel->receivers, woken);
+    }
     return status;
 }
 
-/* Takes the first value, unless it comes after `last`. */
-static tp_channel_status receive_value(tp_channel *channel, uint64_t last, tp_channel_call *call)
+static tp_channel_status receive_value(tp_channel *channel, tp_channel_call *call)
 {
     tp_mutex_lock(&channel->out.lock);
-    tp_channel_status status = TP_PEEK(channel->out.count) < last ? peek(channel) : TP_CHANNEL_WOULD_BLOCK;
+    tp_channel_status status = peek_on_offer(channel);
     /* After the value was seen, so that a stop which came before its sending is seen too. */
     if (status == TP_CHANNEL_DONE) {
         bool is_stopped = call->stop_run && atomic_load(call->stop_run) == call->number;
@@ -133,19 +185,26 @@ static tp_channel_status receive_value(tp_channel *channel, uint64_t last, tp_ch
     }
     tp_mutex_unlock(&channel->out.lock);
     TP_CHAOS("channel.received");
-    if (status == TP_CHANNEL_DONE) {
-        tp_watch_list_notify(&channel->writable);
+    unsigned woken = status == TP_CHANNEL_DONE ? tp_watch_list_notify(&channel->writable) : 0;
+    if (status == TP_CHANNEL_DONE && !channel->capacity) {
+        note_turn(&channel->senders);
+        note_woken(&channel->senders, woken);
     }
+    call->peer_is_waking = status == TP_CHANNEL_WOULD_BLOCK && count_waking(&channel->senders);
     return status;
 }
 
 static tp_channel_status withdraw(tp_channel *channel, uint64_t ticket)
 {
-    tp_channel_call offer = {0};
-    if (receive_value(channel, ticket, &offer) != TP_CHANNEL_DONE) {
+    tp_message offer = {0};
+    tp_mutex_lock(&channel->out.lock);
+    bool was_waiting = TP_PEEK(channel->out.count) < ticket && try_receive(channel, &offer) == TP_CHANNEL_DONE;
+    tp_mutex_unlock(&channel->out.lock);
+    if (!was_waiting) {
         return TP_CHANNEL_DONE;
     }
-    tp_message_free(&offer.message);
+    tp_watch_list_notify(&channel->writable);
+    tp_message_free(&offer);
     return atomic_load(&channel->closed) ? TP_CHANNEL_CLOSED : TP_CHANNEL_WOULD_BLOCK;
 }
 
@@ -160,7 +219,7 @@ static tp_channel_status confirm(tp_channel *channel, uint64_t ticket)
 static tp_channel_status peek_value(tp_channel *channel)
 {
     tp_mutex_lock(&channel->out.lock);
-    tp_channel_status status = peek(channel);
+    tp_channel_status status = peek_on_offer(channel);
     tp_mutex_unlock(&channel->out.lock);
     return status;
 }
@@ -193,7 +252,7 @@ static tp_channel_status perform(tp_channel *channel, tp_channel_call *call)
     case TP_CHANNEL_WITHDRAW:
         return withdraw(channel, call->number);
     case TP_CHANNEL_RECEIVE:
-        return receive_value(channel, UINT64_MAX, call);
+        return receive_value(channel, call);
     case TP_CHANNEL_PEEK:
         return peek_value(channel);
     case TP_CHANNEL_INSPECT:

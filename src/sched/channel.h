@@ -9,6 +9,8 @@
 #include "sched/wait.h"
 
 #define TP_CHANNEL_UNBOUNDED UINT64_MAX
+/* A rendezvous waits this long for a peer that is waking, whatever the timeout. */
+#define TP_CHANNEL_WAKING_TIME (50 * TP_MILLISECOND)
 
 typedef struct tp_channel tp_channel;
 
@@ -37,10 +39,13 @@ typedef enum {
 typedef struct tp_channel_call {
     tp_channel_operation operation;
     tp_channel_status status;
-    /* A send found a receiver asleep. */
-    bool woke_receiver;
+    /* At a rendezvous: one who was waiting on the other side is on the way. */
+    bool peer_is_waking;
     uint64_t number;
-    /* If set, a receive takes nothing once this holds `number`: a cancelled task must not swallow a later value. */
+    /*
+     * If set, the caller's task has been stopped once this holds `number`. A receive then takes nothing, and an offer
+     * is void. It must stay readable until the offer has been received or withdrawn.
+     */
     _Atomic uint32_t *stop_run;
     tp_message message;
 } tp_channel_call;
@@ -60,6 +65,18 @@ tp_watch_list *tp_channel_watch_list(tp_channel *channel, tp_channel_operation o
 
 /* All stand-ins share this list, since upstream only says that something changed. */
 extern tp_watch_list tp_stand_in_watches;
+
+/* It has a value or is closed. */
+static inline bool tp_channel_is_readable(tp_channel *channel)
+{
+    return tp_channel_try(channel, &(tp_channel_call){.operation = TP_CHANNEL_PEEK});
+}
+
+/* Whether it heeds `stop_run`. */
+static inline bool tp_channel_is_guarded(tp_channel_operation operation)
+{
+    return operation == TP_CHANNEL_SEND || operation == TP_CHANNEL_RECEIVE;
+}
 
 static inline tp_handle *tp_channel_handle(tp_channel *channel)
 {

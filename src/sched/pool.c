@@ -56,6 +56,9 @@ int tp_pool_start(tp_pool *pool)
 void tp_pool_close(tp_pool *pool)
 {
     if (!atomic_exchange(&pool->closed, true)) {
+        for (unsigned i = 0; i < pool->started_count; i++) {
+            TP_POKE(pool->seats[i].control->closed, true);
+        }
         tp_idle_wake_all(pool);
     }
 }

@@ -22,6 +22,8 @@ typedef struct {
     _Atomic uint32_t stop_run, split_run;
     /* Stop whatever runs, now and from now on. */
     _Atomic bool abort;
+    /* The pool takes no more tasks. */
+    _Atomic bool closed;
     /* The profiler's period, or 0. */
     _Atomic tp_time sample_period;
     _Atomic bool sample_wall_clock;

@@ -64,14 +64,16 @@ void tp_watch_remove(tp_watch_list *list, tp_watch *watch)
     tp_mutex_unlock(&list->lock);
 }
 
-void tp_watch_list_wake(tp_watch_list *list)
+unsigned tp_watch_list_wake(tp_watch_list *list)
 {
+    unsigned count = 0;
     TP_CHAOS("watch.wake");
     tp_mutex_lock(&list->lock);
     atomic_store(&list->watched, false);
-    for (tp_watch *watch = NULL; (watch = (tp_watch *)list->watches.first);) {
+    for (tp_watch *watch = NULL; (watch = (tp_watch *)list->watches.first); count++) {
         tp_list_remove(&list->watches, &watch->node);
         watch->wake(watch->target);
     }
     tp_mutex_unlock(&list->lock);
+    return count;
 }

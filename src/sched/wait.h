@@ -62,16 +62,13 @@ void tp_watch_list_init(tp_watch_list *list);
 /* Both do nothing if it is already so. */
 void tp_watch_add(tp_watch_list *list, tp_watch *watch);
 void tp_watch_remove(tp_watch_list *list, tp_watch *watch);
-void tp_watch_list_wake(tp_watch_list *list);
+/* Both return how many they woke. */
+unsigned tp_watch_list_wake(tp_watch_list *list);
 
 /* Call it after a sequentially consistent write of the change. */
-static inline bool tp_watch_list_notify(tp_watch_list *list)
+static inline unsigned tp_watch_list_notify(tp_watch_list *list)
 {
-    bool watched = atomic_load(&list->watched);
-    if (watched) {
-        tp_watch_list_wake(list);
-    }
-    return watched;
+    return atomic_load(&list->watched) ? tp_watch_list_wake(list) : 0;
 }
 
 #endif

@@ -10,6 +10,10 @@
 /* The top thread looks for deadlocks, and for signals that came just before it parked, this often. */
 #define FIRST_SLICE (2 * TP_MILLISECOND)
 #define LONGEST_SLICE (100 * TP_MILLISECOND)
+/* In a closed pool, a channel wait with less than this to go is left to run out. */
+#define SHORT_WAIT TP_SECOND
+
+zend_class_entry *tp_closed_exception;
 
 typedef struct {
     const tp_condition *condition;
@@ -111,7 +115,7 @@ static tp_stopper *stopper_of(tp_worker *worker)
     return is_spared ? NULL : &worker->stopper;
 }
 
-void tp_block_guard_receive(tp_channel_call *call)
+void tp_block_guard(tp_channel_call *call)
 {
     tp_worker *worker = tp_this_worker;
     call->number = stopper_of(worker) ? TP_PEEK(worker->stopper.run) : 0;
@@ -139,14 +143,19 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
 {
     tp_worker *worker = tp_this_worker;
     const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
-    bool open_ended = deadline == TP_NEVER && (!worker || worker->stopper.deadline == TP_NEVER);
+    tp_time ends_at = worker ? TP_MIN(deadline, TP_PEEK(worker->stopper.deadline)) : deadline;
+    unsigned generation = tp_fork_generation;
     for (tp_time slice = FIRST_SLICE; !state->is_ready; slice = TP_MIN(slice * 2, LONGEST_SLICE)) {
         if (tp_block_is_interrupted()) {
             return TP_WAIT_INTERRUPTED;
         }
         state->stopper = stopper_of(worker);
         tp_time now = tp_now();
-        tp_time until = worker ? deadline : TP_MIN(deadline, now + slice);
+        bool is_long = worker && ends_at != TP_NEVER && ends_at - now > SHORT_WAIT &&
+                       condition.blocked_on == TP_BLOCKED_ON_CHANNEL;
+        bool open_ended = ends_at == TP_NEVER || (is_long && worker->link->control->closed);
+        /* Closing a pool wakes no busy worker, so it looks now and then. */
+        tp_time until = worker && (!is_long || open_ended) ? deadline : TP_MIN(deadline, now + slice);
         if (now >= deadline) {
             return TP_WAIT_TIMED_OUT;
         }
@@ -160,6 +169,9 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
             zend_timeout();
         }
         tp_signals_dispatch();
+        if (generation != tp_fork_generation && !EG(exception)) {
+            zend_throw_exception(tp_closed_exception, "The wait belongs to the process that forked this one", 0);
+        }
         if (!worker && open_ended && !EG(exception) && tp_now() >= until && break_deadlock(state, waiter)) {
             slice = FIRST_SLICE / 4;
         }

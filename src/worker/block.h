@@ -15,6 +15,9 @@ typedef enum {
     TP_WAIT_INTERRUPTED,
 } tp_wait_result;
 
+/* The API's class, for a wait in which a signal handler forks. */
+extern zend_class_entry *tp_closed_exception;
+
 /* A condition that is TP_NOT_BLOCKED is a sleep: no spinning, and no part of the task's waiting time. */
 tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline);
 /* Runs no PHP code and cannot be interrupted. For what is sure to end. */
@@ -24,8 +27,8 @@ void tp_watch_nothing(void *context, tp_waiter *waiter);
 /* True, with an exception, if the calling task is being stopped. */
 bool tp_block_is_interrupted(void);
 
-/* Keeps the receive from taking a value once the calling task has been cancelled. */
-void tp_block_guard_receive(tp_channel_call *call);
+/* Keeps the call from taking or handing over a value once the calling task has been stopped. */
+void tp_block_guard(tp_channel_call *call);
 
 /* Gives a new pool its owner, parent and root. While it is owned, the thread's waits collect its outcomes. */
 void tp_block_own_pool(tp_pool *pool);

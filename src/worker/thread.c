@@ -36,6 +36,8 @@ static void finish(tp_link *link, tp_result *result)
 
 static void expire(tp_link *link)
 {
+    /* Before the future ends, for the channels that the task is waiting on. */
+    link->control->stop_run = seat_of(link)->run;
     tp_seat_expire(seat_of(link));
 }
 

@@ -6,6 +6,7 @@ The normal end of a script finishes the queued tasks, and ends the waits that no
 use TaskPool\Channel;
 use TaskPool\ClosedException;
 use TaskPool\Pool;
+use TaskPool\Task;
 
 use function TaskPool\select;
 
@@ -47,6 +48,12 @@ run_each([
         $GLOBALS['fiber']->start();
     },
     'recv' => fn () => $GLOBALS['pool'] = queue_up(fn () => (new Channel())->recv()),
+    'long timeout' => fn () => $GLOBALS['pool'] = queue_up(fn () => (new Channel())->recv(3600)),
+    'task with a timeout' => function () {
+        $GLOBALS['pool'] = new Pool(1);
+        $GLOBALS['pool']->submit(new Task('wait_in', timeout: 3600), fn () => (new Channel())->recv());
+    },
+    'short timeout' => fn () => $GLOBALS['pool'] = queue_up(fn () => show_thrown(fn () => (new Channel())->recv(0.05))),
     'send' => fn () => $GLOBALS['pool'] = queue_up(fn () => (new Channel(0))->send(1)),
     'foreach' => fn () => $GLOBALS['pool'] = queue_up(fn () => iterator_to_array(new Channel())),
     'select' => fn () => $GLOBALS['pool'] = queue_up(fn () => select([new Channel()])),
@@ -70,6 +77,9 @@ shutdown function: queued task ran | status 0
 destructor: queued task ran | status 0
 suspended fiber: queued task ran | status 0
 recv: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0
+long timeout: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0
+task with a timeout: The pool is ending, and nobody is left to serve the channel | status 0
+short timeout: TaskPool\TimeoutException: The wait timed out | queued task ran | status 0
 send: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0
 foreach: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0
 select: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0

@@ -106,7 +106,7 @@ static void use_channel(exchange *call, holding *held)
 {
     tp_channel *channel = (tp_channel *)held->handle;
     tp_channel_call use = {.operation = call->header.detail, .number = call->header.number};
-    use.stop_run = use.operation == TP_CHANNEL_RECEIVE && use.number ? &call->agent->memory->control.stop_run : NULL;
+    use.stop_run = tp_channel_is_guarded(use.operation) && use.number ? &call->agent->memory->control.stop_run : NULL;
     if (!tp_draft_seal(&call->body, &use.message)) {
         use.status = TP_CHANNEL_NO_MEMORY;
     } else if (!tp_channel_try(channel, &use) && use.operation != TP_CHANNEL_WITHDRAW) {
@@ -117,7 +117,7 @@ static void use_channel(exchange *call, holding *held)
     if (use.operation == TP_CHANNEL_SEND && use.status == TP_CHANNEL_DONE && !tp_channel_capacity(channel)) {
         held->offer = use.number;
     }
-    call->reply = (tp_frame_header){.detail = use.status, .number = use.number, .flag = use.woke_receiver};
+    call->reply = (tp_frame_header){.detail = use.status, .number = use.number, .flag = use.peer_is_waking};
     call->own = use.message;
     if (use.operation == TP_CHANNEL_RECEIVE) {
         call->payload = &call->own;

@@ -129,7 +129,7 @@ static void call_channel(tp_channel *channel, tp_channel_call *call)
         return;
     }
     /* The submitter knows only the runs of this process's own worker. */
-    bool is_foreign_run = call->operation == TP_CHANNEL_RECEIVE && (!tp_this_worker || tp_this_worker->link->pool);
+    bool is_foreign_run = tp_channel_is_guarded(call->operation) && (!tp_this_worker || tp_this_worker->link->pool);
     tp_draft received;
     tp_draft_init(&received, TP_MEM_CHANNELS);
     tp_frame_header reply = tp_upstream_call((tp_frame_header){.kind = TP_CALL_CHANNEL,
@@ -139,7 +139,7 @@ static void call_channel(tp_channel *channel, tp_channel_call *call)
                                              sends ? &call->message : NULL, &received);
     call->status = reply.detail;
     call->number = reply.number;
-    call->woke_receiver = reply.flag;
+    call->peer_is_waking = reply.flag;
     if (call->status == TP_CHANNEL_DONE && sends) {
         tp_message_free(&call->message);
     } else if (call->status == TP_CHANNEL_DONE && !tp_draft_seal(&received, &call->message)) {
