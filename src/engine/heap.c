@@ -18,7 +18,7 @@ typedef struct {
 
 static _Thread_local struct {
     int64_t reserved, used;
-    size_t task_limit;
+    size_t task_limit, trimmed_to;
     /* The gauge follows the usage: USE_ZEND_ALLOC=0 has no chunks, and a debug build asserts against handlers. */
     bool chunkless;
     tp_allocation_counts *counts;
@@ -137,8 +137,27 @@ void tp_heap_trace(tp_allocation_counts *counts)
     heap.counts = counts;
 }
 
+/* The engine's limit counts only new chunks, so those that earlier tasks left empty would be this one's for free. */
+static void trim(size_t most_spare)
+{
+    size_t reserved = zend_memory_usage(true);
+    if (!is_zend_mm() || reserved == heap.trimmed_to || reserved - zend_memory_usage(false) <= most_spare) {
+        return;
+    }
+    zend_mm_gc(zend_mm_get_heap());
+    /* A limit below what is reserved drops cached chunks, or is refused. */
+    for (reserved = zend_memory_usage(true); reserved >= 2 * ZEND_MM_CHUNK_SIZE; reserved -= ZEND_MM_CHUNK_SIZE) {
+        if (zend_set_memory_limit(reserved - ZEND_MM_CHUNK_SIZE) != SUCCESS) {
+            break;
+        }
+    }
+    heap.trimmed_to = zend_memory_usage(true);
+    tp_heap_restore_limit();
+}
+
 void tp_heap_limit_growth(size_t bytes)
 {
+    trim(bytes + ZEND_MM_CHUNK_SIZE);
     size_t reserved = TP_MAX(zend_memory_usage(true), zend_memory_usage(false));
     size_t limit = reserved + bytes + ZEND_MM_CHUNK_SIZE;
     if (limit < (size_t)PG(memory_limit)) {

@@ -31,6 +31,16 @@ $keeping = new Task(fn (int $n) => strlen($GLOBALS["kept$n"] = str_repeat('x', M
 echo 'by item: ', array_sum($pool->map($keeping, range(1, 6), 6)), "\n";
 echo implode(' ', array_map(outcome(...), iterator_to_array($pool->settle($limited, [1, 16, 2], batchSize: 3)))), "\n";
 echo $pool->stats()->restarts, "\n";
+
+$pieces = fn (int $megabytes) => str_split(str_repeat('x', $megabytes * MB), 1000);
+$pool->map(fn () => count($pieces(20)), range(1, 3));
+$holding = new Task(function () {
+    for ($rows = []; count($rows) < 10_000;) {
+        $rows[] = str_repeat('x', 1000);
+    }
+    spin();
+}, timeout: 20, memoryLimit: MB);
+echo 'in what earlier tasks left empty: ', outcome($pool->submit($holding)), "\n";
 ?>
 --EXPECTF--
 on top of a large heap: 1
@@ -40,3 +50,4 @@ TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 10485
 by item: 6
 1 WorkerError 2
 3
+in what earlier tasks left empty: WorkerError
