@@ -169,6 +169,12 @@ static bool with_message(operation *self, bool (*work)(operation *))
     return succeeded;
 }
 
+static bool accept_value(operation *self)
+{
+    return self->call.status != TP_CHANNEL_CLOSED && check_status(self->call.status) &&
+           with_message(self, decode_message);
+}
+
 static tp_wait_result wait_for_value(operation *self)
 {
     tp_wait_result result = perform(self, TP_CHANNEL_RECEIVE);
@@ -179,19 +185,24 @@ static tp_wait_result wait_for_value(operation *self)
     return result;
 }
 
-/* False with an exception, or without one if it is closed and empty. */
-static bool receive(tp_channel *channel, tp_time deadline, zval *value)
+bool tp_channel_receive(tp_channel *channel, tp_time deadline, zval *value)
 {
     operation self = {.channel = channel, .deadline = deadline, .value = value};
     while (!EG(exception) && tp_channel_check_wait(wait_for_value(&self))) {
         if (TP_LIKELY(self.call.status != TP_CHANNEL_WOULD_BLOCK)) {
-            return self.call.status != TP_CHANNEL_CLOSED && check_status(self.call.status) &&
-                   with_message(&self, decode_message);
+            return accept_value(&self);
         }
         /* The task that failed may be the one that was to send, and its warning the only clue. */
         tp_owners_take_reports();
     }
     return false;
+}
+
+bool tp_channel_receive_now(tp_channel *channel, zval *value, bool *would_block)
+{
+    operation self = {.channel = channel, .call = {.operation = TP_CHANNEL_RECEIVE}, .value = value};
+    *would_block = !attempt(&self);
+    return !*would_block && accept_value(&self);
 }
 
 ZEND_METHOD(TaskPool_Channel, __construct)
@@ -245,7 +256,8 @@ ZEND_METHOD(TaskPool_Channel, recv)
     Z_PARAM_DOUBLE_OR_NULL(timeout, no_timeout)
     ZEND_PARSE_PARAMETERS_END();
     tp_channel *channel = tp_channel_from(Z_OBJ_P(ZEND_THIS));
-    if (channel && tp_parse_timeout(1, timeout, no_timeout, &deadline) && !receive(channel, deadline, return_value)) {
+    if (channel && tp_parse_timeout(1, timeout, no_timeout, &deadline) &&
+        !tp_channel_receive(channel, deadline, return_value)) {
         RETVAL_NULL();
         if (!EG(exception)) {
             check_status(TP_CHANNEL_CLOSED);
@@ -283,7 +295,7 @@ static bool next_value(void *state, zval *key, zval *value)
 {
     iteration *self = state;
     ZVAL_LONG(key, self->count++);
-    return require_usable(self->channel) && receive(self->channel, TP_NEVER, value);
+    return require_usable(self->channel) && tp_channel_receive(self->channel, TP_NEVER, value);
 }
 
 static void end_iteration(void *state)

@@ -175,9 +175,24 @@ static tp_batch *fill_from_array(tp_flow *flow)
     return NULL;
 }
 
-/* False at the end, or with an exception. */
+/* It does not wait while results are to come: the channel's sender may be waiting for those. */
+static bool read_from_channel(tp_flow *flow, zval *key, zval *value)
+{
+    tp_channel *channel = tp_channel_from(Z_OBJ(flow->source));
+    bool would_block = false;
+    bool has_value = channel && (flow->batches.first ? tp_channel_receive_now(channel, value, &would_block)
+                                                     : tp_channel_receive(channel, TP_NEVER, value));
+    flow->empty_channel = would_block ? channel : NULL;
+    ZVAL_LONG(key, (zend_long)flow->items_read);
+    return has_value;
+}
+
+/* False at the end, with an exception, or with `empty_channel` set. */
 static bool read_item(tp_flow *flow, zval *key, zval *value)
 {
+    if (Z_OBJCE(flow->source) == tp_classes.channel) {
+        return read_from_channel(flow, key, value);
+    }
     zend_object_iterator *iterator = flow->iterator;
     if (iterator) {
         iterator->index++;
@@ -265,15 +280,6 @@ static tp_batch *send_item(tp_flow *flow, zval *key, zval *value)
     return sent ? NULL : batch;
 }
 
-/* A read would hold back the results, which the channel's sender may be waiting for. */
-static bool check_channel(tp_flow *flow)
-{
-    bool is_channel = flow->batches.first && Z_OBJCE(flow->source) == tp_classes.channel;
-    tp_channel *channel = is_channel ? tp_channel_from(Z_OBJ(flow->source)) : NULL;
-    flow->empty_channel = channel && !tp_channel_is_readable(channel) ? channel : NULL;
-    return !flow->empty_channel;
-}
-
 static bool may_read(tp_flow *flow, uint32_t in_flight)
 {
     if (flow->is_source_spent ||
@@ -281,7 +287,7 @@ static bool may_read(tp_flow *flow, uint32_t in_flight)
         return false;
     }
     /* What is ready does not wait for a slow source. */
-    return !(flow->is_source_slow && tp_flow_ready(flow)) && check_room(flow) && check_channel(flow);
+    return !(flow->is_source_slow && tp_flow_ready(flow)) && check_room(flow);
 }
 
 static tp_batch *fill_from_iterator(tp_flow *flow)
@@ -295,7 +301,7 @@ static tp_batch *fill_from_iterator(tp_flow *flow)
         zval value;
         const tp_list_node *last = flow->batches.last;
         if (!tp_owner_require_open(flow->owner) || !read_item(flow, &key, &value)) {
-            flow->is_source_spent = true;
+            flow->is_source_spent = !flow->empty_channel;
             break;
         }
         tp_batch *unsent = send_item(flow, &key, &value);

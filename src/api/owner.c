@@ -58,7 +58,7 @@ tp_owner *tp_owner_start(tp_pool *pool)
         tp_script_watch();
     }
     tp_owner *owner = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*owner));
-    *owner = (tp_owner){.references = 1, .pool = pool};
+    *owner = (tp_owner){.references = 1, .pool = pool, .follows_failure = tp_script_has_failed()};
     tp_list_append(&owners, &owner->node);
     tp_block_own_pool(pool);
     int error = tp_pool_start(pool);
@@ -236,7 +236,7 @@ void tp_owner_close(tp_owner *owner, tp_time deadline)
     tp_pool *pool = owner->pool;
     if (tp_owner_is_alive(owner)) {
         tp_pool_close(pool);
-        if (tp_script_has_failed()) {
+        if (tp_script_has_failed() && !owner->follows_failure) {
             tp_pool_abort(pool);
         }
         pool->draining = true;
@@ -284,7 +284,9 @@ void tp_owner_finish(tp_owner *owner)
     const zend_object *exception = EG(exception);
     if (!exception || !instanceof_function(exception->ce, zend_ce_throwable)) {
         /* Outside a worker, a graceful exit is only a suspended fiber being destroyed. */
-        finish(owner, exception && zend_is_graceful_exit(exception) && tp_this_worker);
+        bool is_stopped = exception && zend_is_graceful_exit(exception);
+        /* The trace of what a task threw may have been the last to hold the pool. */
+        finish(owner, tp_this_worker && (is_stopped || tp_this_worker->run.result.phase == TP_THREW));
     } else if (tp_frames_will_catch(exception) || !tp_list_holds(&owners, &owner->node) || !tp_owner_is_alive(owner)) {
         finish(owner, false);
     } else {

@@ -16,6 +16,8 @@ typedef struct {
     bool is_dropped;
     /* An exception dropped it that may go uncaught. It works on until that is known. */
     bool is_undecided;
+    /* It was made after the script had failed, perhaps to report that, so the failure does not cancel it. */
+    bool follows_failure;
     /* Futures with onDone() callbacks, by object handle: those still running, and those that dispatch() will call. */
     HashTable *watched, *due;
 } tp_owner;

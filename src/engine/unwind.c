@@ -13,12 +13,38 @@ void tp_unwind(void)
     }
 }
 
+/* A generator's frame lies on the heap, and so does the stand-in that `yield from` puts under it. */
+static const zend_execute_data *top_of_stack(const zend_execute_data *frame)
+{
+    for (; frame->prev_execute_data; frame = frame->prev_execute_data) {
+        if (tp_is_user_frame(frame) && frame->call) {
+            return frame->call;
+        }
+        if (frame->func && !(ZEND_CALL_INFO(frame) & ZEND_CALL_GENERATOR)) {
+            break;
+        }
+    }
+    return frame;
+}
+
 /* zend_call_function() calls the hook too, in the middle of an opcode and with its callee's frame still pushed. */
 static bool is_between_opcodes(const zend_execute_data *frame)
 {
-    const zend_execute_data *top = frame->call ? frame->call : frame;
-    return (const char *)top + zend_vm_calc_used_stack(ZEND_CALL_NUM_ARGS(top), top->func) ==
-           (const char *)EG(vm_stack_top);
+    const zend_execute_data *top = top_of_stack(frame);
+    return top->func && (const char *)top + zend_vm_calc_used_stack(ZEND_CALL_NUM_ARGS(top), top->func) ==
+                            (const char *)EG(vm_stack_top);
+}
+
+/* A return or a jump is under way that has already freed a loop's value or run a finally block. */
+static bool is_leaving(const zend_execute_data *frame)
+{
+    const zend_op *previous = frame->opline - 1;
+    if (frame->opline == frame->func->op_array.opcodes) {
+        return false;
+    }
+    bool frees = previous->opcode == ZEND_FREE || previous->opcode == ZEND_FE_FREE;
+    return frees ? previous->extended_value == ZEND_FREE_ON_RETURN
+                 : previous->opcode == ZEND_FAST_CALL || previous->opcode == ZEND_DISCARD_EXCEPTION;
 }
 
 static bool has_temporary_operands(const zend_op_array *code, const zend_op *op)
@@ -30,7 +56,7 @@ static bool has_temporary_operands(const zend_op_array *code, const zend_op *op)
 static bool can_pass_for_run(const zend_execute_data *frame)
 {
     const zend_op *op = frame->opline;
-    if (frame->call) {
+    if (frame->call || is_leaving(frame)) {
         return false;
     }
     switch (op->opcode) {
@@ -111,7 +137,13 @@ void tp_unwind_if_harmless(zend_execute_data *frame)
     }
     if (!tp_is_user_frame(frame)) {
         zend_throw_graceful_exit();
-    } else if (can_pass_for_run(frame)) {
+        return;
+    }
+    /* Or a loop that spends its time in a finally block would offer no place. */
+    if (frame->opline->opcode == ZEND_JMP && is_leaving(frame)) {
+        frame->opline = OP_JMP_ADDR(frame->opline, frame->opline->op1);
+    }
+    if (can_pass_for_run(frame)) {
         throw_at_current(frame);
     } else if (can_blame_previous(frame)) {
         throw_at_previous(frame);

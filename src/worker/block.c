@@ -10,7 +10,7 @@
 /* The top thread looks for deadlocks, and for signals that came just before it parked, this often. */
 #define FIRST_SLICE (2 * TP_MILLISECOND)
 #define LONGEST_SLICE (100 * TP_MILLISECOND)
-/* In a closed pool, a channel wait with less than this to go is left to run out. */
+/* A timeout that is less than this away, a wait's or a task's, is left to run out even if nobody can serve the wait. */
 #define SHORT_WAIT TP_SECOND
 
 zend_class_entry *tp_closed_exception;
@@ -143,7 +143,6 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
 {
     tp_worker *worker = tp_this_worker;
     const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
-    tp_time ends_at = worker ? TP_MIN(deadline, TP_PEEK(worker->stopper.deadline)) : deadline;
     unsigned generation = tp_fork_generation;
     for (tp_time slice = FIRST_SLICE; !state->is_ready; slice = TP_MIN(slice * 2, LONGEST_SLICE)) {
         if (tp_block_is_interrupted()) {
@@ -151,9 +150,10 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         }
         state->stopper = stopper_of(worker);
         tp_time now = tp_now();
-        bool is_long = worker && ends_at != TP_NEVER && ends_at - now > SHORT_WAIT &&
+        bool task_ends_soon = worker && TP_PEEK(worker->stopper.deadline) - now <= SHORT_WAIT;
+        bool is_long = worker && deadline != TP_NEVER && deadline - now > SHORT_WAIT &&
                        condition.blocked_on == TP_BLOCKED_ON_CHANNEL;
-        bool open_ended = ends_at == TP_NEVER || (is_long && worker->link->control->closed);
+        bool open_ended = !task_ends_soon && (deadline == TP_NEVER || (is_long && worker->link->control->closed));
         /* Closing a pool wakes no busy worker, so it looks now and then. */
         tp_time until = worker && (!is_long || open_ended) ? deadline : TP_MIN(deadline, now + slice);
         if (now >= deadline) {

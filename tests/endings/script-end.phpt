@@ -53,6 +53,12 @@ run_each([
         $GLOBALS['pool'] = new Pool(1);
         $GLOBALS['pool']->submit(new Task('wait_in', timeout: 3600), fn () => (new Channel())->recv());
     },
+    'task with a timeout, in another pool' => function () {
+        $GLOBALS['other'] = new Pool(1);
+        $GLOBALS['other']->submit(new Task('wait_in', timeout: 3600), fn () => (new Channel())->recv());
+        queue_up(fn () => (new Channel())->recv());
+        $GLOBALS['other']->cancel();
+    },
     'short timeout' => fn () => $GLOBALS['pool'] = queue_up(fn () => show_thrown(fn () => (new Channel())->recv(0.05))),
     'send' => fn () => $GLOBALS['pool'] = queue_up(fn () => (new Channel(0))->send(1)),
     'foreach' => fn () => $GLOBALS['pool'] = queue_up(fn () => iterator_to_array(new Channel())),
@@ -79,6 +85,7 @@ suspended fiber: queued task ran | status 0
 recv: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0
 long timeout: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0
 task with a timeout: The pool is ending, and nobody is left to serve the channel | status 0
+task with a timeout, in another pool: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0
 short timeout: TaskPool\TimeoutException: The wait timed out | queued task ran | status 0
 send: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0
 foreach: The pool is ending, and nobody is left to serve the channel | queued task ran | status 0

@@ -69,6 +69,14 @@ run_each([
         throw new LogicException('oops');
     },
     'close() at shutdown' => fn () => [register_shutdown_function(busy_pool()->close(...)), throw new Error('oops')],
+    'pool made by the handler' => function () {
+        set_exception_handler(fn () => (new Pool(1))->submit(fn () => usleep(10_000) ?? print("reported\n")));
+        fail_holding($GLOBALS['pool'] = busy_pool());
+    },
+    'in a task, with the pool in the trace' => fn () => print(outcome((new Pool(1))->submit(function () {
+        ini_set('zend.exception_ignore_args', '0');
+        fail_holding(busy_pool());
+    }))),
     'memory limit' => fn () => [$pool = busy_pool(), ini_set('memory_limit', '8M'), str_repeat('x', 16 << 20)],
     'caught' => function () {
         handle_exceptions();
@@ -96,5 +104,7 @@ handler, failure of a task: handled remote | status %d
 handler that is restored on the way: handled oops | status %d
 handler that is read back: var_dump | status %d
 close() at shutdown: Fatal error: Uncaught Error: oops in %s:%d | status 255
+pool made by the handler: reported | status %d
+in a task, with the pool in the trace: LogicException | status 0
 memory limit: Fatal error: Allowed memory size of %s on line %d | status 255
 caught: queued task ran | caught | status 0

@@ -36,7 +36,7 @@ $pieces = fn (int $megabytes) => str_split(str_repeat('x', $megabytes * MB), 100
 $pool->map(fn () => count($pieces(20)), range(1, 3));
 $holding = new Task(function () {
     for ($rows = []; count($rows) < 10_000;) {
-        $rows[] = str_repeat('x', 1000);
+        $rows[] = str_pad(count($rows), 1000);
     }
     spin();
 }, timeout: 20, memoryLimit: MB);
