@@ -31,8 +31,9 @@ static const zend_execute_data *top_of_stack(const zend_execute_data *frame)
 static bool is_between_opcodes(const zend_execute_data *frame)
 {
     const zend_execute_data *top = top_of_stack(frame);
-    return top->func && (const char *)top + zend_vm_calc_used_stack(ZEND_CALL_NUM_ARGS(top), top->func) ==
-                            (const char *)EG(vm_stack_top);
+    uintptr_t end = top->func ? (uintptr_t)top + zend_vm_calc_used_stack(ZEND_CALL_NUM_ARGS(top), top->func) : 0;
+    /* Named and unpacked arguments can leave a frame a little larger than it needs to be. */
+    return (uintptr_t)EG(vm_stack_top) - end < ZEND_CALL_FRAME_SLOT * sizeof(zval);
 }
 
 /* A return or a jump is under way that has already freed a loop's value or run a finally block. */

@@ -16,6 +16,7 @@ $loops = [
     'argument' => 'while (true) max(crc32($data) + 1, 1);',
     'statement in a branch' => 'while (true) { if ($data) md5($data); "a{$data[0]}b"; }',
     'conditional argument' => 'for ($same = strrev($data); true;) max($data === $same ? 1 : 2, 3);',
+    'named argument' => 'for ($call = fn ($a, $b) => 1; true;) $call(b: 1, a: md5($data));',
     'generator' => 'foreach ((function () use ($data) { while (true) yield md5($data); })() as $hash);',
     'channel' => 'foreach ($jobs as $job) $rows[$job] = md5($data);',
 ];
@@ -38,5 +39,6 @@ silenced call: CancelledException, finally, next task ran
 argument: CancelledException, finally, next task ran
 statement in a branch: CancelledException, finally, next task ran
 conditional argument: CancelledException, finally, next task ran
+named argument: CancelledException, finally, next task ran
 generator: CancelledException, finally, next task ran
 channel: CancelledException, finally, next task ran
