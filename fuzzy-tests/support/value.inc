@@ -107,7 +107,8 @@ function read_shared(TaskPool\Shared $shared): array
 {
     $scribbled = $shared->get();
     array_walk_recursive($scribbled, function (&$leaf) {
-        $leaf .= '!';
+        // PHP 8.5 warns when NAN becomes a string.
+        is_float($leaf) ? $leaf++ : $leaf .= '!';
     });
     return [describe($copy = $shared->get()), $copy];
 }

@@ -31,6 +31,8 @@ function check_cancel(string $name, Closure $work)
 check_cancel('cancel a sleep', fn ($held) => max([$held], sleep(600)));
 $silent = new Channel();
 check_cancel('cancel a channel wait', fn () => $silent->recv());
+$rendezvous = new Channel(0);
+check_cancel('cancel an offer', fn ($held) => $rendezvous->send($held));
 
 $slow = new Task(fn () => sleep(600), timeout: 0.00001);
 check_shape('timeout', fn (Pool $pool) => expect_thrown(TaskTimeoutException::class, $pool->submit($slow)->await(...)));
@@ -38,4 +40,5 @@ check_shape('timeout', fn (Pool $pool) => expect_thrown(TaskTimeoutException::cl
 --EXPECT--
 cancel a sleep: steady
 cancel a channel wait: steady
+cancel an offer: steady
 timeout: steady
