@@ -25,8 +25,10 @@ static tp_time count_periods(tp_timer *timer, tp_time now)
     if (periods && sampler->in_task) {
         sampler->frame_seen = tp_frames_peek_current(sampler->engine);
         sampler->due += periods;
-        zend_atomic_bool_store(&sampler->engine->vm_interrupt, true);
-        tp_waiter_wake(sampler->waiter);
+        if (now >= sampler->rests_until) {
+            zend_atomic_bool_store(&sampler->engine->vm_interrupt, true);
+            tp_waiter_wake(sampler->waiter);
+        }
     }
     return TP_MAX(timer->due + period, now);
 }

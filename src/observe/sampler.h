@@ -24,6 +24,8 @@ typedef struct {
     bool wall_clock;
     _Atomic bool in_task;
     _Atomic int64_t due;
+    /* No interrupt before then: where a sample takes longer than the period, the task would never get a turn. */
+    _Atomic tp_time rests_until;
     /* The frame that was running when the last period fell due. */
     _Atomic(const void *) frame_seen;
 } tp_sampler;

@@ -46,15 +46,24 @@ void tp_worker_destroy(tp_worker *worker)
     tp_buffer_free(&worker->fatal);
 }
 
+static void take_sample(tp_worker *worker, const zend_execute_data *frame)
+{
+    tp_time start = tp_now();
+    tp_buffer sample = tp_buffer_empty(TP_MEM_PROFILER);
+    worker->sampler.rests_until = TP_NEVER;
+    tp_sampler_take(&worker->sampler, frame, worker->run.function, &sample);
+    if (!sample.failed) {
+        worker->link->calls->sample(worker->link, &sample);
+    }
+    tp_buffer_free(&sample);
+    tp_time end = tp_now();
+    worker->sampler.rests_until = end + TP_MIN(end - start, TP_MILLISECOND);
+}
+
 bool tp_worker_attend(tp_worker *worker, const zend_execute_data *frame)
 {
     if (TP_UNLIKELY(TP_PEEK(worker->sampler.due)) && TP_PEEK(worker->sampler.in_task)) {
-        tp_buffer sample = tp_buffer_empty(TP_MEM_PROFILER);
-        tp_sampler_take(&worker->sampler, frame, worker->run.function, &sample);
-        if (!sample.failed) {
-            worker->link->calls->sample(worker->link, &sample);
-        }
-        tp_buffer_free(&sample);
+        take_sample(worker, frame);
     }
     return tp_stopper_is_due(&worker->stopper, frame);
 }
