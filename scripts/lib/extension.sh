@@ -39,9 +39,9 @@ use_extension() {
             ;;
         tsan)
             use_tsan_launcher
-            # Some tests crash a worker process, and expect to hear of the signal. The sanitizer's guess at the size of
-            # a module's thread-local block can be so wrong that it runs out of memory.
-            TSAN_OPTIONS=die_after_fork=0:handle_segv=0:intercept_tls_get_addr=0:${TSAN_OPTIONS:-}
+            # Some tests crash a worker process and expect to hear of the signal, and all wait for their workers to
+            # exit. The sanitizer's guess at a thread-local block's size can be so wrong that it runs out of memory.
+            TSAN_OPTIONS=die_after_fork=0:handle_segv=0:atexit_sleep_ms=0:intercept_tls_get_addr=0:${TSAN_OPTIONS:-}
             export TSAN_OPTIONS=suppressions=$root/tests/sanitizers/races.txt:$TSAN_OPTIONS
             ;;
     esac
