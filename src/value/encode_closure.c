@@ -78,6 +78,8 @@ void tp_encode_closure(tp_encoder *encoder, zend_object *object)
     }
     tp_code *code = tp_code_of(&closure->function.op_array);
     if (!code) {
+        /* It could cross, so it is not dropped from an exception as if it could not. */
+        encoder->draft->bytes.failed |= tp_encode_is_lenient(encoder);
         tp_encode_refuse(encoder, "memory ran out while copying its code");
         return;
     }
