@@ -226,8 +226,11 @@ static bool read_item(tp_flow *flow, zval *key, zval *value)
 static tp_batch *open_batch(const tp_flow *flow)
 {
     tp_batch *last = (tp_batch *)flow->batches.last;
-    bool has_space =
-        last && last->count < (flow->fixed_size ? flow->fixed_size : flow->size) && last->bytes < byte_limit(flow);
+    /* A later batch may have overtaken it and gone, and a batch's items must be neighbours. */
+    if (!last || last->first + last->count != flow->items_read) {
+        return NULL;
+    }
+    bool has_space = last->count < (flow->fixed_size ? flow->fixed_size : flow->size) && last->bytes < byte_limit(flow);
     return has_space && tp_task_phase(last->task) == TP_QUEUED ? last : NULL;
 }
 
