@@ -165,13 +165,27 @@ bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item)
     return added;
 }
 
+/* Items that wait or run. */
+static int64_t count_unfinished(tp_pool *pool)
+{
+    int64_t unfinished = pool->submitted - pool->cancelled_queued;
+    for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
+        /* Read first, as a cap: while two sides race to end a task, both have counted it. */
+        int64_t taken = seat->taken;
+        int64_t ended = seat->completed + seat->failed + seat->cancelled + seat->given_back;
+        ended += seat->cancelled_running + seat->timed_out;
+        unfinished -= TP_MIN(ended, taken);
+    }
+    return unfinished;
+}
+
 bool tp_pool_has_room(tp_pool *pool)
 {
     if (pool->queue_size == TP_QUEUE_UNBOUNDED) {
         return true;
     }
-    tp_stats stats = tp_pool_stats(pool);
-    return pool->queue_size ? stats.pending < pool->queue_size : stats.pending + stats.running < pool->worker_count;
+    return pool->queue_size ? tp_pool_stats(pool).pending < pool->queue_size
+                            : count_unfinished(pool) < pool->worker_count;
 }
 
 bool tp_pool_cancel(tp_pool *pool, tp_task *task)
@@ -185,9 +199,9 @@ bool tp_pool_cancel(tp_pool *pool, tp_task *task)
     if (!tp_report_end(pool, task, TP_RUNNING, TP_CANCELLED, 0)) {
         return false;
     }
-    TP_BUMP(pool->cancelled_running, task->items);
-    TP_CHAOS("pool.stop");
     tp_seat *seat = &pool->seats[task->worker];
+    TP_BUMP(seat->cancelled_running, task->items);
+    TP_CHAOS("pool.stop");
     atomic_store(&seat->control->stop_run, task->run);
     pool->transport->nudge(seat);
     return true;
@@ -211,20 +225,22 @@ void tp_pool_count_cancelled(tp_pool *pool, int64_t items)
 tp_stats tp_pool_stats(tp_pool *pool)
 {
     /* Later stages are read first, so that an item on the move is not missed. */
-    tp_stats stats = {.failed = pool->timed_out, .cancelled = pool->cancelled_running, .restarts = pool->restarts};
-    int64_t taken = 0;
-    int64_t given_back = 0;
+    tp_stats stats = {.restarts = pool->restarts};
+    int64_t all_taken = 0;
     for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
-        stats.completed += seat->completed;
-        stats.failed += seat->failed;
-        stats.cancelled += seat->cancelled;
-        given_back += seat->given_back;
-        taken += seat->taken;
+        int64_t completed = seat->completed;
+        int64_t failed = seat->failed + seat->timed_out;
+        int64_t cancelled = seat->cancelled + seat->cancelled_running;
+        int64_t given_back = seat->given_back;
+        int64_t taken = seat->taken;
+        stats.completed += completed;
+        stats.failed += failed;
+        stats.cancelled += cancelled;
+        stats.running += TP_MAX(taken - given_back - completed - failed - cancelled, 0);
+        all_taken += taken;
     }
-    int64_t running = taken - given_back - stats.completed - stats.failed - stats.cancelled;
     int64_t cancelled_queued = pool->cancelled_queued;
-    stats.running = TP_MAX(running, 0);
-    stats.pending = pool->submitted - cancelled_queued - taken;
+    stats.pending = pool->submitted - cancelled_queued - all_taken;
     stats.cancelled += cancelled_queued;
     return stats;
 }

@@ -64,6 +64,8 @@ struct tp_seat {
     tp_waiter waiter;
     /* Tasks for this worker alone. They come after everything in the shared queue. */
     tp_queue inbox;
+    /* Items whose end came from the owner or the timer while the worker had them. */
+    _Atomic int64_t cancelled_running, timed_out;
     /* The rest has one writer: whoever acts for the worker. */
     tp_task *task;
     uint64_t sequence;
@@ -95,7 +97,7 @@ struct tp_pool {
     _Atomic bool closed, aborted, draining, owner_wants_room;
     _Atomic uint32_t generation;
     TP_LINE_GAP(before_owner);
-    _Atomic int64_t submitted, cancelled_queued, cancelled_running, timed_out, restarts;
+    _Atomic int64_t submitted, cancelled_queued, restarts;
     tp_queue queue;
     _Atomic unsigned spinners, sleeper_count;
     TP_LINE_GAP(before_lock);

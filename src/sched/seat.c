@@ -142,9 +142,9 @@ void tp_seat_finish(tp_seat *seat, tp_result *result)
 
 void tp_seat_expire(tp_seat *seat)
 {
-    atomic_fetch_add(&seat->pool->timed_out, 1);
+    atomic_fetch_add(&seat->timed_out, 1);
     if (!tp_report_end(seat->pool, seat->task, TP_RUNNING, TP_TIMED_OUT, 0)) {
-        atomic_fetch_sub(&seat->pool->timed_out, 1);
+        atomic_fetch_sub(&seat->timed_out, 1);
     }
     offer_room(seat->pool);
 }

@@ -106,6 +106,25 @@ static void of_finish_timeout_and_cancel_exactly_one_wins(void)
     CHECK(seen.cancelled && seen.failed && seen.completed);
 }
 
+static void a_task_cancelled_as_it_ends_frees_only_its_own_seat(void)
+{
+    REQUIRE(start_pool(2, 0) == 0);
+    tp_task *blocker = submit_and_see_it_run(BLOCK);
+    tp_chaos_configure("1,task.end=delay:700");
+    for (int i = 0; i < 300; i++) {
+        tp_task *task = submit(i % 2 ? EXPIRE : 1);
+        WAIT_UNTIL(tp_task_phase(task) != TP_QUEUED);
+        tp_pool_cancel(pool, task);
+        tp_task *next = submit(BLOCK);
+        REQUIRE(!tp_pool_has_room(pool));
+        tp_pool_cancel(pool, next);
+        drop(next);
+        drop(task);
+    }
+    CHECK(tp_pool_cancel(pool, blocker) && ends_as(blocker, TP_CANCELLED));
+    end_pool();
+}
+
 static void an_abort_ends_everything(void)
 {
     tp_chaos_configure(SHAKEN);
@@ -230,6 +249,7 @@ int main(void)
     RUN_CLEAN(closing_runs_what_is_queued_even_if_dropped);
     RUN_CLEAN(a_cancel_reaches_a_queued_and_a_running_task_but_not_the_next);
     RUN_CLEAN(of_finish_timeout_and_cancel_exactly_one_wins);
+    RUN_CLEAN(a_task_cancelled_as_it_ends_frees_only_its_own_seat);
     RUN_CLEAN(an_abort_ends_everything);
     RUN_CLEAN(a_task_for_one_seat_waits_for_the_shared_queue);
     RUN_CLEAN(a_task_after_a_reload_meets_a_renewed_worker);
