@@ -3,6 +3,7 @@ A million tasks with nested closures grow no heap and no gauge
 --FILE--
 <?php
 
+use TaskPool\Channel;
 use TaskPool\Pool;
 
 require __DIR__ . '/harness.inc';
@@ -22,7 +23,20 @@ function thousand_tasks(Pool $pool)
     TaskPool\await_all($futures) === range(0, 999) || throw new LogicException('Wrong results');
 }
 
+/** The queue keeps room for its longest backlog. Timing decides how long that gets, unless the worker is held up. */
+function reach_longest_backlog(Pool $pool)
+{
+    $gate = new Channel();
+    $futures = [$pool->submit(fn () => $gate->recv())];
+    for ($i = 0; $i < 1000; $i++) {
+        $futures[] = $pool->submit('time');
+    }
+    $gate->send(true);
+    TaskPool\await_all($futures);
+}
+
 $pool = new Pool(1);
+reach_longest_backlog($pool);
 measure_growth(thousand_tasks(...), $pool, 20, []);
 $resident = [resident_bytes(), $pool->submit('resident_bytes')->await()];
 $thousands = PHP_DEBUG || is_sanitized() ? 20 : 1000;
