@@ -4,7 +4,7 @@
 
 static bool is_reported(uint32_t state, tp_phase ending)
 {
-    return (state & TP_TASK_REPORTS_END) || ((state & TP_TASK_REPORTS_FAILURE) && ending >= TP_THREW);
+    return (state & TP_TASK_REPORTS_END) || ((state & TP_TASK_REPORTS_FAILURE) && ending != TP_RETURNED);
 }
 
 static void set_bell(tp_pool *pool, bool rung)

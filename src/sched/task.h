@@ -30,7 +30,7 @@ enum {
     TP_TASK_HELD_BY_WORKER = 1 << 6,
     TP_TASK_HELD_BY_REPORT = 1 << 7,
     TP_TASK_WAKES_OWNER = 1 << 8,
-    /* Its end, or only a failure, puts it on the pool's list of reports. */
+    /* Its end, or only a failure or a cancellation, puts it on the pool's list of reports. */
     TP_TASK_REPORTS_END = 1 << 9,
     TP_TASK_REPORTS_FAILURE = 1 << 10,
     /* That report also rings the pool's bell. */
