@@ -14,6 +14,7 @@ enum {
     ARGUMENTS,
     WARMUP,
     WINDOW,
+    BOOTSTRAP,
 };
 
 typedef struct {
@@ -184,8 +185,21 @@ static bool spread(check *state, HashTable *arguments)
     return true;
 }
 
+static bool set_bootstrap(check *state, zend_object *closure, zend_string *file)
+{
+    zend_string *path = file ? tp_find_bootstrap_file(BOOTSTRAP, file) : NULL;
+    ZVAL_NULL(&state->bootstrap);
+    if (closure) {
+        ZVAL_OBJ_COPY(&state->bootstrap, closure);
+    } else if (path) {
+        ZVAL_STR(&state->bootstrap, path);
+    }
+    return path || !file;
+}
+
 static void release(check *state)
 {
+    zval_ptr_dtor(&state->bootstrap);
     for (uint32_t i = 0; i < state->count; i++) {
         zval_ptr_dtor(&state->arguments[i]);
     }
@@ -229,13 +243,7 @@ ZEND_FUNCTION(TaskPool_check_leaks)
         !tp_require_at_least(WINDOW, state.evidence.window, false, 1) || !tp_callable_parse(&state.task, task, TASK)) {
         RETURN_THROWS();
     }
-    ZVAL_NULL(&state.bootstrap);
-    if (closure) {
-        ZVAL_OBJ(&state.bootstrap, closure);
-    } else if (file) {
-        ZVAL_STR(&state.bootstrap, file);
-    }
-    if (spread(&state, arguments)) {
+    if (spread(&state, arguments) && set_bootstrap(&state, closure, file)) {
         run_check_and_free_evidence(&state, return_value);
     }
     release(&state);

@@ -11,9 +11,10 @@ typedef struct {
     zend_object *backend;
 } tp_pool_options;
 
-/* In pool_options.c. Both throw when they fail. */
+/* In pool_options.c. All three throw when they fail. */
 bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *options);
 tp_owner *tp_pool_options_start(tp_pool_options *options);
+zend_string *tp_find_bootstrap_file(uint32_t argument, zend_string *given);
 
 /* Null, with an exception, if it was never constructed. */
 tp_owner *tp_owner_from(zend_object *pool);

@@ -105,7 +105,7 @@ static bool write_ini(tp_buffer *out, HashTable *ini)
     return true;
 }
 
-static bool write_file(tp_draft *draft, zend_string *given)
+zend_string *tp_find_bootstrap_file(uint32_t argument, zend_string *given)
 {
     php_stream_statbuf status;
     zend_string *path = strlen(ZSTR_VAL(given)) == ZSTR_LEN(given) ? zend_resolve_path(given) : NULL;
@@ -113,16 +113,26 @@ static bool write_file(tp_draft *draft, zend_string *given)
     bool exists = strlen(ZSTR_VAL(path)) == ZSTR_LEN(path) &&
                   php_stream_stat_path_ex(ZSTR_VAL(path), PHP_STREAM_URL_STAT_QUIET, &status, NULL) == 0 &&
                   S_ISREG(status.sb.st_mode);
-    zval value;
-    ZVAL_STR(&value, path);
     if (exists) {
-        tp_pack(draft, &(tp_packing){.value = &value});
-    } else {
-        zend_argument_value_error(BOOTSTRAP, "must be a closure or a file, and the file \"%s\" does not exist",
-                                  ZSTR_VAL(given));
+        return path;
     }
+    zend_argument_value_error(argument, "must be a closure or a file, and the file \"%s\" does not exist",
+                              ZSTR_VAL(given));
     zend_string_release(path);
-    return exists;
+    return NULL;
+}
+
+static bool write_file(tp_draft *draft, zend_string *given)
+{
+    zval value;
+    zend_string *path = tp_find_bootstrap_file(BOOTSTRAP, given);
+    if (!path) {
+        return false;
+    }
+    ZVAL_STR(&value, path);
+    tp_pack(draft, &(tp_packing){.value = &value});
+    zend_string_release(path);
+    return true;
 }
 
 static bool write_code(tp_draft *draft, zval *code, const char *name, size_t *offset)

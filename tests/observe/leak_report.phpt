@@ -29,6 +29,7 @@ show_thrown(fn () => check_leaks('fclose', [STDIN]));
 show_thrown(fn () => check_leaks(fn () => App\tick() < 250 || throw new LogicException('late')));
 show_thrown(fn () => check_leaks(fn () => exit(3)));
 show_thrown(fn () => check_leaks('time', bootstrap: fn () => throw new Error('cold')));
+show_thrown(fn () => check_leaks('time', bootstrap: 'missing.php'));
 show_thrown(fn () => (string) unserialize('O:19:"TaskPool\LeakReport":0:{}'));
 echo samples()['pools'], " pools are left\n";
 ?>
@@ -56,5 +57,6 @@ TaskPool\TransferError: %S$args[0]%s
 LogicException: late
 TaskPool\WorkerError: %Sexit(3)%S
 TaskPool\WorkerError: %scold%S
+ValueError: TaskPool\check_leaks(): Argument #5 ($bootstrap) must be a closure or a file, and the file "missing.php" %s
 Error: This TaskPool\LeakReport was never constructed
 0 pools are left
