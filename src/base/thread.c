@@ -62,6 +62,11 @@ void tp_thread_yield(void)
     SwitchToThread();
 }
 
+/* Windows has no signal masks. */
+void tp_thread_reset_signal_mask(void)
+{
+}
+
 #else
 
 #include <sched.h>
@@ -178,6 +183,14 @@ void tp_thread_join(tp_thread *thread)
 void tp_thread_yield(void)
 {
     sched_yield();
+}
+
+void tp_thread_reset_signal_mask(void)
+{
+    static _Thread_local sigset_t first;
+    static _Thread_local bool is_known;
+    pthread_sigmask(SIG_SETMASK, is_known ? &first : NULL, is_known ? NULL : &first);
+    is_known = true;
 }
 
 #endif

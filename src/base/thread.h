@@ -36,5 +36,7 @@ typedef struct {
 int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), void *argument);
 void tp_thread_join(tp_thread *thread);
 void tp_thread_yield(void);
+/* Blocks the signals that this thread had blocked at its first call, and no others. */
+void tp_thread_reset_signal_mask(void);
 
 #endif

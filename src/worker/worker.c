@@ -75,6 +75,10 @@ static bool begin_request(void)
     PG(max_input_time) = -1;
     PG(expose_php) = false;
     SG(options) |= SAPI_OPTION_NO_CHDIR;
+    /* PHP leaves this to the server, whose start-up a worker skips. */
+    SG(sapi_headers).http_response_code = 0;
+    /* A bailout from a pcntl handler leaves every signal blocked. */
+    tp_thread_reset_signal_mask();
     if (!tp_engine_start_request()) {
         return false;
     }
