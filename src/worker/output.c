@@ -14,6 +14,10 @@
 static sapi_module_struct server;
 static void (*redirected)(int descriptor, tp_text text);
 static unsigned redirected_generation;
+static _Thread_local struct {
+    zend_stack buffers;
+    php_output_handler *top;
+} aside;
 
 void tp_output_redirect(void (*write)(int descriptor, tp_text text))
 {
@@ -143,10 +147,37 @@ void tp_output_shutdown(void)
     }
 }
 
-void tp_output_salvage(tp_buffer *into, int level)
+void tp_output_set_buffers_aside(void)
+{
+    if (OG(active)) {
+        aside.buffers = OG(handlers);
+        aside.top = OG(active);
+        zend_stack_init(&OG(handlers), sizeof(php_output_handler *));
+        OG(active) = NULL;
+    }
+}
+
+void tp_output_put_buffers_back(void)
+{
+    /* Only a bailout leaves buffers here or turns output off, and then the whole heap is about to go. */
+    if (aside.top && (OG(flags) & PHP_OUTPUT_ACTIVATED)) {
+        zend_stack_destroy(&OG(handlers));
+        OG(handlers) = aside.buffers;
+        OG(active) = aside.top;
+    }
+    aside.top = NULL;
+}
+
+bool tp_output_end_buffer(void)
+{
+    OG(active)->flags |= PHP_OUTPUT_HANDLER_REMOVABLE;
+    return php_output_end() == SUCCESS;
+}
+
+void tp_output_salvage(tp_buffer *into)
 {
     php_output_handler **buffers = zend_stack_base(&OG(handlers));
-    for (; level < php_output_get_level(); level++) {
+    for (int level = 0; level < php_output_get_level(); level++) {
         tp_buffer_put(into, buffers[level]->buffer.data, buffers[level]->buffer.used);
         buffers[level]->buffer.used = 0;
     }

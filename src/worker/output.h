@@ -11,8 +11,13 @@ void tp_output_startup(void);
 void tp_output_shutdown(void);
 /* Defines STDIN, STDOUT and STDERR for a worker's request. */
 void tp_output_open_standard_streams(void);
-/* After a bailout: moves what the output buffers above `level` hold, without running their handlers. */
-void tp_output_salvage(tp_buffer *into, int level);
+/* Around a task whose output is captured, which the bootstrap's output buffers would otherwise take. */
+void tp_output_set_buffers_aside(void);
+void tp_output_put_buffers_back(void);
+/* Flushes and removes the top output buffer whatever its flags say, as the end of a script does. */
+bool tp_output_end_buffer(void);
+/* After a bailout: moves what the output buffers hold, without running their handlers. */
+void tp_output_salvage(tp_buffer *into);
 /* Any thread. */
 void tp_output_write(int descriptor, tp_text text);
 /* For a thread that no signal interrupts: while the reader stalls, it asks whether to drop the rest. */

@@ -102,7 +102,7 @@ static void record_bailout(tp_worker *worker)
 {
     tp_run *run = &worker->run;
     if (run->options.captures_output) {
-        tp_output_salvage(&run->output, worker->output_level);
+        tp_output_salvage(&run->output);
     }
     take_back_last_result(run);
     run->result.phase = TP_WORKER_DIED;
@@ -144,6 +144,9 @@ static void begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
     tp_task_options options = tp_task_options_read(cursor);
     tp_environment_adopt(worker, job->environment, !options.is_self_contained);
     run->options = options;
+    if (TP_UNLIKELY(options.captures_output)) {
+        tp_output_set_buffers_aside();
+    }
     run->result.metrics.argument_bytes = (int64_t)job->size;
     tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);
     if (TP_UNLIKELY(run->options.timeout) && run->options.timeout != TP_NEVER) {
@@ -163,12 +166,13 @@ static bool execute(tp_worker *worker, const tp_job *job)
 {
     tp_cursor cursor = {job->bytes};
     begin(worker, job, &cursor);
+    int output_level = TP_UNLIKELY(OG(active)) ? php_output_get_level() : 0;
     if (!EG(exception) && !tp_stop_is_wanted(&worker->stopper)) {
         tp_call_job(worker, job, cursor);
     }
     bool can_go_on = conclude(worker);
     /* What the task left in its output buffers is its output, not the next task's. */
-    while (TP_UNLIKELY(OG(active)) && php_output_get_level() > worker->output_level && php_output_end() == SUCCESS) {
+    while (TP_UNLIKELY(OG(active)) && php_output_get_level() > output_level && tp_output_end_buffer()) {
         can_go_on = absorb_exceptions(worker) && can_go_on;
     }
     return can_go_on;
@@ -234,7 +238,10 @@ bool tp_run_job(tp_worker *worker, const tp_job *job)
         can_go_on = can_go_on && !worker->stopper.has_cut_loading;
     }
     seal(run, worker->traces_allocations);
-    run->options.captures_output = false;
+    if (TP_UNLIKELY(run->options.captures_output)) {
+        run->options.captures_output = false;
+        tp_output_put_buffers_back();
+    }
     return can_go_on;
 }
 

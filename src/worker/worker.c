@@ -120,7 +120,6 @@ static void bootstrap(tp_worker *worker)
     tp_environment_adopt_first(worker);
     call_setting(worker, worker->settings.bootstrap);
     tp_manifest_mark_files_included();
-    worker->output_level = php_output_get_level();
     tp_heap_report_usage(zend_memory_usage(false));
 }
 

@@ -34,7 +34,6 @@ typedef struct {
     tp_buffer fatal;
     /* Set by the API for pools whose end depends on whether the task fails. It runs once, when that is known. */
     void (*settle_pools)(bool has_failed);
-    int output_level;
     unsigned fork_generation;
     /* While it repeats what the submitter has done, and has had the warnings for. */
     bool is_quiet;
