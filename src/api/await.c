@@ -22,10 +22,20 @@ typedef struct {
     unsigned fork_generation;
 } completions;
 
+/* A wait for a task, if there is one, or for any report since `reports_seen`. */
+typedef struct {
+    tp_task *task;
+    uint64_t reports_seen;
+    bool is_listening;
+} news_wait;
+
 static _Thread_local tp_list listeners;
+/* Counted, since a signal handler that uses a pool takes the reports that a wait is looking for. */
+static _Thread_local uint64_t reports_taken;
 
 void tp_await_on_report(tp_future *future)
 {
+    reports_taken++;
     TP_LIST_FOREACH (&listeners, node) {
         completions *listener = (completions *)node;
         zval *places = zend_hash_index_find(&listener->running, future->std.handle);
@@ -51,15 +61,22 @@ static tp_future *future_in(zval *value)
     return TP_OBJECT_OF(tp_future, Z_OBJ_P(value));
 }
 
-static bool has_ended_or_news(void *task)
+static bool has_news(const news_wait *wait)
 {
-    return (task && tp_task_has_ended(task)) || tp_owners_have_reports();
+    return wait->reports_seen != reports_taken || tp_owners_have_reports();
 }
 
-static void wake_at_end(void *task, tp_waiter *waiter)
+static bool has_ended_or_news(void *context)
 {
-    if (task && waiter) {
-        tp_task_mark_unless_ended(task, TP_TASK_WAKES_OWNER);
+    const news_wait *wait = context;
+    return (wait->task && tp_task_has_ended(wait->task)) || has_news(wait);
+}
+
+static void wake_at_end(void *context, tp_waiter *waiter)
+{
+    const news_wait *wait = context;
+    if (wait->task && waiter) {
+        tp_task_mark_unless_ended(wait->task, TP_TASK_WAKES_OWNER);
     }
 }
 
@@ -88,21 +105,23 @@ static void mark_all(HashTable *futures, uint32_t flags, bool observed)
 }
 
 /* Returns the future whose outcome is next: this one, or another that has failed. Null with an exception. */
-static tp_future *wait_for_one(HashTable *futures, tp_future *future, tp_time deadline, bool *is_listening)
+static tp_future *wait_for_one(HashTable *futures, tp_future *future, tp_time deadline, news_wait *wait)
 {
     tp_future *failed = NULL;
     tp_wait_result result = TP_WAIT_READY;
-    if (!*is_listening && !tp_task_has_ended(future->task) &&
+    wait->task = future->task;
+    if (!wait->is_listening && !tp_task_has_ended(future->task) &&
         (result = tp_task_wait(future->task, TP_MIN(deadline, tp_now() + PATIENCE))) == TP_WAIT_TIMED_OUT) {
         mark_all(futures, TP_TASK_REPORTS_FAILURE, false);
-        *is_listening = true;
+        wait->is_listening = true;
         failed = first_failed(futures);
         result = TP_WAIT_READY;
     }
     while (result == TP_WAIT_READY && !failed && !EG(exception) && !tp_task_has_ended(future->task)) {
-        result = tp_block(&end_or_news, future->task, deadline);
-        if (result == TP_WAIT_READY && tp_owners_have_reports()) {
+        result = tp_block(&end_or_news, wait, deadline);
+        if (result == TP_WAIT_READY && has_news(wait)) {
             tp_owners_take_reports();
+            wait->reports_seen = reports_taken;
             failed = first_failed(futures);
         }
     }
@@ -117,11 +136,11 @@ bool tp_await_all(HashTable *futures, tp_time deadline, zval *results)
     zend_ulong index = 0;
     zend_string *key = NULL;
     zval *value = NULL;
-    bool is_listening = false;
+    news_wait wait = {.reports_seen = reports_taken};
     array_init_size(results, zend_hash_num_elements(futures));
     ZEND_HASH_FOREACH_KEY_VAL (futures, index, key, value) {
         zval result;
-        tp_future *next = wait_for_one(futures, future_in(value), deadline, &is_listening);
+        tp_future *next = wait_for_one(futures, future_in(value), deadline, &wait);
         if (!next || !tp_future_result(next, &result)) {
             /* The caller hears of the group's failure, and can still ask each future for its own. */
             mark_all(futures, 0, next != NULL);
@@ -257,7 +276,7 @@ static bool next_completion(void *state, zval *key, zval *value)
                                  0);
             return false;
         }
-        tp_wait_result result = tp_block(&end_or_news, NULL, self->deadline);
+        tp_wait_result result = tp_block(&end_or_news, &(news_wait){.reports_seen = reports_taken}, self->deadline);
         if (result == TP_WAIT_TIMED_OUT) {
             throw_timeout();
         } else if (result == TP_WAIT_READY) {
