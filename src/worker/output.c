@@ -164,6 +164,7 @@ void tp_output_put_buffers_back(void)
         zend_stack_destroy(&OG(handlers));
         OG(handlers) = aside.buffers;
         OG(active) = aside.top;
+        OG(running) = NULL;
     }
     aside.top = NULL;
 }

@@ -138,15 +138,18 @@ static void seal(tp_run *run, bool has_allocations)
     }
 }
 
-static void begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
+/* Returns how many output buffers are not the task's. */
+static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
 {
     tp_run *run = &worker->run;
     tp_task_options options = tp_task_options_read(cursor);
-    tp_environment_adopt(worker, job->environment, !options.is_self_contained);
-    run->options = options;
     if (TP_UNLIKELY(options.captures_output)) {
         tp_output_set_buffers_aside();
     }
+    /* Before Composer's files run, or a buffer of theirs would hold all later output. */
+    int output_level = TP_UNLIKELY(OG(active)) ? php_output_get_level() : 0;
+    tp_environment_adopt(worker, job->environment, !options.is_self_contained);
+    run->options = options;
     run->result.metrics.argument_bytes = (int64_t)job->size;
     tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);
     if (TP_UNLIKELY(run->options.timeout) && run->options.timeout != TP_NEVER) {
@@ -160,13 +163,13 @@ static void begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
         tp_heap_trace(&run->allocations);
     }
     TP_POKE(worker->sampler.in_task, true);
+    return output_level;
 }
 
 static bool execute(tp_worker *worker, const tp_job *job)
 {
     tp_cursor cursor = {job->bytes};
-    begin(worker, job, &cursor);
-    int output_level = TP_UNLIKELY(OG(active)) ? php_output_get_level() : 0;
+    int output_level = begin(worker, job, &cursor);
     if (!EG(exception) && !tp_stop_is_wanted(&worker->stopper)) {
         tp_call_job(worker, job, cursor);
     }
@@ -238,10 +241,8 @@ bool tp_run_job(tp_worker *worker, const tp_job *job)
         can_go_on = can_go_on && !worker->stopper.has_cut_loading;
     }
     seal(run, worker->traces_allocations);
-    if (TP_UNLIKELY(run->options.captures_output)) {
-        run->options.captures_output = false;
-        tp_output_put_buffers_back();
-    }
+    run->options.captures_output = false;
+    tp_output_put_buffers_back();
     return can_go_on;
 }
 

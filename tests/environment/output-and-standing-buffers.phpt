@@ -42,6 +42,11 @@ show_captured($pool, function () {
     echo 'plain';
     ob_start(fn () => ob_start());
 });
+$pool->submit(fn () => print("held until the worker ends\n"))->await();
+$future = $pool->submit(new Task(fn () => ob_start(fn () => eval('function strlen() {}')), captureOutput: true));
+$died = outcome($future);
+$pool->submit('time')->await();
+echo $died, "\n";
 show_captured($pool, fn () => print('afresh'));
 ?>
 --EXPECT--
@@ -58,4 +63,6 @@ int(0)
 -- a worker that dies
 ["WorkerError","plain, buffered"]
 ["WorkerError","plain"]
+held until the worker ends
+WorkerError
 [1,"afresh"]
