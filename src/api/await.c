@@ -123,6 +123,10 @@ static tp_future *wait_for_one(HashTable *futures, tp_future *future, tp_time de
             tp_owners_take_reports();
             wait->reports_seen = reports_taken;
             failed = first_failed(futures);
+            /* A signal handler that uses a pool can have news ready for every round. */
+            if (!failed && !EG(exception) && !tp_task_has_ended(future->task) && tp_now() >= deadline) {
+                result = TP_WAIT_TIMED_OUT;
+            }
         }
     }
     if (result == TP_WAIT_TIMED_OUT) {
@@ -277,12 +281,16 @@ static bool next_completion(void *state, zval *key, zval *value)
             return false;
         }
         tp_wait_result result = tp_block(&end_or_news, &(news_wait){.reports_seen = reports_taken}, self->deadline);
-        if (result == TP_WAIT_TIMED_OUT) {
-            throw_timeout();
-        } else if (result == TP_WAIT_READY) {
+        if (result == TP_WAIT_READY) {
             tp_owners_take_reports();
         }
         if (EG(exception)) {
+            return false;
+        }
+        /* Not only when the wait ran out: a signal handler that uses a pool can have news ready for every round. */
+        bool is_still_waiting = self->yielded == zend_hash_num_elements(&self->ended);
+        if (result == TP_WAIT_TIMED_OUT || (is_still_waiting && tp_now() >= self->deadline)) {
+            throw_timeout();
             return false;
         }
     }
