@@ -118,6 +118,9 @@ static void call_setting(tp_worker *worker, size_t offset)
 static void bootstrap(tp_worker *worker)
 {
     tp_environment_adopt_first(worker);
+    /* A buffer from Composer's files would hold all later output. */
+    while (OG(active) && !EG(exception) && tp_output_end_buffer()) {
+    }
     call_setting(worker, worker->settings.bootstrap);
     tp_manifest_mark_files_included();
     tp_heap_report_usage(zend_memory_usage(false));

@@ -1,5 +1,5 @@
 --TEST--
-An output buffer that one of Composer's files opens in a worker ends with the task that loaded it
+An output buffer that one of Composer's files opens in a worker ends with the task that loaded it, or before the bootstrap
 --FILE--
 <?php
 
@@ -19,8 +19,13 @@ foreach ([false, true] as $captures) {
     $future->await();
     echo json_encode([$future->output(), $pool->submit('ob_get_level')->await()]), "\n";
 }
+foreach ([['bootstrap' => fn () => ob_start()], ['teardown' => fn () => null]] as $options) {
+    var_dump((new Pool(1, ...$options))->submit('ob_get_level')->await());
+}
 ?>
 --EXPECT--
 level 1
 ["",0]
 ["level 1\n",0]
+int(1)
+int(0)
