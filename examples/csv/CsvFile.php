@@ -11,6 +11,7 @@ namespace Example;
 final class CsvFile
 {
     private const MAX_RECORD_BYTES = 1 << 20;
+    private const PIECE_BYTES = 1 << 11;
     private const MAX_HEADER_LINE = 20;
 
     private string $delimiter;
@@ -106,7 +107,7 @@ final class CsvFile
         if ($file === false) {
             throw new \UnexpectedValueException("$this->path is not a readable file");
         }
-        for ($line = 1; ($text = fgets($file, self::MAX_RECORD_BYTES + 1)) !== false; $line++) {
+        for ($line = 1; ($text = self::readLine($file)) !== ''; $line++) {
             $problem = match (true) {
                 str_contains($text, "\0") => 'the text is UTF-16 or binary; save the file as UTF-8',
                 $line === 1 && str_contains(rtrim($text), "\r") => 'lines end in CR; save the file with LF or CRLF',
@@ -115,5 +116,19 @@ final class CsvFile
             };
             yield $line => $problem === null ? $text : throw $this->error($line, $problem);
         }
+    }
+
+    /**
+     * At most MAX_RECORD_BYTES of the next line. In pieces, since fgets() allocates its whole limit for each call.
+     *
+     * @param resource $file
+     */
+    private static function readLine(mixed $file): string
+    {
+        $text = '';
+        do {
+            $text .= $piece = fgets($file, self::PIECE_BYTES + 1);
+        } while ($piece !== false && $piece[-1] !== "\n" && strlen($text) < self::MAX_RECORD_BYTES);
+        return $text;
     }
 }

@@ -33,6 +33,10 @@ import($header . "2024-01-31,Shop,A,1,000\n");
 import($header . "2024-01-31,Shop,Z,1\n");
 import($header . "2024-01-31,Caf\xe9,A,1\n");
 import($header . "2024-01-31,\"Shop,A,1\n2024-01-31,Shop,A,1\n");
+// Lines are read in pieces of 2 KB: these end before, at and after a piece's end.
+$padded = fn ($bytes) => str_pad("2024-01-31,$bytes,A,1", $bytes - 1) . "\n";
+import($header . implode(array_map($padded, [2047, 2048, 2049, 100_000])));
+import($header . $padded(3 << 20));
 import("date,sku\n");
 import($header, "sku,name,price\nA,Apple,1.234\n");
 ?>
@@ -51,5 +55,10 @@ orders.csv, line 2: 5 fields, but the header has 4 [status 1]
 orders.csv, line 2: no product has the SKU 'Z' [status 1]
 orders.csv, line 2: the text is not UTF-8; save the file as UTF-8 [status 1]
 orders.csv, line 2: a quote is not closed within 1 MB [status 1]
+[2,"2024-01-31","2047","Apple",1,50]
+[3,"2024-01-31","2048","Apple",1,50]
+[4,"2024-01-31","2049","Apple",1,50]
+[5,"2024-01-31","100000","Apple",1,50]
+orders.csv, line 2: the line is longer than 1 MB [status 1]
 orders.csv, line 1: expected a header with the columns date, customer, sku, quantity [status 1]
 products.csv, line 2: the price '1.234' is not like 1234.50 [status 1]
