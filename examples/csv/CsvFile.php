@@ -11,6 +11,7 @@ namespace Example;
 final class CsvFile
 {
     private const MAX_RECORD_BYTES = 1 << 20;
+    /** Divides MAX_RECORD_BYTES, so that a line that is too long is cut at exactly that length. */
     private const PIECE_BYTES = 1 << 11;
     private const MAX_HEADER_LINE = 20;
 

@@ -148,6 +148,7 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
     }
     /* Before Composer's files run, or a buffer of theirs would hold all later output. */
     int output_level = TP_UNLIKELY(OG(active)) ? php_output_get_level() : 0;
+    /* Only this one yet: if loading bails out, the memory limit was never in force and must not be blamed. */
     run->options.captures_output = options.captures_output;
     tp_environment_adopt(worker, job->environment, !options.is_self_contained);
     run->options = options;
