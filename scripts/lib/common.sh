@@ -2,6 +2,8 @@
 # Shared by the scripts: where things are, and how to get system packages. Progress goes to stderr only.
 
 cache=${TASKPOOL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/taskpool}
+# shellcheck disable=SC2034 # for the caller
+debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 say() {
     printf 'taskpool: %s\n' "$*" >&2
@@ -31,6 +33,13 @@ need_packages() {
         apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}"
 }
 
+# debian_mirror [-security]: the address from which this system gets Debian's packages, or its security updates.
+debian_mirror() {
+    # shellcheck disable=SC2016 # apt expands these fields itself
+    apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' 'Created-By: Packages' |
+        awk -v release="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)${1:-}" '$2 == release && !seen++ { print $1 }'
+}
+
 # logged LOG COMMAND...: runs a noisy step, and shows the end of its output only if it fails.
 logged() {
     local log=$1
@@ -45,6 +54,24 @@ lock() {
     mkdir -p "$cache"
     exec 9>"$cache/$1.lock"
     flock 9
+}
+
+# php_series FLAVOR: the version of PHP that the flavor has.
+php_series() {
+    case $1 in
+        release | debug | asan | tsan) echo 8.4 ;;
+        oldest) echo 8.2 ;;
+        nts) echo debian ;;
+        latest) echo 8.5 ;;
+        next) echo 8.6 ;;
+        *) die "unknown FLAVOR '$1': use release, debug, asan, tsan, oldest, nts, latest or next" ;;
+    esac
+}
+
+# php_prefix FLAVOR: where its PHP is. The name has the version, so that a flavor that moves on gets a new PHP.
+php_prefix() {
+    local series
+    series=$(php_series "$1") && echo "$cache/php-$1-$series"
 }
 
 sanitizer_flags() {

@@ -15,7 +15,7 @@ extension_is_stale() {
 }
 
 use_extension() {
-    php_config=$cache/php-$flavor/php-config
+    php_config=$(php_prefix "$flavor")/php-config
     if [ -n "${PHP_CONFIG:-}" ]; then
         php_config=$(command -v "$PHP_CONFIG") || die "PHP_CONFIG names $PHP_CONFIG, which is not a program"
         [[ $php_config = /* ]] || php_config=$PWD/$php_config

@@ -87,7 +87,7 @@ static bool read_named_arguments(call *state)
     return true;
 }
 
-static void call_once(call *state)
+static void call_with_arguments(call *state)
 {
     uint32_t count = (uint32_t)tp_cursor_varint(&state->decoder.cursor);
     bool arrived = true;
@@ -167,7 +167,7 @@ void tp_call_job(tp_worker *worker, const tp_job *job, tp_cursor cursor)
     } else if (worker->run.options.is_batch) {
         call_for_items(&state, job);
     } else {
-        call_once(&state);
+        call_with_arguments(&state);
     }
     release_callable(&state);
     tp_decoder_free(&state.decoder);
