@@ -4,6 +4,9 @@
 cache=${TASKPOOL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/taskpool}
 # shellcheck disable=SC2034 # for the caller
 debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+# The exit status of a script whose PHP cannot be downloaded today.
+# shellcheck disable=SC2034 # for the caller
+unavailable=75
 
 say() {
     printf 'taskpool: %s\n' "$*" >&2
@@ -38,6 +41,17 @@ debian_mirror() {
     # shellcheck disable=SC2016 # apt expands these fields itself
     apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' 'Created-By: Packages' |
         awk -v release="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)${1:-}" '$2 == release && !seen++ { print $1 }'
+}
+
+# use_private_apt FOLDER: reads source lines, and sets $apt to the options with which apt uses only those, keeps its
+# files in that folder, and takes nothing for installed.
+use_private_apt() {
+    mkdir -p "$1"/{sources,lists/partial,archives/partial}
+    cat >"$1/sources/private.list"
+    # shellcheck disable=SC2034 # for the caller
+    apt=(-o Dir::Etc::sourcelist=/dev/null -o "Dir::Etc::sourceparts=$1/sources" -o "Dir::State::lists=$1/lists"
+        -o Dir::State::status=/dev/null -o "Dir::Cache=$1" -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=true
+        -o Acquire::Check-Valid-Until=false -o Acquire::Languages=none)
 }
 
 # logged LOG COMMAND...: runs a noisy step, and shows the end of its output only if it fails.
