@@ -51,7 +51,7 @@ static bool may_use_this(const zend_op_array *code)
             return true;
         }
     }
-    for (int i = 0; i < code->last_literal; i++) {
+    for (uint32_t i = 0; i < (uint32_t)code->last_literal; i++) {
         if (Z_TYPE(code->literals[i]) == IS_STRING && zend_string_equals_literal(Z_STR(code->literals[i]), "this")) {
             return true;
         }
@@ -76,7 +76,7 @@ static bool static_call_takes_this(const zend_op *op, const tp_closure *closure)
         class =
             (op->op1.num & ZEND_FETCH_CLASS_MASK) == ZEND_FETCH_CLASS_PARENT ? class->parent : closure->called_scope;
     }
-    if (!class || !instanceof_function(Z_OBJCE(closure->this_value), class)) {
+    if (!class || !instanceof_function(tp_closure_this(closure)->ce, class)) {
         return false;
     }
     const zend_function *method =

@@ -84,7 +84,7 @@ static void record(const zend_file_handle *handle, const zend_op_array *code)
         forget_compilation(file);
         file->stamp.hash = hash;
         file->stamp.loaded_at = tp_calendar_now();
-        file->stamp.autoloaded = EG(in_autoload) && zend_hash_num_elements(EG(in_autoload));
+        file->stamp.autoloaded = tp_is_autoloading();
         files.version++;
     }
     if (!file->compiled) {

@@ -67,7 +67,7 @@ uint32_t tp_function_variant(const zend_op_array *function)
     for (uint32_t i = 0; i < function->last; i++) {
         hash = hash * 33 + function->opcodes[i].opcode;
     }
-    for (int i = 0; i < function->last_literal; i++) {
+    for (uint32_t i = 0; i < (uint32_t)function->last_literal; i++) {
         const zval *literal = &function->literals[i];
         hash = hash * 33 + Z_TYPE_P(literal);
         if (Z_TYPE_P(literal) == IS_STRING) {

@@ -64,7 +64,7 @@ static void read_body(tp_code_reader *reader, zend_op_array *code)
     size_t literal_count = (size_t)code->last_literal + tp_relink_spare_literals(code);
     code->opcodes = erealloc(code->opcodes, opcodes_size + literal_count * sizeof(zval));
     code->literals = (zval *)(code->opcodes + code->last);
-    for (int i = 0; i < code->last_literal; i++) {
+    for (uint32_t i = 0; i < (uint32_t)code->last_literal; i++) {
         read_literal(reader, &code->literals[i]);
     }
     tp_relink(code);

@@ -97,7 +97,7 @@ static void write_literals(tp_buffer *out, const zend_op_array *code)
             is_class_key[literal_index(code, op, op->op1) + (op->opcode == ZEND_DECLARE_CLASS)] = true;
         }
     }
-    for (int i = 0; i < code->last_literal; i++) {
+    for (uint32_t i = 0; i < (uint32_t)code->last_literal; i++) {
         tp_buffer_put_byte(out, is_class_key[i]);
         if (is_class_key[i]) {
             tp_class_site_write(out, Z_STR(code->literals[i]), code->filename);

@@ -64,7 +64,11 @@ static inline bool tp_is_autoloading(void)
 typedef struct {
     zend_object std;
     zend_function function;
+#if PHP_VERSION_ID >= 80600
+    zend_object *this_object;
+#else
     zval this_value;
+#endif
     zend_class_entry *called_scope;
     zif_handler internal_handler;
 } tp_closure;
@@ -72,6 +76,63 @@ typedef struct {
 static inline tp_closure *tp_closure_of(zend_object *object)
 {
     return (tp_closure *)object;
+}
+
+/* The object that the closure is bound to, or null. */
+static inline zend_object *tp_closure_this(const tp_closure *closure)
+{
+#if PHP_VERSION_ID >= 80600
+    return closure->this_object;
+#else
+    return Z_ISUNDEF(closure->this_value) ? NULL : Z_OBJ(closure->this_value);
+#endif
+}
+
+/* Binds a closure that has no object yet. It takes the caller's reference. */
+static inline void tp_closure_set_this(tp_closure *closure, zend_object *object)
+{
+#if PHP_VERSION_ID >= 80600
+    closure->this_object = object;
+#else
+    ZVAL_OBJ(&closure->this_value, object);
+#endif
+}
+
+/* What `$object->method(...)` gives, or `Class::method(...)` if the object is null. */
+static inline void tp_closure_create_for_method(zval *closure, zend_function *method, zend_class_entry *called_scope,
+                                                zend_object *object)
+{
+#if PHP_VERSION_ID >= 80600
+    zend_create_fake_closure(closure, method, method->common.scope, called_scope, object);
+#else
+    zval value;
+    ZVAL_OBJ(&value, object);
+    zend_create_fake_closure(closure, method, method->common.scope, called_scope, object ? &value : NULL);
+#endif
+}
+
+/* From 8.6, these bits of a closure mark a partial application, which bindTo() treats in a way of its own. */
+#define TP_PARTIAL_MARK_SHIFT 28
+#define TP_PARTIAL_MARK_BITS 2
+
+static inline uint32_t tp_closure_partial_mark(const tp_closure *closure)
+{
+#if PHP_VERSION_ID >= 80600
+    return (OBJ_EXTRA_FLAGS(&closure->std) >> TP_PARTIAL_MARK_SHIFT) & ((1U << TP_PARTIAL_MARK_BITS) - 1);
+#else
+    (void)closure;
+    return 0;
+#endif
+}
+
+static inline void tp_closure_set_partial_mark(tp_closure *closure, uint32_t mark)
+{
+#if PHP_VERSION_ID >= 80600
+    OBJ_EXTRA_FLAGS(&closure->std) |= mark << TP_PARTIAL_MARK_SHIFT;
+#else
+    (void)closure;
+    (void)mark;
+#endif
 }
 
 /* Its captured and static variables, or null. */

@@ -19,7 +19,7 @@ static bool is_in_finally(const zend_execute_data *frame)
 {
     const zend_op_array *code = &frame->func->op_array;
     uint32_t position = position_in(frame);
-    for (int i = 0; i < code->last_try_catch; i++) {
+    for (uint32_t i = 0; i < (uint32_t)code->last_try_catch; i++) {
         const zend_try_catch_element *block = &code->try_catch_array[i];
         if (block->finally_op && position >= block->finally_op && position <= block->finally_end) {
             return true;
@@ -144,7 +144,7 @@ static bool is_caught_in(const zend_execute_data *frame, const zend_object *exce
 {
     const zend_op_array *code = &frame->func->op_array;
     uint32_t position = position_in(frame);
-    for (int i = 0; i < code->last_try_catch && code->try_catch_array[i].try_op <= position; i++) {
+    for (uint32_t i = 0; i < (uint32_t)code->last_try_catch && code->try_catch_array[i].try_op <= position; i++) {
         const zend_try_catch_element *block = &code->try_catch_array[i];
         if (position < block->catch_op && catches(&code->opcodes[block->catch_op], exception)) {
             return true;

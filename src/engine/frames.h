@@ -25,11 +25,10 @@ static inline bool tp_frames_can_call(const tp_closure *closure)
 /* Takes the argument. Only from a worker's base frame. */
 static zend_always_inline void tp_frames_call(tp_closure *closure, zval *argument, zval *result)
 {
-    bool has_this = !Z_ISUNDEF(closure->this_value);
-    uint32_t info =
-        ZEND_CALL_TOP_FUNCTION | ZEND_CALL_DYNAMIC | ZEND_CALL_CLOSURE | (has_this ? ZEND_CALL_HAS_THIS : 0);
-    zend_execute_data *frame = zend_vm_stack_push_call_frame(
-        info, &closure->function, 1, has_this ? (void *)Z_OBJ(closure->this_value) : (void *)closure->called_scope);
+    zend_object *object = tp_closure_this(closure);
+    uint32_t info = ZEND_CALL_TOP_FUNCTION | ZEND_CALL_DYNAMIC | ZEND_CALL_CLOSURE | (object ? ZEND_CALL_HAS_THIS : 0);
+    zend_execute_data *frame = zend_vm_stack_push_call_frame(info, &closure->function, 1,
+                                                             object ? (void *)object : (void *)closure->called_scope);
     uint32_t trace = EG(jit_trace_num);
     ZVAL_COPY_VALUE(ZEND_CALL_ARG(frame, 1), argument);
     ZVAL_UNDEF(result);

@@ -224,7 +224,11 @@ static void visit_closure(tp_census *census, tp_closure *closure, position at)
     bool has_own = function->type == ZEND_USER_FUNCTION && !(function->common.fn_flags & ZEND_ACC_FAKE_CLOSURE);
     HashTable *variables = has_own ? tp_closure_variables(closure) : NULL;
     tp_census_add_bytes(census, at.place, rounded(sizeof(*closure)));
-    add_member(census, &closure->this_value, at, "::$this");
+    if (tp_closure_this(closure)) {
+        zval object;
+        ZVAL_OBJ(&object, tp_closure_this(closure));
+        add_member(census, &object, at, "::$this");
+    }
     if (variables) {
         visit_table(census, variables, at, VARIABLES);
     }

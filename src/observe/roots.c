@@ -139,7 +139,11 @@ static void add_output_buffers(tp_census *census)
         tp_census_add_bytes(census, place, sizeof(*handler) + handler->buffer.used);
         census->spare += (int64_t)(handler->buffer.size - handler->buffer.used);
         if (handler->flags & PHP_OUTPUT_HANDLER_USER) {
+#if PHP_VERSION_ID >= 80600
+            add_callback(census, place, handler->func.user_fcc);
+#else
             tp_census_add_value(census, place, &handler->func.user->zoh, false);
+#endif
         }
     }
 }

@@ -28,7 +28,10 @@ static ZEND_NAMED_FUNCTION(call_through_magic)
     zend_class_entry *class = zend_get_called_scope(execute_data);
     ZVAL_STR(&arguments[0], EX(func)->common.function_name);
     array_init(&arguments[1]);
-    zend_copy_parameters_array(ZEND_NUM_ARGS(), &arguments[1]);
+    for (uint32_t i = 1; i <= ZEND_NUM_ARGS(); i++) {
+        Z_TRY_ADDREF_P(ZEND_CALL_ARG(execute_data, i));
+        zend_hash_next_index_insert_new(Z_ARR(arguments[1]), ZEND_CALL_ARG(execute_data, i));
+    }
     if (ZEND_CALL_INFO(execute_data) & ZEND_CALL_HAS_EXTRA_NAMED_PARAMS) {
         zend_hash_copy(Z_ARR(arguments[1]), EX(extra_named_params), zval_add_ref);
     }
@@ -120,7 +123,7 @@ static void read_this(tp_decoder *decoder, tp_closure *closure)
     zval value;
     tp_decode_shell(decoder, &value);
     if (closure && Z_TYPE(value) == IS_OBJECT) {
-        ZVAL_COPY_VALUE(&closure->this_value, &value);
+        tp_closure_set_this(closure, Z_OBJ(value));
     } else if (closure && Z_ISUNDEF(value)) {
         disable(decoder, closure);
     } else {

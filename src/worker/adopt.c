@@ -128,7 +128,7 @@ static void close_over_method(zval *autoloader)
     zend_function *method = class ? zend_hash_find_ptr_lc(&class->function_table, name) : NULL;
     if (method && !(method->common.fn_flags & ZEND_ACC_PUBLIC)) {
         zval closure;
-        zend_create_fake_closure(&closure, method, method->common.scope, class, is_object ? owner : NULL);
+        tp_closure_create_for_method(&closure, method, class, is_object ? Z_OBJ_P(owner) : NULL);
         zval_ptr_dtor(autoloader);
         ZVAL_COPY_VALUE(autoloader, &closure);
     }

@@ -33,10 +33,9 @@ static void refuse_arrival(call *state)
 static void prepare(call *state)
 {
     tp_closure *closure = tp_closure_of(Z_OBJ(state->callable));
-    state->cache =
-        (zend_fcall_info_cache){.function_handler = &closure->function,
-                                .called_scope = closure->called_scope,
-                                .object = Z_ISUNDEF(closure->this_value) ? NULL : Z_OBJ(closure->this_value)};
+    state->cache = (zend_fcall_info_cache){.function_handler = &closure->function,
+                                           .called_scope = closure->called_scope,
+                                           .object = tp_closure_this(closure)};
     state->worker->run.function = &closure->function;
 }
 
