@@ -68,6 +68,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/code/snapshot.c
     src/engine/frames.c
     src/engine/heap.c
+    src/engine/phars.c
     src/engine/threads.c
     src/engine/unwind.c
     src/module.c
@@ -113,10 +114,12 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/value/shared.c
     src/value/whole.c
     src/worker/adopt.c
+    src/worker/adopt_wrappers.c
     src/worker/block.c
     src/worker/call.c
     src/worker/environment.c
     src/worker/hooks.c
+    src/worker/identity.c
     src/worker/output.c
     src/worker/process/agent.c
     src/worker/process/answer.c
@@ -125,10 +128,14 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/worker/process/mailbox.c
     src/worker/process/upstream.c
     src/worker/process/wire.c
+    src/worker/process_wide.c
     src/worker/run.c
     src/worker/script.c
     src/worker/signals.c
     src/worker/sleep.c
+    src/worker/state.c
+    src/worker/state_adopt.c
+    src/worker/state_capture.c
     src/worker/stop.c
     src/worker/thread.c
     src/worker/worker.c

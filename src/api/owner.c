@@ -105,6 +105,16 @@ bool tp_owner_wait_for_room(tp_owner *owner)
             (tp_block(&room, owner->pool, TP_NEVER) == TP_WAIT_READY && tp_owner_require_open(owner)));
 }
 
+static void publish(tp_handle *environment)
+{
+    published_id = environment ? environment->id : 0;
+    TP_LIST_FOREACH (&owners, node) {
+        if (environment && tp_owner_is_alive((tp_owner *)node)) {
+            tp_pool_set_environment(((tp_owner *)node)->pool, environment);
+        }
+    }
+}
+
 tp_task *tp_owner_submit(tp_owner *owner, tp_message *arguments, tp_label *label, uint32_t items, uint32_t flags,
                          tp_seat *seat)
 {
@@ -118,7 +128,7 @@ tp_task *tp_owner_submit(tp_owner *owner, tp_message *arguments, tp_label *label
     }
     /* To every pool, since this task may send a value of a new class to a task of another. */
     if (TP_UNLIKELY(environment->id != published_id)) {
-        tp_owners_publish_environment();
+        publish(environment);
     }
     tp_pool_set_environment(owner->pool, environment);
     TP_POKE(task->state, TP_PEEK(task->state) | flags);
@@ -137,13 +147,7 @@ tp_task *tp_owner_submit(tp_owner *owner, tp_message *arguments, tp_label *label
 
 void tp_owners_publish_environment(void)
 {
-    tp_handle *environment = owners.first ? tp_environment_current() : NULL;
-    published_id = environment ? environment->id : 0;
-    TP_LIST_FOREACH (&owners, node) {
-        if (environment && tp_owner_is_alive((tp_owner *)node)) {
-            tp_pool_set_environment(((tp_owner *)node)->pool, environment);
-        }
-    }
+    publish(owners.first ? tp_environment_current() : NULL);
 }
 
 static bool has_reports(const tp_owner *owner)

@@ -105,11 +105,26 @@ static bool write_ini(tp_buffer *out, HashTable *ini)
     return true;
 }
 
+/* Takes `resolved`. The links in the given path are kept, since reload() must follow them anew. */
+static zend_string *keep_links(zend_string *given, zend_string *resolved)
+{
+    char buffer[MAXPATHLEN];
+    bool is_absolute = IS_ABSOLUTE_PATH(ZSTR_VAL(given), ZSTR_LEN(given));
+    zend_string *path = is_absolute || !VCWD_GETCWD(buffer, sizeof(buffer))
+                            ? zend_string_copy(given)
+                            : zend_strpprintf(0, "%s%c%s", buffer, DEFAULT_SLASH, ZSTR_VAL(given));
+    /* A relative path may have been found through the include path instead. */
+    bool is_same_file =
+        is_absolute || (VCWD_REALPATH(ZSTR_VAL(path), buffer) && strcmp(buffer, ZSTR_VAL(resolved)) == 0);
+    zend_string_release(is_same_file ? resolved : path);
+    return is_same_file ? path : resolved;
+}
+
 zend_string *tp_find_bootstrap_file(uint32_t argument, zend_string *given)
 {
     php_stream_statbuf status;
     zend_string *path = strlen(ZSTR_VAL(given)) == ZSTR_LEN(given) ? zend_resolve_path(given) : NULL;
-    path = path ? path : zend_string_copy(given);
+    path = path ? keep_links(given, path) : zend_string_copy(given);
     bool exists = strlen(ZSTR_VAL(path)) == ZSTR_LEN(path) &&
                   php_stream_stat_path_ex(ZSTR_VAL(path), PHP_STREAM_URL_STAT_QUIET, &status, NULL) == 0 &&
                   S_ISREG(status.sb.st_mode);

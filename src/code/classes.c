@@ -8,6 +8,7 @@
 enum {
     NO_CLASS,
     NAMED,
+    NAMED_WITH_ORIGINS,
     ANONYMOUS,
 };
 
@@ -25,10 +26,22 @@ static tp_text stem_of(const zend_string *key)
     return (tp_text){ZSTR_VAL(key), end ? (size_t)(end - ZSTR_VAL(key)) : 0};
 }
 
+uint32_t tp_first_user_class(void)
+{
+    uint32_t position = EG(persistent_classes_count);
+    for (; position; position--) {
+        const zval *entry = &EG(class_table)->arData[position - 1].val;
+        if (!Z_ISUNDEF_P(entry) && Z_CE_P(entry)->type != ZEND_USER_CLASS) {
+            break;
+        }
+    }
+    return position;
+}
+
 static void scan_class_table(void)
 {
     HashTable *classes = EG(class_table);
-    for (sites.scanned = TP_MAX(sites.scanned, EG(persistent_classes_count)); sites.scanned < classes->nNumUsed;) {
+    for (sites.scanned = sites.scanned ? sites.scanned : tp_first_user_class(); sites.scanned < classes->nNumUsed;) {
         Bucket *entry = &classes->arData[sites.scanned++];
         tp_text stem = Z_ISUNDEF(entry->val) ? (tp_text){0} : stem_of(entry->key);
         if (!stem.size) {
@@ -120,6 +133,38 @@ zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_strin
     return key && zend_hash_exists(EG(class_table), key) ? key : NULL;
 }
 
+static const tp_file *file_of(const zend_class_entry *class)
+{
+    return class->type == ZEND_USER_CLASS ? zend_hash_find_ptr(tp_files(), class->info.user.filename) : NULL;
+}
+
+static bool needs_origin(const zend_class_entry *class)
+{
+    const tp_file *file = class ? file_of(class) : NULL;
+    return file && tp_file_is_private(file);
+}
+
+/* What a class needs comes before it. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the class's ancestry, which the engine recursed over to link it */
+static void write_origins(tp_buffer *out, const zend_class_entry *class, HashTable *listed)
+{
+    if (!needs_origin(class) || !zend_hash_add_empty_element(listed, class->name)) {
+        return;
+    }
+    write_origins(out, class->parent, listed);
+    for (uint32_t i = 0; i < class->num_interfaces; i++) {
+        write_origins(out, class->interfaces[i], listed);
+    }
+    for (uint32_t i = 0; i < class->num_traits; i++) {
+        write_origins(out, zend_hash_find_ptr(EG(class_table), class->trait_names[i].lc_name), listed);
+    }
+    const tp_file *file = file_of(class);
+    tp_buffer_put_string(out, class->name);
+    tp_buffer_put_string(out, file->path);
+    tp_buffer_put_varint(out, class->info.user.line_start);
+    TP_BUFFER_PUT_VALUE(out, file->stamp.hash);
+}
+
 void tp_class_write(tp_buffer *out, const zend_class_entry *class)
 {
     if (!class) {
@@ -127,12 +172,18 @@ void tp_class_write(tp_buffer *out, const zend_class_entry *class)
         return;
     }
     bool anonymous = class->ce_flags & ZEND_ACC_ANON_CLASS;
-    tp_buffer_put_byte(out, anonymous ? ANONYMOUS : NAMED);
+    bool has_origins = !anonymous && needs_origin(class) && !instanceof_function(class, zend_ce_throwable);
+    tp_buffer_put_byte(out, anonymous ? ANONYMOUS : has_origins ? NAMED_WITH_ORIGINS : NAMED);
     tp_buffer_put_text(out, tp_text_of(ZSTR_VAL(class->name)));
     if (anonymous) {
         zend_string *key = zend_string_tolower(class->name);
         tp_class_site_write(out, key, class->info.user.filename);
         zend_string_release(key);
+    } else if (has_origins) {
+        HashTable *listed = zend_new_array(0);
+        write_origins(out, class, listed);
+        tp_buffer_put_varint(out, 0);
+        zend_array_destroy(listed);
     }
 }
 
@@ -147,15 +198,79 @@ static zend_class_entry *read_anonymous(tp_cursor *cursor, zend_string **problem
     return class;
 }
 
-static zend_class_entry *find_named(tp_text text, zend_string **problem)
+typedef struct {
+    tp_text name, path;
+    uint32_t line;
+    uint64_t hash;
+} origin;
+
+static bool read_origin(tp_cursor *cursor, origin *read)
+{
+    read->name = tp_cursor_text(cursor);
+    if (read->name.size) {
+        read->path = tp_cursor_text(cursor);
+        read->line = (uint32_t)tp_cursor_varint(cursor);
+        TP_CURSOR_READ_VALUE(cursor, read->hash);
+    }
+    return read->name.size != 0;
+}
+
+/* Returns why it failed, or null. */
+static zend_string *borrow_class(const origin *wanted, zend_string *name)
+{
+    bool is_new = !tp_file_find(wanted->path);
+    tp_file *file = tp_file_find_or_adopt(wanted->path);
+    if (!file) {
+        return zend_strpprintf(0, "its file %.*s is gone", (int)wanted->path.size, wanted->path.bytes);
+    }
+    file->is_borrowed |= is_new;
+    if (file->is_borrowed && !file->compiled) {
+        file->stamp.hash = wanted->hash;
+    }
+    zend_string *problem = tp_file_compile(file);
+    zend_string *key = zend_string_tolower(name);
+    zend_string *compiled_key =
+        problem || zend_hash_exists(EG(class_table), key) ? NULL : tp_class_key_at(key, file->path, wanted->line, 0);
+    if (compiled_key) {
+        /* The other side has had the deprecations that linking raises. */
+        int reporting = EG(error_reporting);
+        EG(error_reporting) &= ~E_DEPRECATED;
+        tp_file_declare_class(file, key, compiled_key);
+        EG(error_reporting) = reporting;
+    }
+    zend_string_release(key);
+    return problem;
+}
+
+static zend_string *borrow_classes(tp_cursor origins)
+{
+    zend_string *problem = NULL;
+    for (origin next; !problem && !EG(exception) && read_origin(&origins, &next);) {
+        zend_string *name = tp_string_of_text(next.name);
+        if (!zend_lookup_class(name) && !EG(exception)) {
+            problem = borrow_class(&next, name);
+        }
+        zend_string_release(name);
+    }
+    return problem;
+}
+
+/* `origins` may be null. */
+static zend_class_entry *find_named(tp_text text, const tp_cursor *origins, zend_string **problem)
 {
     zend_string *name = tp_string_of_text(text);
+    zend_string *failure = NULL;
     zend_class_entry *class = EG(exception) ? NULL : zend_lookup_class(name);
+    if (!class && origins) {
+        failure = borrow_classes(*origins);
+        class = EG(exception) ? NULL : zend_lookup_class_ex(name, NULL, ZEND_FETCH_CLASS_NO_AUTOLOAD);
+    }
     if (!class && !*problem) {
-        const char *reason = tp_manifest_why_missing(text);
+        const char *reason = failure ? ZSTR_VAL(failure) : tp_manifest_why_missing(text);
         *problem = zend_strpprintf(0, "class %s cannot be loaded on this side%s%s", ZSTR_VAL(name), *reason ? ": " : "",
                                    reason);
     }
+    zend_tmp_string_release(failure);
     zend_string_release(name);
     return class;
 }
@@ -170,7 +285,13 @@ zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_tex
     if (name) {
         *name = text;
     }
-    return kind == NAMED ? find_named(text, problem) : read_anonymous(cursor, problem);
+    if (kind == ANONYMOUS) {
+        return read_anonymous(cursor, problem);
+    }
+    tp_cursor origins = *cursor;
+    for (origin skipped; kind == NAMED_WITH_ORIGINS && read_origin(cursor, &skipped);) {
+    }
+    return find_named(text, kind == NAMED_WITH_ORIGINS ? &origins : NULL, problem);
 }
 
 void tp_classes_end_request(void)

@@ -1,6 +1,9 @@
 /*
  * Naming a class so that another thread finds its own. The compiler files an anonymous or not yet declared class
  * under "STEM$counter"; the counter differs in each compilation, so we send its site: file, stem and ordinal.
+ *
+ * A named class whose file the other side may not know comes with its origins: where it, and the classes, interfaces
+ * and traits that it needs, are declared. A reader that cannot autoload it compiles those files without running them.
  */
 #ifndef TP_CODE_CLASSES_H
 #define TP_CODE_CLASSES_H
@@ -23,6 +26,9 @@ uint32_t tp_class_variant(const Bucket *entry);
 /* The key of a compiled class that is still to be declared, or null. */
 zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line,
                              uint32_t variant);
+
+/* The class table's position after PHP's own classes, where those of opcache.preload begin. */
+uint32_t tp_first_user_class(void);
 
 void tp_classes_end_request(void);
 

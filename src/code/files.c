@@ -6,6 +6,8 @@
 
 static zend_op_array *(*next_compile_file)(zend_file_handle *handle, int type);
 
+void (*tp_before_opening_file)(const zend_string *path);
+
 static _Thread_local struct {
     HashTable *table;
     uint64_t version;
@@ -74,6 +76,12 @@ static void keep_top_level(tp_file *file, const zend_op_array *code)
     }
 }
 
+static void end_borrowing(tp_file *file)
+{
+    files.version += file->is_borrowed;
+    file->is_borrowed = false;
+}
+
 static void record(const zend_file_handle *handle, const zend_op_array *code)
 {
     uint64_t hash = hash_of(handle);
@@ -87,6 +95,7 @@ static void record(const zend_file_handle *handle, const zend_op_array *code)
         file->stamp.autoloaded = tp_is_autoloading();
         files.version++;
     }
+    end_borrowing(file);
     if (!file->compiled) {
         keep_top_level(file, code);
     }
@@ -123,6 +132,7 @@ static zend_op_array *take_unrun(const zend_file_handle *handle)
     zend_op_array *code = file ? file->unrun : NULL;
     if (code) {
         file->unrun = NULL;
+        end_borrowing(file);
         undeclare(file);
         zend_hash_add_empty_element(&EG(included_files), path);
     }
@@ -185,6 +195,11 @@ tp_file *tp_file_find(tp_text path)
     return zend_hash_str_find_ptr(files.table, path.bytes, path.size);
 }
 
+bool tp_file_is_private(const tp_file *file)
+{
+    return file->is_borrowed || (files.is_worker && !file->inherited);
+}
+
 tp_file *tp_file_inherit(tp_text path, const tp_file_stamp *stamp)
 {
     tp_file *file = tp_file_find(path);
@@ -193,6 +208,7 @@ tp_file *tp_file_inherit(tp_text path, const tp_file_stamp *stamp)
     }
     file = file ? file : add_file(path);
     file->inherited = true;
+    end_borrowing(file);
     if (!file->compiled) {
         file->stamp = *stamp;
     }
@@ -209,14 +225,28 @@ static bool modification_time(const zend_string *path, tp_time *time)
     return true;
 }
 
+/* It has no stamp to check, and a worker compiles it only when one of its names is needed. */
+static tp_file *add_unseen_file(tp_text path)
+{
+    tp_file *file = add_file(path);
+    file->stamp = (tp_file_stamp){.loaded_at = TP_NEVER, .autoloaded = true};
+    return file;
+}
+
+void tp_file_add_preloaded(const zend_string *path)
+{
+    if (!tp_file_find(tp_text_of_string(path))) {
+        add_unseen_file(tp_text_of_string(path));
+    }
+}
+
 tp_file *tp_file_find_or_adopt(tp_text path)
 {
     tp_file *file = tp_file_find(path);
     zend_string *name = tp_string_of_text(path);
     tp_time modified = 0;
     if (!file && modification_time(name, &modified)) {
-        file = add_file(path);
-        file->stamp = (tp_file_stamp){.loaded_at = TP_NEVER, .autoloaded = true};
+        file = add_unseen_file(path);
     }
     zend_string_release(name);
     return file;
@@ -267,6 +297,9 @@ static zend_string *load(tp_file *file, bool compile)
     if (!file) {
         return ZSTR_INIT_LITERAL("it was declared by eval() or php -r, and workers see only what files declare", false);
     }
+    if (!file->compiled) {
+        tp_before_opening_file(file->path);
+    }
     if (file->compiled) {
         return NULL;
     }
@@ -299,7 +332,13 @@ zend_string *tp_file_compile(tp_file *file)
 void tp_file_run(zend_string *path)
 {
     zend_file_handle handle;
-    zend_stream_init_filename_ex(&handle, path);
+    char resolved[MAXPATHLEN];
+    tp_before_opening_file(path);
+    if (IS_ABSOLUTE_PATH(ZSTR_VAL(path), ZSTR_LEN(path)) && VCWD_REALPATH(ZSTR_VAL(path), resolved)) {
+        zend_stream_init_filename(&handle, resolved);
+    } else {
+        zend_stream_init_filename_ex(&handle, path);
+    }
     zend_op_array *code = zend_compile_file(&handle, ZEND_REQUIRE);
     zend_destroy_file_handle(&handle);
     if (!code) {

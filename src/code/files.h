@@ -19,6 +19,8 @@ typedef struct {
     zend_string *path;
     tp_file_stamp stamp;
     bool compiled, inherited;
+    /* Compiled only to read an object that came from another thread. Workers do not inherit it. */
+    bool is_borrowed;
     /* The top level, for the closures and conditional functions in it. */
     zend_op_array *top_level;
     /* Compiled by us and never run: a real include gets this, as compiling again would redeclare. */
@@ -28,6 +30,9 @@ typedef struct {
     /* Its closures and conditional functions by line; made on demand. */
     HashTable *nested;
 } tp_file;
+
+/* Called with the path before one of the other side's files is opened. */
+extern void (*tp_before_opening_file)(const zend_string *path);
 
 void tp_files_startup(void);
 void tp_files_shutdown(void);
@@ -43,11 +48,16 @@ tp_file *tp_file_find(tp_text path);
 tp_file *tp_file_inherit(tp_text path, const tp_file_stamp *stamp);
 /* For a file that the other side loaded and we know nothing of. Null if it is no file. */
 tp_file *tp_file_find_or_adopt(tp_text path);
+/* For a file that OPcache compiled before this request began. */
+void tp_file_add_preloaded(const zend_string *path);
+
+/* Whether the threads that this one sends values to may never have heard of the file. */
+bool tp_file_is_private(const tp_file *file);
 
 /* Both return why they failed, or null. Both take a null file, which stands for code that came from no file. */
 zend_string *tp_file_check(tp_file *file);
 zend_string *tp_file_compile(tp_file *file);
-/* As `require` in the global scope. */
+/* As `require` in the global scope. Links in the path are followed anew, whatever OPcache remembers. */
 void tp_file_run(zend_string *path);
 
 void tp_file_declare_function(tp_file *file, zend_string *lowercase_name, zend_op_array *function);

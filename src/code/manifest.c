@@ -13,6 +13,8 @@ static _Thread_local struct {
     HashTable *files_written;
     /* Class table positions that held a class not yet declared. Declaring renames the entry in place. */
     HashTable *undeclared;
+    /* Function table positions that held a function of a borrowed file. */
+    HashTable *borrowed_functions;
 } written;
 
 static void on_class_linked(zend_class_entry *class, zend_string *name)
@@ -37,6 +39,9 @@ static void write_files(tp_buffer *out)
 {
     const tp_file *file = NULL;
     ZEND_HASH_FOREACH_PTR (tp_files(), file) {
+        if (file->is_borrowed) {
+            continue;
+        }
         zval *hash = zend_hash_lookup(written.files_written, file->path);
         if (Z_TYPE_P(hash) == IS_NULL || (uint64_t)Z_LVAL_P(hash) != file->stamp.hash) {
             ZVAL_LONG(hash, (zend_long)file->stamp.hash);
@@ -79,16 +84,43 @@ uint32_t tp_function_variant(const zend_op_array *function)
     return (uint32_t)(hash ^ ((uint64_t)hash >> 32));
 }
 
-static void write_functions(tp_buffer *out)
+static bool is_borrowed(const zend_string *path)
 {
-    HashTable *functions = EG(function_table);
-    written.functions_seen = TP_MAX(written.functions_seen, EG(persistent_functions_count));
-    while (written.functions_seen < functions->nNumUsed) {
-        const Bucket *entry = &functions->arData[written.functions_seen++];
-        const zend_op_array *function = Z_ISUNDEF(entry->val) ? NULL : Z_PTR(entry->val);
-        if (function && function->type == ZEND_USER_FUNCTION) {
-            write_declaration(out, entry->key, tp_text_of_string(function->function_name), function->filename,
-                              function->line_start, tp_function_variant(function));
+    const tp_file *file = tp_file_find(tp_text_of_string(path));
+    return file && file->is_borrowed;
+}
+
+/* False if it may yet be written. */
+static bool write_function_at(tp_buffer *out, zend_ulong position)
+{
+    const Bucket *entry = &EG(function_table)->arData[position];
+    const zend_op_array *function =
+        position >= EG(function_table)->nNumUsed || Z_ISUNDEF(entry->val) ? NULL : Z_PTR(entry->val);
+    if (!function || function->type != ZEND_USER_FUNCTION) {
+        return true;
+    }
+    if (is_borrowed(function->filename)) {
+        return false;
+    }
+    write_declaration(out, entry->key, tp_text_of_string(function->function_name), function->filename,
+                      function->line_start, tp_function_variant(function));
+    return true;
+}
+
+/* Writes the table's entries from `*seen` on, and those that were put off before. */
+static void write_table(tp_buffer *out, const HashTable *table, uint32_t *seen, HashTable *put_off,
+                        bool (*write_at)(tp_buffer *, zend_ulong))
+{
+    zend_ulong position = 0;
+    ZEND_HASH_FOREACH_NUM_KEY (put_off, position) {
+        if (write_at(out, position)) {
+            zend_hash_index_del(put_off, position);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    for (; *seen < table->nNumUsed; ++*seen) {
+        if (!write_at(out, *seen)) {
+            zend_hash_index_add_empty_element(put_off, *seen);
         }
     }
     tp_buffer_put_varint(out, 0);
@@ -104,7 +136,7 @@ static void write_alias(tp_buffer *out, const Bucket *entry)
     tp_buffer_free(&class);
 }
 
-/* False if it may yet be declared. */
+/* False if it may yet be written. */
 static bool write_class_at(tp_buffer *out, zend_ulong position)
 {
     const Bucket *entry = &EG(class_table)->arData[position];
@@ -123,28 +155,32 @@ static bool write_class_at(tp_buffer *out, zend_ulong position)
         return false;
     }
     bool is_user = class->type == ZEND_USER_CLASS;
+    if (is_user && is_borrowed(class->info.user.filename)) {
+        return false;
+    }
     write_declaration(out, entry->key, tp_text_of_string(class->name),
                       is_user ? class->info.user.filename : ZSTR_EMPTY_ALLOC(),
                       is_user ? class->info.user.line_start : 0, is_user ? tp_class_variant(entry) : 0);
     return true;
 }
 
-static void write_classes(tp_buffer *out)
+/* A worker process has not run opcache.preload, so those declarations are listed as any others are. */
+static void begin_at_preloaded(void)
 {
-    zend_ulong position = 0;
-    ZEND_HASH_FOREACH_NUM_KEY (written.undeclared, position) {
-        if (write_class_at(out, position)) {
-            zend_hash_index_del(written.undeclared, position);
+    written.classes_seen = tp_first_user_class();
+    for (uint32_t i = written.classes_seen; i < EG(persistent_classes_count); i++) {
+        const zval *entry = &EG(class_table)->arData[i].val;
+        if (!Z_ISUNDEF_P(entry) && Z_CE_P(entry)->type == ZEND_USER_CLASS) {
+            tp_file_add_preloaded(Z_CE_P(entry)->info.user.filename);
         }
     }
-    ZEND_HASH_FOREACH_END();
-    written.classes_seen = TP_MAX(written.classes_seen, EG(persistent_classes_count));
-    for (; written.classes_seen < EG(class_table)->nNumUsed; written.classes_seen++) {
-        if (!write_class_at(out, written.classes_seen)) {
-            zend_hash_index_add_empty_element(written.undeclared, written.classes_seen);
+    for (written.functions_seen = EG(persistent_functions_count); written.functions_seen; written.functions_seen--) {
+        const zval *entry = &EG(function_table)->arData[written.functions_seen - 1].val;
+        if (Z_ISUNDEF_P(entry) || Z_FUNC_P(entry)->type != ZEND_USER_FUNCTION) {
+            break;
         }
+        tp_file_add_preloaded(Z_FUNC_P(entry)->op_array.filename);
     }
-    tp_buffer_put_varint(out, 0);
 }
 
 void tp_manifest_write(tp_buffer *out)
@@ -152,10 +188,12 @@ void tp_manifest_write(tp_buffer *out)
     if (!written.files_written) {
         written.files_written = zend_new_array(0);
         written.undeclared = zend_new_array(0);
+        written.borrowed_functions = zend_new_array(0);
+        begin_at_preloaded();
     }
     write_files(out);
-    write_classes(out);
-    write_functions(out);
+    write_table(out, EG(class_table), &written.classes_seen, written.undeclared, write_class_at);
+    write_table(out, EG(function_table), &written.functions_seen, written.borrowed_functions, write_function_at);
 }
 
 void tp_manifest_end_request(void)
@@ -163,6 +201,7 @@ void tp_manifest_end_request(void)
     if (written.files_written) {
         zend_array_destroy(written.files_written);
         zend_array_destroy(written.undeclared);
+        zend_array_destroy(written.borrowed_functions);
     }
     memset(&written, 0, sizeof(written));
 }

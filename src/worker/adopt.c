@@ -1,16 +1,25 @@
 /* The worker's side of environment.h. Only what the submitter changed is applied, so a worker keeps its own changes. */
 #include "worker/environment.h"
 
+#include "ext/standard/basic_functions.h"
+#include "ext/standard/php_filestat.h"
+
+#include "code/files.h"
 #include "code/manifest.h"
 #include "value/whole.h"
+#include "worker/adopt_wrappers.h"
+#include "worker/state_adopt.h"
 
 static _Thread_local struct {
     tp_blob *environment, *latest, *declarations, *autoloaders;
     /* Ids of declarations; names of constants; inherited ini pairs; the pool's own; the autoloaders we added. */
     HashTable *applied, *constants, *ini, *overrides, *registered;
     tp_text zone, directory;
-    bool owes_code;
+    bool owes_code, owes_state, is_in_bootstrap;
 } adopted;
+
+/* Unlike the above, this outlasts the request. */
+static _Thread_local bool has_lived_before;
 
 /* The counterpart of put_optional(). On failure, `*problem` is always set. */
 static bool read_optional(tp_cursor *cursor, zval *value, zend_string **problem)
@@ -97,7 +106,9 @@ static void adopt_declarations(uint64_t id)
     const tp_blob *blob = NULL;
     ZEND_HASH_FOREACH_PTR (blobs, blob) {
         tp_cursor cursor = {tp_message_bytes(&blob->message) + 2 * sizeof(uint64_t)};
-        tp_manifest_apply(&cursor);
+        size_t constants_size = 0;
+        TP_CURSOR_READ_VALUE(&cursor, constants_size);
+        tp_manifest_apply(&(tp_cursor){cursor.at + constants_size});
         if (EG(exception)) {
             break;
         }
@@ -180,6 +191,7 @@ static void adopt_code(const tp_blob *environment)
         tp_manifest_declare_aliases();
     }
     tp_this_worker->stopper.is_adopting = false;
+    tp_this_worker->is_half_set_up |= EG(exception) && instanceof_function(EG(exception)->ce, zend_ce_throwable);
 }
 
 static HashTable *read_pairs(tp_cursor *cursor)
@@ -235,6 +247,7 @@ static void call_if_changed(const char *function, tp_text *applied, tp_text want
 static void adopt_settings(tp_worker *worker, const tp_blob *environment)
 {
     tp_cursor cursor = {tp_message_bytes(&environment->message) + 2 * sizeof(uint64_t)};
+    tp_state_set_wanted(&cursor);
     tp_text zone = tp_cursor_text(&cursor);
     char directory[MAXPATHLEN];
     worker->is_quiet = true;
@@ -257,20 +270,58 @@ static void adopt_settings(tp_worker *worker, const tp_blob *environment)
 
 static void catch_up(void);
 
-void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code)
+static void adopt_state(tp_worker *worker)
+{
+    /* With code, it can load a class, and a stop must not cut that short. */
+    worker->stopper.is_adopting = !adopted.owes_code;
+    adopted.owes_state = !tp_state_adopt(!adopted.owes_code);
+    worker->stopper.is_adopting = false;
+}
+
+/* Composer's files need the state, may set some of it again, and are needed by the rest of it. */
+static void adopt_code_and_state(tp_worker *worker)
+{
+    adopted.owes_code = false;
+    tp_manifest_set_catch_up(catch_up);
+    tp_state_begin_watch(TP_CODE_IS_REPEATED);
+    adopt_code(adopted.environment);
+    tp_state_end_watch();
+    adopt_state(worker);
+}
+
+static void adopt_without_code(tp_worker *worker, tp_handle *environment)
 {
     tp_blob *before = adopted.environment;
-    if (TP_UNLIKELY(environment != tp_blob_handle(before)) && environment) {
+    if (environment && environment != tp_blob_handle(before)) {
         adopted.environment = (tp_blob *)tp_handle_retain(environment);
         adopted.owes_code = true;
         adopt_settings(worker, adopted.environment);
         tp_blob_release(before);
+        adopt_state(worker);
     }
-    if (TP_UNLIKELY(adopted.owes_code) && with_code) {
-        adopted.owes_code = false;
-        tp_manifest_set_catch_up(catch_up);
-        adopt_code(adopted.environment);
+}
+
+/* The submitter may have changed any file since an earlier task looked at it, or pointed a link elsewhere. */
+static void forget_files(void)
+{
+    if (TP_UNLIKELY(BG(CurrentStatFile) || BG(CurrentLStatFile) || realpath_cache_size())) {
+        php_clear_stat_cache(true, NULL, 0);
     }
+}
+
+void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code)
+{
+    if (TP_UNLIKELY(adopted.is_in_bootstrap)) {
+        adopted.is_in_bootstrap = false;
+        tp_state_end_watch();
+    }
+    if (TP_UNLIKELY(environment != tp_blob_handle(adopted.environment))) {
+        adopt_without_code(worker, environment);
+    }
+    if (TP_UNLIKELY(adopted.owes_state || (adopted.owes_code && with_code)) && !EG(exception)) {
+        adopt_code_and_state(worker);
+    }
+    forget_files();
 }
 
 /* Held here while it is used, so that a bailout does not lose it. */
@@ -288,6 +339,18 @@ static void catch_up(void)
     }
 }
 
+/* OPcache remembers where a path led. After reload() a link on the way may lead to a new release. */
+static void have_opcache_follow_links(const tp_worker *worker)
+{
+    const tp_pool *pool = worker->link->pool;
+    if (has_lived_before || (pool && atomic_load(&pool->generation))) {
+        zend_string *name = ZSTR_INIT_LITERAL("opcache.revalidate_path", false);
+        zend_alter_ini_entry_chars(name, "1", 1, ZEND_INI_USER, ZEND_INI_STAGE_RUNTIME);
+        zend_string_release(name);
+    }
+    has_lived_before = true;
+}
+
 void tp_environment_adopt_first(tp_worker *worker)
 {
     tp_cursor cursor = {tp_message_bytes(&worker->link->settings->message) + sizeof(tp_pool_settings)};
@@ -298,6 +361,9 @@ void tp_environment_adopt_first(tp_worker *worker)
     adopted.ini = zend_new_array(0);
     adopted.registered = zend_new_array(0);
     adopted.overrides = read_pairs(&cursor);
+    worker->is_half_set_up = false;
+    tp_state_begin_adoption();
+    have_opcache_follow_links(worker);
     worker->is_quiet = true;
     ZEND_HASH_FOREACH_STR_KEY_VAL (adopted.overrides, name, value) {
         if (!set_ini(name, value) && !EG(exception)) {
@@ -307,9 +373,22 @@ void tp_environment_adopt_first(tp_worker *worker)
     ZEND_HASH_FOREACH_END();
     worker->is_quiet = false;
     if (!EG(exception)) {
-        bool runs_own_code = worker->settings.bootstrap || worker->settings.teardown;
-        tp_environment_adopt(worker, tp_blob_handle(fetch_latest(worker->link)), runs_own_code);
+        adopt_without_code(worker, tp_blob_handle(fetch_latest(worker->link)));
     }
+    if (!EG(exception) && adopted.owes_code && (worker->settings.bootstrap || worker->settings.teardown)) {
+        adopt_code_and_state(worker);
+    }
+    forget_files();
+    if (worker->settings.bootstrap) {
+        adopted.is_in_bootstrap = true;
+        tp_state_begin_watch(TP_CODE_IS_BOOTSTRAP);
+    }
+}
+
+void tp_environment_adoption_startup(void)
+{
+    tp_wrappers_startup();
+    tp_before_opening_file = tp_state_adopt_wrapper_of;
 }
 
 tp_handle *tp_environment_inherited_declarations(void)
@@ -331,6 +410,7 @@ void tp_environment_end_adoption(void)
     HashTable *tables[] = {adopted.applied, adopted.constants, adopted.ini, adopted.overrides, adopted.registered};
     tp_blob *blobs[] = {adopted.environment, adopted.latest, adopted.autoloaders, adopted.declarations};
     memset(&adopted, 0, sizeof(adopted));
+    tp_state_end_adoption();
     for (size_t i = 0; i < TP_COUNT_OF(tables); i++) {
         if (tables[i]) {
             zend_array_destroy(tables[i]);

@@ -4,6 +4,11 @@
 
 #include "code/manifest.h"
 #include "value/whole.h"
+#include "worker/process_wide.h"
+#include "worker/state_capture.h"
+
+/* Copying a value can run code that changes what has been copied, so a capture is repeated up to this often. */
+#define MOST_CAPTURES 3
 
 static _Thread_local struct {
     tp_blob *environment, *declarations, *autoloaders;
@@ -47,6 +52,10 @@ void tp_environment_startup(void)
 {
     WATCHED_FUNCTIONS(INSTALL_WRAPPER)
     tp_inherit_wrap_builtins();
+    /* Each of these wraps the functions as the one before it has left them. */
+    tp_process_wide_startup();
+    tp_state_startup();
+    tp_environment_adoption_startup();
 }
 
 /* Its size, then the value; or a size of 0, then why it cannot cross. A reader can so skip what it cannot make. */
@@ -68,12 +77,8 @@ static void put_optional(tp_draft *draft, zval *value, const char *name)
     zend_tmp_string_release(packing.problem);
 }
 
-static bool write_declarations(tp_draft *draft, void *context)
+static void write_constants(tp_draft *draft)
 {
-    (void)context;
-    tp_draft_put_handle(draft, tp_blob_handle(captured.declarations));
-    tp_draft_put_handle(draft, tp_environment_inherited_declarations());
-    tp_manifest_write(&draft->bytes);
     captured.constants_seen = TP_MAX(captured.constants_seen, EG(persistent_constants_count));
     while (captured.constants_seen < EG(zend_constants)->nNumUsed) {
         const zval *entry = &EG(zend_constants)->arData[captured.constants_seen++].val;
@@ -84,6 +89,23 @@ static bool write_declarations(tp_draft *draft, void *context)
         }
     }
     tp_buffer_put_varint(&draft->bytes, 0);
+}
+
+/* The constants come first, so that the manifest has the classes that were loaded to copy them. */
+static bool write_declarations(tp_draft *draft, void *context)
+{
+    (void)context;
+    size_t size = 0;
+    tp_draft_put_handle(draft, tp_blob_handle(captured.declarations));
+    tp_draft_put_handle(draft, tp_environment_inherited_declarations());
+    TP_BUFFER_PUT_VALUE(&draft->bytes, size);
+    size_t start = draft->bytes.size;
+    write_constants(draft);
+    if (!draft->bytes.failed) {
+        size = draft->bytes.size - start;
+        memcpy(draft->bytes.bytes + start - sizeof(size), &size, sizeof(size));
+    }
+    tp_manifest_write(&draft->bytes);
     return true;
 }
 
@@ -132,6 +154,7 @@ static bool write_environment(tp_draft *draft, void *context)
     tp_call_builtin("date_default_timezone_get", &zone, 0, NULL);
     tp_draft_put_handle(draft, tp_blob_handle(captured.declarations));
     tp_draft_put_handle(draft, tp_blob_handle(captured.autoloaders));
+    tp_state_write(draft);
     tp_buffer_put_text(&draft->bytes, tp_text_of(Z_TYPE(zone) == IS_STRING ? Z_STRVAL(zone) : ""));
     tp_buffer_put_text(&draft->bytes, tp_text_of(VCWD_GETCWD(directory, sizeof(directory)) ? directory : ""));
     write_ini(&draft->bytes);
@@ -152,33 +175,62 @@ static bool replace(tp_blob **blob, bool (*write)(tp_draft *, void *))
     return fresh != NULL;
 }
 
-static zend_never_inline bool capture(uint64_t version)
+static bool capture_declarations(void)
 {
-    if (version != captured.manifest_version && !replace(&captured.declarations, write_declarations)) {
+    uint64_t version = tp_manifest_version();
+    if (version == captured.manifest_version) {
+        return true;
+    }
+    if (!replace(&captured.declarations, write_declarations)) {
         /* What was new is lost with the blob, so the next attempt starts from the beginning. */
         tp_manifest_end_request();
         captured.constants_seen = 0;
         return false;
     }
     captured.manifest_version = version;
+    captured.settings_are_known = false;
+    return true;
+}
+
+static bool capture(void)
+{
+    bool has_new_state = false;
+    bool has_state = tp_state_capture(&has_new_state);
+    captured.settings_are_known &= !has_new_state;
+    if (!has_state) {
+        return false;
+    }
     if (!captured.autoloaders_are_known) {
         captured.autoloaders_are_known = replace(&captured.autoloaders, write_autoloaders);
     }
-    captured.settings_are_known = captured.autoloaders_are_known && replace(&captured.environment, write_environment);
+    if (!captured.autoloaders_are_known || !capture_declarations()) {
+        return false;
+    }
+    captured.settings_are_known = captured.settings_are_known || replace(&captured.environment, write_environment);
     return captured.settings_are_known && !EG(exception);
+}
+
+static bool is_current(void)
+{
+    return captured.settings_are_known && tp_manifest_version() == captured.manifest_version && !tp_state_changes();
+}
+
+static zend_never_inline bool capture_until_current(void)
+{
+    bool succeeded = true;
+    /* A constant's __serialize() could submit a task. */
+    captured.is_capturing = true;
+    for (int i = 0; i < MOST_CAPTURES && succeeded && !is_current(); i++) {
+        succeeded = capture();
+    }
+    captured.is_capturing = false;
+    return succeeded;
 }
 
 tp_handle *tp_environment_current(void)
 {
-    uint64_t version = tp_manifest_version();
-    if (TP_UNLIKELY(version != captured.manifest_version || !captured.settings_are_known) && !captured.is_capturing) {
-        /* A constant's __serialize() could submit a task. */
-        captured.is_capturing = true;
-        bool succeeded = capture(version);
-        captured.is_capturing = false;
-        if (!succeeded) {
-            return NULL;
-        }
+    if (TP_UNLIKELY(!is_current()) && !captured.is_capturing && !capture_until_current()) {
+        return NULL;
     }
     return tp_blob_handle(captured.environment);
 }
@@ -186,6 +238,8 @@ tp_handle *tp_environment_current(void)
 void tp_environment_recheck_autoloaders(void)
 {
     captured.autoloaders_are_known = captured.settings_are_known = false;
+    tp_state_note_change(TP_STATE_CONTEXT);
+    tp_state_note_change(TP_STATE_DEFAULTS);
 }
 
 void tp_environment_end_request(void)
@@ -194,4 +248,7 @@ void tp_environment_end_request(void)
     tp_blob_release(captured.autoloaders);
     tp_blob_release(captured.declarations);
     memset(&captured, 0, sizeof(captured));
+    tp_state_end_capture();
+    tp_state_end_request();
+    tp_process_wide_end_request();
 }

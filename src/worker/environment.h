@@ -1,7 +1,8 @@
 /*
- * What a task inherits from its submitter. An environment is a blob: the ids of the newest declarations and of the
- * autoloaders, the time zone, the working directory, and ini pairs up to an empty name. Declarations are a chain of
- * blobs, each with what was new: the ids of two predecessors, a manifest, and constants up to an empty name.
+ * What a task inherits from its submitter. An environment is a blob: the ids of the newest declarations, of the
+ * autoloaders and of each kind of state (see state.h), the time zone, the working directory, and ini pairs up to an
+ * empty name. Declarations are a chain of blobs, each with what was new: the ids of two predecessors, the size of the
+ * constants, constants up to an empty name, and a manifest.
  */
 #ifndef TP_WORKER_ENVIRONMENT_H
 #define TP_WORKER_ENVIRONMENT_H
@@ -10,13 +11,18 @@
 
 /* The submitter's side, in environment.c. */
 void tp_environment_startup(void);
-/* Borrowed. Cheap while nothing has changed. Null, perhaps with an exception, if it could not be made. */
+/*
+ * Borrowed until the next call, which can run PHP code and replace it. Cheap while nothing has changed. Null, perhaps
+ * with an exception, if it could not be made.
+ */
 tp_handle *tp_environment_current(void);
-/* An autoloader's own state can change unseen; this has it copied again. */
+/* An autoloader, or an object among the default stream options, can change unseen; this has them copied again. */
 void tp_environment_recheck_autoloaders(void);
 void tp_environment_end_request(void);
 
-/* The worker's side, in adopt.c. Both may leave an exception. */
+/* The worker's side, in adopt.c. */
+void tp_environment_adoption_startup(void);
+/* Before the bootstrap, and before each task. Both may leave an exception. */
 void tp_environment_adopt_first(tp_worker *worker);
 void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code);
 /* The declarations that this thread has adopted, for the workers of its own pools; or null. */

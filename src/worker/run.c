@@ -168,14 +168,34 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
     return output_level;
 }
 
+static void prefix_summary(tp_run *run, const char *what)
+{
+    tp_buffer cause = run->summary;
+    run->summary = tp_buffer_empty(TP_MEM_RESULTS);
+    tp_buffer_printf(&run->summary, "%s: ", what);
+    tp_buffer_put(&run->summary, cause.bytes, cause.size);
+    tp_buffer_free(&cause);
+}
+
+/* The exception came from loading the submitter's code, so it is not the task's own. */
+static void blame_loading(tp_run *run)
+{
+    run->result.phase = TP_WORKER_DIED;
+    prefix_summary(run, "The worker could not load the submitter's code");
+}
+
 static bool execute(tp_worker *worker, const tp_job *job)
 {
     tp_cursor cursor = {job->bytes};
     int output_level = begin(worker, job, &cursor);
-    if (!EG(exception) && !tp_stop_is_wanted(&worker->stopper)) {
+    bool is_loaded = !EG(exception);
+    if (is_loaded && !tp_stop_is_wanted(&worker->stopper)) {
         tp_call_job(worker, job, cursor);
     }
-    bool can_go_on = conclude(worker);
+    bool can_go_on = conclude(worker) && !worker->is_half_set_up;
+    if (TP_UNLIKELY(!is_loaded) && worker->run.result.phase == TP_THREW) {
+        blame_loading(&worker->run);
+    }
     /* What the task left in its output buffers is its output, not the next task's. */
     while (TP_UNLIKELY(OG(active)) && php_output_get_level() > output_level && tp_output_end_buffer()) {
         can_go_on = absorb_exceptions(worker) && can_go_on;
@@ -267,11 +287,7 @@ bool tp_run_own_code(tp_worker *worker, void (*code)(tp_worker *), const char *w
     if (run->result.phase == TP_RETURNED) {
         return true;
     }
-    tp_buffer cause = run->summary;
-    run->summary = tp_buffer_empty(TP_MEM_RESULTS);
-    tp_buffer_printf(&run->summary, "%s: ", what);
-    tp_buffer_put(&run->summary, cause.bytes, cause.size);
-    tp_buffer_free(&cause);
+    prefix_summary(run, what);
     seal(run, false);
     return false;
 }

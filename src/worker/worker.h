@@ -38,10 +38,18 @@ typedef struct {
     /* While it repeats what the submitter has done, and has had the warnings for. */
     bool is_quiet;
     bool traces_allocations;
+    /* An exception cut short its loading of the submitter's code, so it starts afresh after this task. */
+    bool is_half_set_up;
 } tp_worker;
 
 /* Null on a thread that is no worker. */
 extern _Thread_local tp_worker *tp_this_worker;
+
+/* Whether the calling thread is a worker that shares its process with its submitter. */
+static inline bool tp_is_worker_thread(void)
+{
+    return tp_this_worker && tp_this_worker->link->pool;
+}
 
 /* Any thread, before it runs. */
 void tp_worker_init(tp_worker *worker, tp_link *link);

@@ -1,0 +1,32 @@
+/*
+ * The worker's side of state.h. Only the entries that the submitter has changed are applied, so a worker keeps its
+ * tasks' changes to the others. An entry that the bootstrap has set is never applied again.
+ */
+#ifndef TP_WORKER_STATE_ADOPT_H
+#define TP_WORKER_STATE_ADOPT_H
+
+#include "worker/state.h"
+
+/* Before any PHP code runs in the worker's request. */
+void tp_state_begin_adoption(void);
+/* Reads what tp_state_write() wrote. The blobs must be alive. */
+void tp_state_set_wanted(tp_cursor *cursor);
+/* False if entries are left: some need code that the worker does not have yet, or a stop or an exit() came between. */
+bool tp_state_adopt(bool has_code);
+/* Applies the wrapper of this URL ahead of the rest, since code is to be loaded through it. */
+void tp_state_adopt_wrapper_of(const zend_string *url);
+
+typedef enum {
+    /* What it sets wins over the submitter's later changes. */
+    TP_CODE_IS_BOOTSTRAP,
+    /* The submitter has run it before, so what the submitter has now wins, at the next tp_state_adopt(). */
+    TP_CODE_IS_REPEATED,
+} tp_watched_code;
+
+/* Around code that may set state. They do not nest. */
+void tp_state_begin_watch(tp_watched_code code);
+void tp_state_end_watch(void);
+
+void tp_state_end_adoption(void);
+
+#endif
