@@ -21,12 +21,16 @@ as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+is_installed() {
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+}
+
 # Installs those of the named Debian packages that are missing.
 need_packages() {
     local package missing=()
     command -v dpkg-query >/dev/null || return 0
     for package in "$@"; do
-        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     say "installing ${missing[*]}"
@@ -36,11 +40,15 @@ need_packages() {
         apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}"
 }
 
+debian_release() {
+    sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
 # debian_mirror [-security]: the address from which this system gets Debian's packages, or its security updates.
 debian_mirror() {
     # shellcheck disable=SC2016 # apt expands these fields itself
     apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' 'Created-By: Packages' |
-        awk -v release="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)${1:-}" '$2 == release && !seen++ { print $1 }'
+        awk -v release="$(debian_release)${1:-}" '$2 == release && !seen++ { print $1 }'
 }
 
 # use_private_apt FOLDER: reads source lines, and sets $apt to the options with which apt uses only those, keeps its

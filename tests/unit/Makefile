@@ -1,9 +1,15 @@
-# Run by `scripts/test unit` and `scripts/test windows`, from the top of the checkout, with VARIANT and BUILD set.
+# Run by scripts/lib/test-unit, from the top of the checkout, with VARIANT and BUILD set.
 
 FLAGS := -std=gnu11 -D_GNU_SOURCE -DTP_TESTING $(if $(PORTABLE),-DTP_PORTABLE) -Isrc -g -O1 -Wall -Wextra -Werror
 LIBRARIES := -lz -pthread
 ifeq ($(VARIANT),tsan)
 FLAGS += -fsanitize=thread
+else ifeq ($(VARIANT),musl)
+CC := musl-gcc
+FLAGS += -isystem $(BUILD)/zlib -L$(BUILD)/zlib
+else ifeq ($(VARIANT),aarch64)
+CC := aarch64-linux-gnu-gcc
+FLAGS += -isystem $(BUILD)/zlib -L$(BUILD)/zlib
 else ifeq ($(VARIANT),windows)
 CC := x86_64-w64-mingw32-gcc
 SUFFIX := .exe
