@@ -54,6 +54,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/base/pages.c
     src/base/parker.c
     src/base/process.c
+    src/base/signal_mask.c
     src/base/socket.c
     src/base/thread.c
     src/code/cache.c
@@ -64,6 +65,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/code/literal.c
     src/code/manifest.c
     src/code/materialize.c
+    src/code/partials.c
     src/code/relink.c
     src/code/snapshot.c
     src/engine/frames.c

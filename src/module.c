@@ -12,6 +12,7 @@
 #include "code/code.h"
 #include "code/files.h"
 #include "code/manifest.h"
+#include "code/partials.h"
 #include "engine/threads.h"
 #include "observe/meter.h"
 #include "observe/tally.h"
@@ -90,6 +91,7 @@ static PHP_MINIT_FUNCTION(taskpool)
                                        .author = "the taskpool authors",
                                        .URL = "",
                                        .copyright = "MIT licence",
+                                       .op_array_handler = PHP_VERSION_ID >= 80600 ? tp_partials_on_compiled : NULL,
                                        .op_array_dtor = tp_code_forget};
     if (type == MODULE_TEMPORARY) {
         zend_error(E_CORE_WARNING, "taskpool cannot be loaded with dl(): put extension=taskpool in php.ini");
@@ -118,6 +120,7 @@ static PHP_MSHUTDOWN_FUNCTION(taskpool)
     tp_output_shutdown();
     tp_meter_shutdown();
     tp_hooks_shutdown();
+    tp_signals_shutdown();
     tp_inherit_shutdown();
     tp_files_shutdown();
     tp_tally_shutdown();
@@ -134,7 +137,6 @@ static PHP_RINIT_FUNCTION(taskpool)
     ZEND_TSRMLS_CACHE_UPDATE();
 #endif
     hook_once();
-    tp_engine_guard_opcache();
     tp_files_begin_request(tp_this_worker != NULL);
     tp_script_begin_request();
     tp_api_begin_request();

@@ -30,10 +30,14 @@ final class ClosureBody
             '(match ({I} % 4) { 0 => {I}, 1, 2 => {I}, 3, -1, -2 => 5 })',
             "(match ({S}) { '' => {I}, 'text' => 2, 'Low' => 3, default => {I} })",
             '(new class ({I}) { public function __construct(public int $held) {} })->held',
+            // From PHP 8.4 these are frameless calls, with one, two and three operands.
+            'strlen(dechex({I}))', "preg_match('/(t|e)+x?\$/', {S})", "(int) strpos({S} . 'x', {S}, 0)",
         ],
         'S' => [
             '({S} . {S})', '({S} . {I})', 'strtoupper({S})', "implode(',', {L})", "sprintf('%d:%s', {I}, {S})",
             'substr({S}, {I} % 4)', 'gettype({I})', '({S} ?: {S})', '(fn (string $s): string => {S})({S})',
+            'trim({S})', "str_replace('t', substr({S}, 0, 2), {S})",
+            'trim(new class ({S}) { function __construct(public $s) {} function __toString() { return $this->s; } })',
         ],
         'L' => [
             '[{I}, {I}]', '[...{L}, {I}]', '({L} + {L})', 'array_map(fn ($a) => {I}, {L})', 'array_reverse({L})',
@@ -71,6 +75,20 @@ final class ClosureBody
             "\$down{n} = function (\$depth) use (&\$down{n}) {\n"
                 . "    return \$depth ? \$down{n}(\$depth - 1) + 2 : 0;\n};\n"
                 . "\$trace[] = \$down{n}({I} & 7);",
+        ],
+    ];
+    /** Further rules for an int, by the PHP version that they need. */
+    private const NEWER_RULES = [
+        80400 => [
+            '(new class ({I}) { function __construct(public int $n { get => $this->n % 9; set => -$value; }) {} })->n',
+            '(new class ({S}) { function __construct(public $s) {} public $n { get => ord(trim($this->s) . 1); } })->n',
+            '(new ReflectionClass(Counter::class))->newLazyGhost(fn ($ghost) => $ghost->__construct({I}))->add({I})',
+            '(new ReflectionClass(Counter::class))->newLazyProxy(fn () => new Counter({I}))->add({I})',
+        ],
+        80500 => ['({I} |> mix(...))', '(fn ($f = static function ($n) { return $n % 7; }) => $f({I}))()'],
+        80600 => [
+            'mix(?, {I})({I})', 'mix(second: ?, first: 3)({I})', '(new Counter({I}))->add(?)({I})',
+            '(fn ($a, $b) => {I})(?, {I})({I})', '(fn ($f = mix(?, 2)) => $f({I}))()',
         ],
     ];
 
@@ -114,15 +132,24 @@ final class ClosureBody
             '        outcome(fn () => $closure($round % 10));',
             '    }',
             '};',
-            "\$stopped = retry(fn () => \$pool->submit(new Task(\$loop, timeout: {$choices->int(1, 20)}e-4)));",
-            "check(outcome(\$stopped->await(...)), 'timed out');",
+            'for ($stop = 0; $stop < 4; $stop++) {',
+            "    \$stopped = retry(fn () => \$pool->submit(new Task(\$loop, timeout: {$choices->int(1, 20)}e-4)));",
+            "    check(outcome(\$stopped->await(...)), 'timed out');",
+            '}',
         ];
+    }
+
+    /** @return list<string> */
+    private static function rules(string $symbol): array
+    {
+        $isUsable = static fn (int $version): bool => $symbol === 'I' && $version <= PHP_VERSION_ID;
+        return array_merge(self::RULES[$symbol], ...array_filter(self::NEWER_RULES, $isUsable, ARRAY_FILTER_USE_KEY));
     }
 
     private function expand(string $symbol, Choices $choices, int $depth): string
     {
         $isLeaf = $symbol === 'v' || $depth === 0 || $choices->int(0, $depth) === 0;
-        $template = $choices->pick($isLeaf ? self::LEAVES[$symbol] : self::RULES[$symbol]);
+        $template = $choices->pick($isLeaf ? self::LEAVES[$symbol] : self::rules($symbol));
         return preg_replace_callback(
             '/\{([ISLCBv])\}/',
             fn (array $match): string => $match[1] === 'B'

@@ -28,10 +28,10 @@ void tp_kick_absorb(void)
 
 #else
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #if defined(TP_LINUX) && defined(__x86_64__)
 
@@ -69,13 +69,51 @@ static bool is_in_generated_code(const ucontext_t *context)
 
 #endif
 
-static void on_kick(int signal_number, siginfo_t *information, void *context)
+/* The spare signal may have had a handler too: Go's runtime, for one, handles every signal. */
+static struct sigaction replaced;
+
+static bool is_kick(const siginfo_t *information)
 {
-    (void)signal_number;
-    (void)information;
-    if (is_in_generated_code(context) && tp_on_kick_in_generated_code) {
-        tp_on_kick_in_generated_code();
+#ifdef SI_TKILL
+    return information->si_code == SI_TKILL && information->si_pid == getpid();
+#else
+    return information->si_pid == getpid();
+#endif
+}
+
+static void on_signal(int signal_number, siginfo_t *information, void *context)
+{
+    if (is_kick(information)) {
+        if (is_in_generated_code(context) && tp_on_kick_in_generated_code) {
+            tp_on_kick_in_generated_code();
+        }
+    } else if (signal_number != TP_KICK_SIGNAL && replaced.sa_handler != SIG_DFL && replaced.sa_handler != SIG_IGN) {
+        if (replaced.sa_flags & SA_SIGINFO) {
+            replaced.sa_sigaction(signal_number, information, context);
+        } else {
+            replaced.sa_handler(signal_number);
+        }
     }
+}
+
+/* The script can install a handler at any time, so each kick looks again. */
+static int take_signal(void)
+{
+    struct sigaction current;
+    int signal_number = TP_KICK_SIGNAL;
+    sigaction(signal_number, NULL, &current);
+    if (current.sa_handler != SIG_DFL && current.sa_sigaction != on_signal) {
+        signal_number = TP_SPARE_KICK_SIGNAL;
+        sigaction(signal_number, NULL, &current);
+    }
+    if (current.sa_sigaction != on_signal) {
+        /* The signal is not blocked meanwhile, since the handler may never return. Go requires SA_ONSTACK. */
+        struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
+        find_generated_code();
+        replaced = signal_number == TP_KICK_SIGNAL ? replaced : current;
+        sigaction(signal_number, &ours, NULL);
+    }
+    return signal_number;
 }
 
 tp_thread_id tp_kick_target_of_this_thread(void)
@@ -85,17 +123,7 @@ tp_thread_id tp_kick_target_of_this_thread(void)
 
 void tp_kick(tp_thread_id target)
 {
-    struct sigaction action;
-    sigaction(TP_KICK_SIGNAL, NULL, &action);
-    if (action.sa_handler == SIG_DFL) {
-        /* Not blocked meanwhile, since the handler may never return. */
-        action = (struct sigaction){.sa_sigaction = on_kick, .sa_flags = SA_SIGINFO | SA_NODEFER};
-        find_generated_code();
-        sigaction(TP_KICK_SIGNAL, &action, NULL);
-    }
-    if (action.sa_sigaction == on_kick) {
-        pthread_kill(target, TP_KICK_SIGNAL);
-    }
+    pthread_kill(target, take_signal());
 }
 
 void tp_kick_absorb(void)

@@ -2,10 +2,18 @@
 #ifndef TP_BASE_KICK_H
 #define TP_BASE_KICK_H
 
+#include <signal.h>
+
 #include "base/thread.h"
 
 /* Ignored by default and almost never used, so borrowing it disturbs nobody. */
 #define TP_KICK_SIGNAL SIGURG
+/* For a process that handles the first. Valgrind and QEMU keep the two highest real-time signals for themselves. */
+#ifdef SIGRTMAX
+#define TP_SPARE_KICK_SIGNAL (SIGRTMAX - 2)
+#else
+#define TP_SPARE_KICK_SIGNAL SIGIO
+#endif
 
 tp_thread_id tp_kick_target_of_this_thread(void);
 /* Makes the thread's blocking system call, if any, fail with EINTR. Does nothing where that cannot be done. */

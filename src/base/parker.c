@@ -52,9 +52,12 @@ static void wake(tp_parker *parker)
 
 #elif defined(TP_LINUX)
 
-#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* The kernel's numbers, since musl comes without <linux/futex.h>. */
+#define FUTEX_WAIT_PRIVATE 128
+#define FUTEX_WAKE_PRIVATE 129
 
 static void sleep_while_parked(tp_parker *parker, tp_time duration)
 {

@@ -1,5 +1,6 @@
 #include "base/thread.h"
 
+#include "base/clock.h"
 #include "base/kick.h"
 
 #ifdef _WIN32
@@ -67,11 +68,18 @@ void tp_thread_reset_signal_mask(void)
 {
 }
 
+size_t tp_thread_usual_stack_size(void)
+{
+    return TP_SERVICE_STACK_SIZE;
+}
+
 #else
 
+#include <errno.h>
 #include <sched.h>
-#include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 void tp_mutex_init(tp_mutex *mutex)
 {
@@ -98,18 +106,53 @@ void tp_mutex_unlock(tp_mutex *mutex)
     pthread_mutex_unlock(mutex);
 }
 
+/* What glibc reserves at a thread's first malloc(). */
+#define MALLOC_ARENA_SIZE ((size_t)64 << 20)
+/* A forked child would wait in vain for a thread of its parent. */
+#define LONGEST_START (50 * TP_MILLISECOND)
+#define SMALL_STACK_SIZE ((size_t)16 << 20)
+
+/* Threads that have been created, and have not reserved that yet. */
+static _Atomic size_t starting;
+
+static size_t limit_on(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? (size_t)limit.rlim_cur : SIZE_MAX;
+}
+
+size_t tp_thread_usual_stack_size(void)
+{
+    return TP_MAX(limit_on(RLIMIT_STACK), TP_SERVICE_STACK_SIZE);
+}
+
+/* PHP ends the process when it cannot map memory, so the threads must leave some of the address space free. */
+static bool has_room_for_thread(size_t stack_size, size_t address_space)
+{
+    for (tp_time until = tp_now() + LONGEST_START; starting && tp_now() < until;) {
+        tp_thread_yield();
+    }
+    size_t size = stack_size + MALLOC_ARENA_SIZE + address_space / 8;
+    void *room = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    return room != MAP_FAILED && munmap(room, size) == 0;
+}
+
 static void *enter(void *argument)
 {
     tp_thread *thread = argument;
+    void *volatile first_block = malloc(1);
+    free(first_block);
+    starting--;
     thread->main(thread->argument);
     return NULL;
 }
+
+#define GUARD_SIZE ((size_t)64 << 10)
 
 #ifdef TP_LINUX
 
 /* glibc caches no stack this large, and drops its whole cache on meeting one. So we map them, and keep one. */
 #define OWN_STACK_FROM ((size_t)32 << 20)
-#define GUARD_SIZE ((size_t)64 << 10)
 #define KEPT_WARM ((size_t)128 << 10)
 
 static _Atomic(char *) spare_stack;
@@ -149,7 +192,14 @@ static void give_back_stack(char *stack, size_t size)
 
 int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), void *argument)
 {
-    static const int unblocked[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, TP_KICK_SIGNAL};
+    size_t address_space = limit_on(RLIMIT_AS);
+    if (address_space != SIZE_MAX) {
+        stack_size = TP_MIN(stack_size, SMALL_STACK_SIZE);
+        if (!has_room_for_thread(stack_size, address_space)) {
+            return ENOMEM;
+        }
+    }
+    const int unblocked[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, TP_KICK_SIGNAL, TP_SPARE_KICK_SIGNAL};
     sigset_t blocked;
     sigset_t before;
     sigfillset(&blocked);
@@ -162,12 +212,15 @@ int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), 
     thread->stack_size = stack_size;
     thread->own_stack = take_stack(stack_size);
     if (thread->own_stack) {
-        pthread_attr_setstack(&attributes, thread->own_stack, stack_size);
+        /* PHP's stack check takes all of this range for usable, so the guard stays outside it. */
+        pthread_attr_setstack(&attributes, thread->own_stack + GUARD_SIZE, stack_size - GUARD_SIZE);
     }
     thread->main = main;
     thread->argument = argument;
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    starting++;
     int error = pthread_create(&thread->id, &attributes, enter, thread);
+    starting -= error != 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     give_back_stack(error ? thread->own_stack : NULL, stack_size);

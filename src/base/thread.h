@@ -32,11 +32,16 @@ typedef struct {
 
 #define TP_SERVICE_STACK_SIZE ((size_t)8 << 20)
 
-/* Returns 0 or an errno value. The thread blocks asynchronous signals, which so reach the script's own thread. */
+/*
+ * Returns 0 or an errno value. The thread blocks asynchronous signals, so that they reach the script's own thread.
+ * Where the address space is limited, the stack may be smaller than asked, and too little room left is ENOMEM.
+ */
 int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), void *argument);
 void tp_thread_join(tp_thread *thread);
 void tp_thread_yield(void);
 /* Blocks the signals that this thread had blocked at its first call, and no others. */
 void tp_thread_reset_signal_mask(void);
+/* The stack that the first thread of a process gets, and at least 8 MB. */
+size_t tp_thread_usual_stack_size(void);
 
 #endif

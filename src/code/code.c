@@ -3,6 +3,7 @@
 #include "code/cache.h"
 #include "code/files.h"
 #include "code/manifest.h"
+#include "code/partials.h"
 #include "code/relink.h"
 #include "code/snapshot.h"
 #include "observe/meter.h"
@@ -304,6 +305,7 @@ static zend_op_array *fetch_body(uint64_t id, zend_string **problem)
 bool tp_code_create_closure(zval *closure, uint64_t snapshot_id, zend_class_entry *scope,
                             zend_class_entry *called_scope, zend_string **problem)
 {
+    tp_partials_release_called_code();
     zend_op_array *body = tp_cache_get(&bodies, snapshot_id);
     if (TP_UNLIKELY(!body) && !(body = fetch_body(snapshot_id, problem))) {
         return false;
@@ -319,6 +321,7 @@ bool tp_code_create_closure(zval *closure, uint64_t snapshot_id, zend_class_entr
 void tp_code_forget(zend_op_array *code)
 {
     tp_cache_remove(&snapshots, (uintptr_t)code->opcodes);
+    tp_partials_forget(code);
 }
 
 void tp_code_end_request(void)
@@ -326,6 +329,7 @@ void tp_code_end_request(void)
     tp_cache_clear(&bodies);
     tp_cache_clear(&snapshots);
     tp_cache_clear(&function_labels);
+    tp_partials_end_request();
 }
 
 void tp_code_after_request(void)
@@ -341,4 +345,5 @@ void tp_code_after_request(void)
         zend_array_destroy(pinned);
     }
     pinned = NULL;
+    tp_partials_after_request();
 }

@@ -1,5 +1,7 @@
 #include "code/literal.h"
 
+#include "code/partials.h"
+
 zend_string *tp_literal_read_string(tp_cursor *cursor)
 {
     tp_text text = tp_cursor_text(cursor);
@@ -31,6 +33,10 @@ static zend_ast **children_of(zend_ast *node, uint32_t *count)
     if (zend_ast_is_list(node)) {
         *count = zend_ast_get_list(node)->children;
         return zend_ast_get_list(node)->child;
+    }
+    if (TP_AST_HAS_ARGUMENTS(node)) {
+        *count = 1;
+        return &((tp_callable_node *)node)->args;
     }
     *count = holds_value(node) || TP_AST_HOLDS_CODE(node) ? 0 : zend_ast_get_num_children(node);
     return node->child;
@@ -76,9 +82,25 @@ static void write_tree(tp_buffer *out, zend_ast *node)
         tp_literal_write(out, &((zend_ast_zval *)node)->val);
     } else if (TP_AST_HOLDS_CODE(node)) {
         tp_code_write(out, TP_AST_CODE(node), true);
+    } else if (TP_AST_HAS_ARGUMENTS(node)) {
+        tp_name_write(out, ((tp_callable_node *)node)->filename);
+        tp_name_write(out, ((tp_callable_node *)node)->name);
     }
     for (uint32_t i = 0; i < count; i++) {
         write_tree(out, children[i]);
+    }
+}
+
+static void read_callable(tp_code_reader *reader, zend_ast *node)
+{
+    tp_callable_node *callable = (tp_callable_node *)node;
+    node->attr &= (zend_ast_attr)~ZEND_PARTIAL_CACHEABLE_IN_SHM;
+    callable->filename = tp_name_read(&reader->cursor);
+    callable->name = tp_name_read(&reader->cursor);
+    if (callable->filename && reader->code) {
+        tp_partials_watch(reader->code);
+        zend_string_release(callable->filename);
+        callable->filename = zend_string_copy(reader->code->filename);
     }
 }
 
@@ -101,6 +123,8 @@ static zend_ast *read_tree(tp_code_reader *reader, char **space)
     } else if (TP_AST_HOLDS_CODE(node)) {
         TP_AST_CODE(node) = (zend_op_array *)(*space + TP_AST_CODE_NODE_SIZE);
         tp_code_read(reader, TP_AST_CODE(node));
+    } else if (TP_AST_HAS_ARGUMENTS(node)) {
+        read_callable(reader, node);
     }
     *space += node_size(node);
     zend_ast **children = children_of(node, &count);

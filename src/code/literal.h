@@ -10,10 +10,14 @@ void tp_literal_read(tp_code_reader *reader, zval *literal);
 /* Hashed, as the VM expects; interned only if it already was. */
 zend_string *tp_literal_read_string(tp_cursor *cursor);
 
-/* The compiler notes there an expression's cache slot, and that an integer offset was written as a string. */
+/*
+ * The compiler notes there an expression's cache slot, that an integer offset was written as a string, and which
+ * arguments of a partial application with named placeholders are constant.
+ */
 static inline bool tp_literal_has_extra(const zval *literal)
 {
-    return Z_TYPE_P(literal) == IS_CONSTANT_AST || Z_TYPE_P(literal) == IS_LONG;
+    return Z_TYPE_P(literal) == IS_CONSTANT_AST || Z_TYPE_P(literal) == IS_LONG ||
+           (PHP_VERSION_ID >= 80600 && Z_TYPE_P(literal) == IS_ARRAY);
 }
 
 /* A string that may be null. */

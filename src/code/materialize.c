@@ -42,6 +42,9 @@ static void read_header(tp_code_reader *reader, zend_op_array *code)
     code->function_name = tp_literal_read_string(&reader->cursor);
     code->filename = tp_literal_read_string(&reader->cursor);
     code->doc_comment = tp_name_read(&reader->cursor);
+#if PHP_VERSION_ID >= 80600
+    code->fn_flags2 = read_number(reader);
+#endif
     code->refcount = emalloc(sizeof(*code->refcount));
     *code->refcount = 1;
 }
@@ -98,6 +101,9 @@ static void read_signature(tp_code_reader *reader, zend_op_array *code)
     for (uint32_t i = 0; i < count; i++) {
         signature[i].name = tp_name_read(&reader->cursor);
         signature[i].type = read_type(reader);
+#if PHP_VERSION_ID >= 80600
+        signature[i].doc_comment = tp_name_read(&reader->cursor);
+#endif
     }
     code->arg_info = signature + returns;
 }
@@ -154,6 +160,8 @@ static void read_nested(tp_code_reader *reader, zend_op_array *code)
 
 void tp_code_read(tp_code_reader *reader, zend_op_array *code)
 {
+    zend_op_array *outer = reader->code;
+    reader->code = code;
     read_header(reader, code);
     read_body(reader, code);
     read_signature(reader, code);
@@ -162,6 +170,7 @@ void tp_code_read(tp_code_reader *reader, zend_op_array *code)
     code->live_range = read_block(reader, (size_t)code->last_live_range * sizeof(zend_live_range));
     code->try_catch_array = read_block(reader, (size_t)code->last_try_catch * sizeof(zend_try_catch_element));
     read_nested(reader, code);
+    reader->code = outer;
     if (code->fn_flags & ZEND_ACC_CLOSURE) {
         /* Seeing a heap cache on the prototype, the engine gives each closure one, and takes none from the arena. */
         code->fn_flags |= ZEND_ACC_HEAP_RT_CACHE;

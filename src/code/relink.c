@@ -2,6 +2,8 @@
 
 #include "zend_vm.h"
 
+#include "code/partials.h"
+
 size_t tp_relink_spare_literals(const zend_op_array *code)
 {
     size_t count = 0;
@@ -49,6 +51,36 @@ static void fill_superglobal(const zend_op_array *code, const zend_op *op)
     }
 }
 
+/* Where the compiler has replaced a call such as array_map(), this check names the function by its place in the table.
+ */
+static void relink_type_check(zend_op_array *code, zend_op *op)
+{
+#if PHP_VERSION_ID >= 80600
+    if (op->opcode == ZEND_TYPE_ASSERT) {
+        zval *name = &code->literals[op->op1.constant];
+        const Bucket *entry = (const Bucket *)zend_hash_find(EG(function_table), Z_STR_P(name));
+        if (entry && Z_FUNC(entry->val)->type == ZEND_INTERNAL_FUNCTION) {
+            Z_EXTRA_P(name) = (uint32_t)(entry - EG(function_table)->arData);
+        } else {
+            MAKE_NOP(op);
+        }
+    }
+#else
+    (void)code;
+    (void)op;
+#endif
+}
+
+/* A test build can leave the slots in, to show that the leak tests notice. */
+static bool removes_memo_slots(void)
+{
+#ifdef TP_TESTING
+    return !getenv("TASKPOOL_KEEP_MEMO_SLOTS");
+#else
+    return true;
+#endif
+}
+
 void tp_relink(zend_op_array *code)
 {
     zend_op *end = code->opcodes + code->last;
@@ -57,6 +89,7 @@ void tp_relink(zend_op_array *code)
         if (op->opcode == ZEND_INIT_FCALL && !relink_call(code, op)) {
             callees_known = false;
         }
+        relink_type_check(code, op);
         fill_superglobal(code, op);
     }
     for (zend_op *op = code->opcodes; op < end; op++) {
@@ -64,8 +97,13 @@ void tp_relink(zend_op_array *code)
             op->opcode = ZEND_DO_FCALL;
         }
         /* A memoized closure is pinned until the request ends, and would pin all of the task's code with it. */
-        if (tp_opcode_may_memoize(op)) {
+        if (tp_opcode_may_memoize(op) && removes_memo_slots()) {
             op->extended_value = TP_NO_MEMO_SLOT;
+        }
+        /* OPcache would keep the partial application under this opcode's address, which a later task's code reuses. */
+        if (tp_opcode_makes_partial(op)) {
+            op->extended_value &= ~(uint32_t)ZEND_PARTIAL_CACHEABLE_IN_SHM;
+            tp_partials_watch(code);
         }
         if (op->op1_type == IS_CONST) {
             ZEND_PASS_TWO_UPDATE_CONSTANT(code, op, op->op1);
@@ -83,7 +121,8 @@ void tp_relink(zend_op_array *code)
 bool tp_code_has_memo_slots(const zend_op_array *code)
 {
     for (uint32_t i = 0; TP_ENGINE_MEMOIZES_CLOSURES && i < code->last; i++) {
-        if (tp_opcode_may_memoize(&code->opcodes[i]) && code->opcodes[i].extended_value != TP_NO_MEMO_SLOT) {
+        const zend_op *op = &code->opcodes[i];
+        if (tp_opcode_makes_partial(op) || (tp_opcode_may_memoize(op) && op->extended_value != TP_NO_MEMO_SLOT)) {
             return true;
         }
     }

@@ -9,7 +9,7 @@ size_t tp_relink_spare_literals(const zend_op_array *code);
 /* Constant operands come in as indexes into the literals. */
 void tp_relink(zend_op_array *code);
 
-/* Whether a closure literal or f(...) in it, at any depth, would keep its closure until the request ends. */
+/* Whether a closure literal, f(...) or f(?, 1) in it, at any depth, would keep something until the request ends. */
 bool tp_code_has_memo_slots(const zend_op_array *code);
 
 #endif

@@ -8,6 +8,17 @@
 /* These say where one copy of the code lives, or what one closure is bound to. */
 #define FLAGS_OF_THE_COPY (ZEND_ACC_IMMUTABLE | ZEND_ACC_HEAP_RT_CACHE | ZEND_ACC_PRELOADED | ZEND_ACC_PUBLIC)
 
+/* A partial application lists the code of the closure that it calls, only to keep that alive. */
+static uint32_t count_nested(const zend_op_array *code)
+{
+    for (const zend_op *op = code->opcodes; code->num_dynamic_func_defs && op < code->opcodes + code->last; op++) {
+        if (op->opcode == ZEND_DECLARE_LAMBDA_FUNCTION || op->opcode == ZEND_DECLARE_FUNCTION) {
+            return code->num_dynamic_func_defs;
+        }
+    }
+    return 0;
+}
+
 static void write_header(tp_buffer *out, const zend_op_array *code)
 {
     const uint32_t numbers[] = {code->fn_flags & ~FLAGS_OF_THE_COPY,
@@ -22,7 +33,7 @@ static void write_header(tp_buffer *out, const zend_op_array *code)
                                 code->line_start,
                                 code->line_end,
                                 (uint32_t)code->last_literal,
-                                code->num_dynamic_func_defs};
+                                count_nested(code)};
     for (size_t i = 0; i < TP_COUNT_OF(numbers); i++) {
         tp_buffer_put_varint(out, numbers[i]);
     }
@@ -30,6 +41,9 @@ static void write_header(tp_buffer *out, const zend_op_array *code)
     tp_buffer_put_string(out, code->function_name);
     tp_buffer_put_string(out, code->filename);
     tp_name_write(out, code->doc_comment);
+#if PHP_VERSION_ID >= 80600
+    tp_buffer_put_varint(out, code->fn_flags2);
+#endif
 }
 
 static void write_type(tp_buffer *out, zend_type type)
@@ -51,6 +65,9 @@ static void write_signature(tp_buffer *out, const zend_op_array *code)
     for (int i = code->fn_flags & ZEND_ACC_HAS_RETURN_TYPE ? -1 : 0; i < count; i++) {
         tp_name_write(out, code->arg_info[i].name);
         write_type(out, code->arg_info[i].type);
+#if PHP_VERSION_ID >= 80600
+        tp_name_write(out, i < 0 ? NULL : code->arg_info[i].doc_comment);
+#endif
     }
 }
 
@@ -139,7 +156,7 @@ void tp_code_write(tp_buffer *out, const zend_op_array *code, bool with_values)
     }
     tp_buffer_put(out, code->live_range, (size_t)code->last_live_range * sizeof(zend_live_range));
     tp_buffer_put(out, code->try_catch_array, (size_t)code->last_try_catch * sizeof(zend_try_catch_element));
-    for (uint32_t i = 0; i < code->num_dynamic_func_defs; i++) {
+    for (uint32_t i = 0, count = count_nested(code); i < count; i++) {
         tp_code_write(out, code->dynamic_func_defs[i], true);
     }
 }

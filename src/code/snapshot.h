@@ -14,6 +14,8 @@ typedef struct {
 
 typedef struct {
     tp_cursor cursor;
+    /* The code whose parts are being read; null for a literal on its own. */
+    zend_op_array *code;
     /* Why the code cannot run here. Reading goes on to the end, so that all of it can be destroyed. */
     zend_string *problem;
     /* It declares named functions, which the function table will point to until the request ends. */

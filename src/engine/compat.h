@@ -10,6 +10,12 @@
 #include "zend_closures.h"
 #include "zend_exceptions.h"
 
+#if PHP_VERSION_ID >= 80600
+#include "zend_partial.h"
+#else
+#define ZEND_PARTIAL_CACHEABLE_IN_SHM 0
+#endif
+
 #include "base/buffer.h"
 
 #if PHP_VERSION_ID < 80200
@@ -38,6 +44,16 @@ static inline zend_executor_globals *tp_engine_of_this_thread(void)
 static inline bool tp_opcode_may_memoize(const zend_op *op)
 {
     return op->opcode == ZEND_DECLARE_LAMBDA_FUNCTION || op->opcode == ZEND_CALLABLE_CONVERT;
+}
+
+static inline bool tp_opcode_makes_partial(const zend_op *op)
+{
+#if PHP_VERSION_ID >= 80600
+    return op->opcode == ZEND_CALLABLE_CONVERT_PARTIAL;
+#else
+    (void)op;
+    return false;
+#endif
 }
 
 static inline bool tp_opcode_is_call(const zend_op *op)
@@ -175,6 +191,18 @@ typedef struct {
 #define TP_AST_CODE_NODE_SIZE sizeof(zend_ast)
 #define TP_AST_CACHES_FUNCTION(ast) false
 #define TP_AST_CACHE_NODE_SIZE sizeof(zend_ast)
+#endif
+
+/* From 8.6, the node of f(...) or f(?, 1) has its arguments as a child, and two names. */
+#if PHP_VERSION_ID >= 80600
+#define TP_AST_HAS_ARGUMENTS(ast) TP_AST_CACHES_FUNCTION(ast)
+typedef zend_ast_fcc tp_callable_node;
+#else
+#define TP_AST_HAS_ARGUMENTS(ast) false
+typedef struct {
+    zend_string *filename, *name;
+    zend_ast *args;
+} tp_callable_node;
 #endif
 
 /* The property hooks of a class, which its function table does not list. */

@@ -1,6 +1,7 @@
 #include "engine/heap.h"
 
 #include "base/pages.h"
+#include "engine/frames.h"
 
 #if PHP_VERSION_ID >= 80400
 #define DEBUG_PARAMETERS ZEND_FILE_LINE_DC ZEND_FILE_LINE_ORIG_DC
@@ -9,6 +10,11 @@
 #define DEBUG_PARAMETERS
 #define DEBUG_ARGUMENTS
 #endif
+
+#define LEAST_EXCESS (4 * ZEND_MM_CHUNK_SIZE)
+#define MOST_EXCESS ((size_t)1 << 30)
+/* Each round halves the number of chunks that the engine keeps for the next request. */
+#define ROUNDS_TO_FORGET_PEAK 16
 
 /* The start of the engine's private zend_mm_heap. */
 typedef struct {
@@ -21,6 +27,7 @@ static _Thread_local struct {
     size_t task_limit, trimmed_to;
     /* The gauge follows the usage: USE_ZEND_ALLOC=0 has no chunks, and a debug build asserts against handlers. */
     bool chunkless;
+    bool is_reporting_excess, has_had_request;
     tp_allocation_counts *counts;
     void *(*malloc)(size_t DEBUG_PARAMETERS);
     void (*free)(void *DEBUG_PARAMETERS);
@@ -33,9 +40,34 @@ static void reserve(int64_t bytes)
     tp_gauge_reserve(TP_MEM_WORKER_HEAPS, bytes);
 }
 
+static size_t current_limit(void)
+{
+    return heap.task_limit ? heap.task_limit : (size_t)PG(memory_limit);
+}
+
+static ZEND_NORETURN void report_limit(size_t bytes)
+{
+    zend_error_noreturn(E_ERROR, "Allowed memory size of %zu bytes exhausted (tried to allocate %zu bytes)",
+                        current_limit(), bytes);
+}
+
+/* An engine that defers the limit's error lets the heap grow meanwhile. It may do so by as much as PHP would allow. */
+static bool is_far_past_limit(size_t added)
+{
+    size_t limit = current_limit();
+    size_t size = zend_memory_usage(true) + added;
+    return size > limit && size - limit > TP_MIN(TP_MAX(limit, LEAST_EXCESS), MOST_EXCESS) && EG(bailout) &&
+           !heap.is_reporting_excess;
+}
+
 static void *map_chunk(zend_mm_storage *storage, size_t size, size_t alignment)
 {
     (void)storage;
+    if (TP_UNLIKELY(is_far_past_limit(size))) {
+        /* The error's message needs memory too. */
+        heap.is_reporting_excess = true;
+        report_limit(size);
+    }
     void *chunk = tp_pages_map(size, alignment);
     if (chunk) {
         reserve((int64_t)size);
@@ -53,15 +85,32 @@ static void unmap_chunk(zend_mm_storage *storage, void *chunk, size_t size)
 static bool resize_chunk(zend_mm_storage *storage, void *chunk, size_t old_size, size_t new_size)
 {
     (void)storage;
-    bool resized = tp_pages_resize(chunk, old_size, new_size);
+    bool resized =
+        (new_size < old_size || !is_far_past_limit(new_size - old_size)) && tp_pages_resize(chunk, old_size, new_size);
     if (resized) {
         reserve((int64_t)new_size - (int64_t)old_size);
     }
     return resized;
 }
 
+/*
+ * Past its hard limit the engine ends the whole process, so map_chunk() enforces that limit in its place. The setting
+ * came in a patch release, so the headers do not say whether the running PHP has it.
+ */
+static void lift_hard_limit(void)
+{
+    zend_ini_entry *entry = zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("memory_hard_limit_percent"));
+    if (entry) {
+        zend_string *percent = ZSTR_INIT_LITERAL("1000000000000000", false);
+        entry->on_modify(entry, percent, entry->mh_arg1, entry->mh_arg2, entry->mh_arg3, ZEND_INI_STAGE_STARTUP);
+        entry->on_modify = NULL;
+        zend_string_release(percent);
+    }
+}
+
 void tp_heap_start_gauging(void)
 {
+    lift_hard_limit();
     /* zend_mm_startup_ex() would keep this inside the heap, where the end of the first request wipes it. */
     static zend_mm_storage storage = {.handlers = {map_chunk, unmap_chunk, resize_chunk, resize_chunk}};
     heap.chunkless = ZEND_DEBUG || !is_zend_mm();
@@ -75,6 +124,21 @@ void tp_heap_stop_gauging(void)
 {
     tp_heap_report_usage(0);
     reserve(-heap.reserved);
+}
+
+void tp_heap_begin_request(void)
+{
+    /* Before its first request, a thread has things on the heap that it still needs. */
+    if (!heap.has_had_request) {
+        heap.has_had_request = true;
+        return;
+    }
+    heap.task_limit = heap.trimmed_to = 0;
+    heap.is_reporting_excess = false;
+    for (int round = 0; is_zend_mm() && round < ROUNDS_TO_FORGET_PEAK; round++) {
+        shutdown_memory_manager(true, false);
+    }
+    tp_heap_restore_limit();
 }
 
 void tp_heap_report_usage(size_t usage)
@@ -174,9 +238,30 @@ void tp_heap_restore_limit(void)
 
 void tp_heap_require_room(size_t bytes)
 {
-    size_t limit = heap.task_limit ? heap.task_limit : (size_t)PG(memory_limit);
-    if (zend_memory_usage(false) + bytes > limit) {
-        zend_error_noreturn(E_ERROR, "Allowed memory size of %zu bytes exhausted (tried to allocate %zu bytes)", limit,
-                            bytes);
+    if (zend_memory_usage(false) + bytes > current_limit()) {
+        report_limit(bytes);
     }
+}
+
+static ZEND_NAMED_FUNCTION(do_nothing)
+{
+    (void)execute_data;
+    (void)return_value;
+}
+
+/* Any call through the engine raises the error, and PHP versions without it need no other code. */
+static void make_empty_call(void *context)
+{
+    (void)context;
+    zend_function empty = {.internal_function = {.type = ZEND_INTERNAL_FUNCTION,
+                                                 .function_name = ZSTR_EMPTY_ALLOC(),
+                                                 .handler = do_nothing}};
+    zval result;
+    zend_call_function(&(zend_fcall_info){.size = sizeof(zend_fcall_info), .retval = &result},
+                       &(zend_fcall_info_cache){.function_handler = &empty});
+}
+
+void tp_heap_raise_deferred_error_slowly(void)
+{
+    tp_run_aside_from_exception(make_empty_call, NULL);
 }

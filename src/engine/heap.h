@@ -5,10 +5,12 @@
 #include "engine/compat.h"
 #include "sched/outcome.h"
 
-/* Counts the heap in the worker_heaps gauge from now on. Call it between requests. */
+/* Makes it a worker's heap: the worker_heaps gauge counts it, and no limit ends the process. Between requests. */
 void tp_heap_start_gauging(void);
 /* After the heap has been destroyed. */
 void tp_heap_stop_gauging(void);
+/* Before a request: gives back the chunks that the engine has kept, which would count against the next limit. */
+void tp_heap_begin_request(void);
 /* Tells the gauge how much of the heap is in use. */
 void tp_heap_report_usage(size_t usage);
 
@@ -23,5 +25,18 @@ void tp_heap_restore_limit(void);
  * code, and end the whole process if native code goes on to twice the limit.
  */
 void tp_heap_require_room(size_t bytes);
+
+void tp_heap_raise_deferred_error_slowly(void);
+
+/*
+ * Current patch releases only note that the limit was passed, and raise the error at the next interrupt. That could be
+ * in another task, so this raises it now. The error leaves an exception pending, as exit() does.
+ */
+static inline void tp_heap_raise_deferred_error(void)
+{
+    if (TP_UNLIKELY(zend_atomic_bool_load_ex(&EG(vm_interrupt)))) {
+        tp_heap_raise_deferred_error_slowly();
+    }
+}
 
 #endif

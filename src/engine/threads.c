@@ -2,10 +2,13 @@
 
 #include <signal.h>
 
+#include "SAPI.h"
 #include "php_main.h"
 
 #include "base/fork.h"
 #include "base/list.h"
+#include "base/thread.h"
+#include "engine/heap.h"
 
 struct tp_builtins {
     uint32_t count;
@@ -17,7 +20,8 @@ static _Thread_local struct {
     tp_builtins *own;
 } builtins;
 
-static zif_handler original_reset, opcache_status;
+static zif_handler original_reset;
+static zend_result (*original_opcache_startup)(INIT_FUNC_ARGS);
 
 static size_t builtins_size(uint32_t count)
 {
@@ -126,6 +130,26 @@ static void note_attachment(bool attached)
     }
 }
 
+/* A worker's stack is so large that the trace of an endless recursion would pass the memory limit. */
+static void limit_recursion_as_in_script(void)
+{
+#ifdef ZEND_CHECK_STACK_LIMIT
+    size_t size = EG(max_allowed_stack_size) > 0 ? (size_t)EG(max_allowed_stack_size) : tp_thread_usual_stack_size();
+    if (EG(stack_limit) && EG(call_stack).base) {
+        EG(stack_limit) =
+            zend_call_stack_limit(EG(call_stack).base, TP_MIN(size, EG(call_stack).max_size), EG(reserved_stack_size));
+    }
+#endif
+}
+
+/* With Zend signals, the start of each request would replace the handlers that the script's thread has installed. */
+static void leave_signal_handlers_alone(void)
+{
+#ifdef ZEND_SIGNALS
+    SIGG(reset) = SIGG(check) = false;
+#endif
+}
+
 void tp_engine_attach_thread(const tp_builtins *shared)
 {
     retire_lost_ids();
@@ -134,6 +158,8 @@ void tp_engine_attach_thread(const tp_builtins *shared)
     note_attachment(true);
     builtins.borrowed = shared;
     borrow_builtins();
+    limit_recursion_as_in_script();
+    leave_signal_handlers_alone();
     /* The time limit is a timer of the whole process: a task's set_time_limit() must not set the script's. */
     zend_ini_entry *time_limit = zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("max_execution_time"));
     if (time_limit) {
@@ -168,55 +194,43 @@ static void disable_opcache(void)
     zend_string_release(name);
 }
 
-#if PHP_VERSION_ID >= 80400
-
-static _Atomic bool restart_pending;
-static void (*next_restart_hook)(int reason);
-
-static void on_restart_scheduled(int reason)
+static bool is_restart_pending(void)
 {
-    restart_pending = true;
-    if (next_restart_hook) {
-        next_restart_hook(reason);
-    }
-}
-
-void tp_engine_guard_opcache(void)
-{
-}
-
-#else
-
-static const bool restart_pending = false;
-
-/* OPcache's request start-up comes after ours, and skips the restart when it is disabled. */
-void tp_engine_guard_opcache(void)
-{
-    const char *restriction = tp_ini_string("opcache.restrict_api");
-    if (!builtins.borrowed || !opcache_status || *restriction) {
-        return;
-    }
     zval status;
     zval with_scripts;
     ZVAL_FALSE(&with_scripts);
-    tp_call_builtin("opcache_get_status", &status, 1, &with_scripts);
-    zval *pending = Z_TYPE(status) == IS_ARRAY ? zend_hash_str_find(Z_ARR(status), ZEND_STRL("restart_pending")) : NULL;
-    if (pending && zend_is_true(pending)) {
-        disable_opcache();
+    /* OPcache answers only a script whose path starts with this setting. */
+    char *script = SG(request_info).path_translated;
+    SG(request_info).path_translated = (char *)tp_ini_string("opcache.restrict_api");
+    bool has_status = tp_call_builtin("opcache_get_status", &status, 1, &with_scripts);
+    SG(request_info).path_translated = script;
+    if (!has_status || Z_TYPE(status) != IS_ARRAY) {
+        return false;
     }
+    zval *pending = zend_hash_str_find(Z_ARR(status), ZEND_STRL("restart_pending"));
+    bool is_pending = pending && zend_is_true(pending);
     zval_ptr_dtor(&status);
+    return is_pending;
 }
 
-#endif
+/*
+ * OPcache restarts at the start of a request, if no other process uses its memory. Only current patch releases think
+ * of other threads. Where OPcache is disabled, it skips the restart.
+ */
+static zend_result start_opcache_without_restart(INIT_FUNC_ARGS)
+{
+    if (builtins.borrowed && is_restart_pending()) {
+        disable_opcache();
+    }
+    return original_opcache_startup(INIT_FUNC_ARGS_PASSTHRU);
+}
 
 bool tp_engine_start_request(void)
 {
+    tp_heap_begin_request();
     bool guarded = builtins.borrowed && original_reset;
     if (guarded) {
         tp_global_lock(TP_LOCK_OPCACHE);
-        if (restart_pending) {
-            disable_opcache();
-        }
     }
     bool started = php_request_startup() == SUCCESS;
 #ifdef SIGPROF
@@ -254,10 +268,9 @@ void tp_engine_threads_startup(void)
         return;
     }
     original_reset = tp_replace_builtin("opcache_reset", guarded_reset);
-    zend_function *status = zend_hash_str_find_ptr(CG(function_table), ZEND_STRL("opcache_get_status"));
-    opcache_status = status ? status->internal_function.handler : NULL;
-#if PHP_VERSION_ID >= 80400
-    next_restart_hook = zend_accel_schedule_restart_hook;
-    zend_accel_schedule_restart_hook = on_restart_scheduled;
-#endif
+    zend_module_entry *opcache = zend_hash_str_find_ptr(&module_registry, ZEND_STRL("zend opcache"));
+    if (opcache && opcache->request_startup_func) {
+        original_opcache_startup = opcache->request_startup_func;
+        opcache->request_startup_func = start_opcache_without_restart;
+    }
 }

@@ -17,7 +17,5 @@ void tp_engine_detach_thread(void);
 
 /* php_request_startup(), minus the restart of OPcache that would wipe its memory under the other threads. */
 bool tp_engine_start_request(void);
-/* From the module's own request start-up. */
-void tp_engine_guard_opcache(void);
 
 #endif

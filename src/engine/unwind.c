@@ -131,6 +131,29 @@ static void throw_at_previous(zend_execute_data *frame)
     zval_ptr_dtor(&result);
 }
 
+static bool is_frameless_call(const zend_op *op)
+{
+#if PHP_VERSION_ID >= 80400
+    return op->opcode >= ZEND_FRAMELESS_ICALL_0 && op->opcode <= ZEND_FRAMELESS_ICALL_3;
+#else
+    (void)op;
+    return false;
+#endif
+}
+
+/*
+ * A loop that spends its time in such a call would take every interrupt there, so this asks for the next one at once.
+ * It asks only once, because some engines would call the hook again before they run the opcode.
+ */
+static void ask_again_after(const zend_op *op)
+{
+    static _Thread_local const zend_op *last;
+    last = last == op ? NULL : op;
+    if (last) {
+        zend_atomic_bool_store(&EG(vm_interrupt), true);
+    }
+}
+
 void tp_unwind_if_harmless(zend_execute_data *frame)
 {
     if (EG(exception)) {
@@ -146,6 +169,9 @@ void tp_unwind_if_harmless(zend_execute_data *frame)
     }
     if (can_pass_for_run(frame)) {
         throw_at_current(frame);
+    } else if (is_frameless_call(frame->opline)) {
+        /* Some engines call the hook at the end of this opcode too, so it may or may not have freed its operands. */
+        ask_again_after(frame->opline);
     } else if (can_blame_previous(frame)) {
         throw_at_previous(frame);
     }

@@ -1,5 +1,7 @@
 #include "worker/hooks.h"
 
+#include "zend_observer.h"
+
 #include "base/callers.h"
 #include "base/kick.h"
 #include "code/manifest.h"
@@ -42,26 +44,34 @@ static bool is_at_top_level(void)
 }
 
 /* The message goes into the task's WorkerError, and nowhere else. */
-static void keep_fatal(tp_worker *worker, int type, zend_string *file, const uint32_t line, zend_string *message)
+static void keep_fatal(tp_worker *worker, zend_string *file, const uint32_t line, zend_string *message)
 {
-    int reporting = EG(error_reporting);
     worker->fatal.size = 0;
     tp_buffer_printf(&worker->fatal, "Fatal error: ");
     tp_buffer_put(&worker->fatal, ZSTR_VAL(message), ZSTR_LEN(message));
     tp_buffer_printf(&worker->fatal, " in %s on line %" PRIu32, file ? ZSTR_VAL(file) : "Unknown", line);
-    EG(error_reporting) = 0;
-    zend_try
-    {
-        next_error(type, file, line, message);
+    /* As a setting, so that the end of the request, which follows every fatal error, restores it. */
+    zend_string *reporting = zend_long_to_str(EG(error_reporting) & ~E_FATAL_ERRORS);
+    zend_alter_ini_entry_ex(ZSTR_KNOWN(ZEND_STR_ERROR_REPORTING), reporting, ZEND_INI_USER, ZEND_INI_STAGE_RUNTIME,
+                            true);
+    zend_string_release(reporting);
+}
+
+static void note_fatal(zend_string *file, const uint32_t line, zend_string *message)
+{
+    tp_script_note_failure();
+    if (tp_this_worker) {
+        keep_fatal(tp_this_worker, file, line, message);
     }
-    zend_catch
-    {
-        /* The next request would not reset it. */
-        EG(error_reporting) = reporting;
-        zend_bailout();
+}
+
+/* Xdebug replaces the error callback in each request and never calls ours, but observers still hear of the error. */
+static void observe_error(int type, zend_string *file, uint32_t line, zend_string *message)
+{
+    bool may_be_handled = (type & (E_USER_ERROR | E_RECOVERABLE_ERROR)) && !Z_ISUNDEF(EG(user_error_handler));
+    if ((type & E_FATAL_ERRORS) && !may_be_handled) {
+        note_fatal(file, line, message);
     }
-    zend_end_try();
-    EG(error_reporting) = reporting;
 }
 
 static bool is_noise(tp_worker *worker, const zend_string *message)
@@ -73,16 +83,12 @@ static bool is_noise(tp_worker *worker, const zend_string *message)
 
 static void on_error(int type, zend_string *file, const uint32_t line, zend_string *message)
 {
-    tp_worker *worker = tp_this_worker;
-    bool is_fatal = type & E_FATAL_ERRORS;
-    if (is_fatal) {
-        tp_script_note_failure();
+    if (type & E_FATAL_ERRORS) {
+        note_fatal(file, line, message);
+    } else if (tp_this_worker && is_noise(tp_this_worker, message)) {
+        return;
     }
-    if (worker && is_fatal) {
-        keep_fatal(worker, type, file, line, message);
-    } else if (!worker || !is_noise(worker, message)) {
-        next_error(type, file, line, message);
-    }
+    next_error(type, file, line, message);
 }
 
 static void on_throw(zend_object *exception)
@@ -110,6 +116,7 @@ void tp_hooks_startup(void)
     next_throw = zend_throw_exception_hook;
     zend_interrupt_function = on_interrupt;
     zend_error_cb = on_error;
+    zend_observer_error_register(observe_error);
     zend_throw_exception_hook = on_throw;
 }
 

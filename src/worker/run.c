@@ -89,6 +89,7 @@ static bool absorb_exceptions(tp_worker *worker)
 
 static bool conclude(tp_worker *worker)
 {
+    tp_heap_raise_deferred_error();
     bool can_go_on = absorb_exceptions(worker);
     for (void (*settle)(bool) = NULL; TP_UNLIKELY(settle = worker->settle_pools);) {
         worker->settle_pools = NULL;
@@ -203,6 +204,19 @@ static bool execute(tp_worker *worker, const tp_job *job)
     return can_go_on;
 }
 
+/* A deferred memory error unwinds as exit() does, and cleaning up can cause one, or swallow that unwinding. */
+static bool has_unnoticed_fatal(tp_worker *worker)
+{
+    tp_heap_raise_deferred_error();
+    if (TP_UNLIKELY(EG(exception)) && !absorb_exceptions(worker)) {
+        return true;
+    }
+    if (TP_UNLIKELY(worker->fatal.size)) {
+        record_bailout(worker);
+    }
+    return worker->fatal.size != 0;
+}
+
 /* The engine's limit is coarse, so the peak has the last word. */
 static bool check_memory_limit(tp_run *run)
 {
@@ -232,7 +246,7 @@ bool tp_run_job(tp_worker *worker, const tp_job *job)
     tp_stopper_begin(&worker->stopper, job->run);
     zend_try
     {
-        can_go_on = execute(worker, job);
+        can_go_on = execute(worker, job) && !has_unnoticed_fatal(worker);
     }
     zend_catch
     {

@@ -5,6 +5,7 @@
 #include "engine/compat.h"
 
 void tp_signals_startup(void);
+void tp_signals_shutdown(void);
 /* Runs pending handlers, if the script has any. False if one threw. */
 bool tp_signals_dispatch(void);
 
