@@ -26,6 +26,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/leaks.c
     src/api/local.c
     src/api/map.c
+    src/api/originals.c
     src/api/outcome.c
     src/api/owner.c
     src/api/pool.c
@@ -58,6 +59,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/base/socket.c
     src/base/thread.c
     src/code/cache.c
+    src/code/captures.c
     src/code/classes.c
     src/code/code.c
     src/code/files.c
@@ -105,12 +107,17 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/task.c
     src/sched/timer.c
     src/sched/wait.c
+    src/value/builtin.c
     src/value/decode.c
     src/value/decode_closure.c
     src/value/decode_object.c
+    src/value/destructor.c
     src/value/encode.c
     src/value/encode_closure.c
+    src/value/encode_destructor.c
     src/value/encode_object.c
+    src/value/fingerprint.c
+    src/value/lost_writes.c
     src/value/native.c
     src/value/path.c
     src/value/shared.c

@@ -6,6 +6,7 @@
 #include "api/local.h"
 #include "api/owner.h"
 #include "api/profiler.h"
+#include "value/lost_writes.h"
 
 static _Thread_local bool request_is_live;
 
@@ -108,6 +109,7 @@ void tp_api_end_request(void)
     request_is_live = false;
     tp_flows_end_request();
     tp_locals_end_request();
+    tp_lost_writes_end_request();
 }
 
 void tp_api_after_request(void)

@@ -1,5 +1,8 @@
 #include "api/flow.h"
 
+#include "zend_smart_str.h"
+
+#include "api/outcome.h"
 #include "value/whole.h"
 #include "worker/block.h"
 
@@ -14,6 +17,7 @@
 #define LARGEST_ITERATOR_BATCH 128
 /* How long workers may idle before the running batches are asked to share. */
 #define SPLIT_AFTER TP_MILLISECOND
+#define LONGEST_KEY 64
 
 static _Thread_local tp_list flows;
 
@@ -99,6 +103,7 @@ tp_flow *tp_flow_create(tp_flow_options *options)
     *flow = (tp_flow){
         .kind = options->kind, .is_ordered = options->is_ordered, .owner = options->owner, .callable = callable};
     flow->label = (tp_label *)tp_handle_retain(&options->callable.label->handle);
+    flow->timeout = options->callable.options.timeout;
     flow->owner->references++;
     ZVAL_OBJ_COPY(&flow->pool, options->pool);
     tp_list_append(&flows, &flow->node);
@@ -300,4 +305,54 @@ void tp_flow_key(const tp_flow *flow, const tp_batch *batch, uint32_t index, zva
     } else {
         ZVAL_LONG(key, (zend_long)(batch->first + index));
     }
+}
+
+static void append_key(smart_str *text, const tp_flow *flow, const tp_batch *batch, uint32_t index)
+{
+    zval key;
+    tp_flow_key(flow, batch, index, &key);
+    if (Z_TYPE(key) <= IS_STRING) {
+        smart_str_append_scalar(text, &key, LONGEST_KEY);
+    } else {
+        smart_str_appends(text, zend_zval_type_name(&key));
+    }
+    zval_ptr_dtor(&key);
+}
+
+static zend_string *name_items(const tp_flow *flow, const tp_batch *batch, uint32_t first, uint32_t last)
+{
+    smart_str text = {0};
+    smart_str_appends(&text, first == last ? "item: " : "items: ");
+    append_key(&text, flow, batch, first);
+    if (first != last) {
+        smart_str_appends(&text, " to ");
+        append_key(&text, flow, batch, last);
+    }
+    return smart_str_extract(&text);
+}
+
+zend_string *tp_flow_name_failed_item(const tp_flow *flow, const tp_batch *batch)
+{
+    tp_phase phase = tp_task_phase(batch->task);
+    uint32_t last = batch->count - 1;
+    /* The worker of a stopped task may still be writing the metrics, and one that was killed has sent none. */
+    if (phase == TP_CANCELLED || phase == TP_TIMED_OUT || !(batch->task->metrics.wall_time > 0)) {
+        return name_items(flow, batch, 0, last);
+    }
+    uint32_t failed = TP_MIN(batch->task->metrics.items_done, last);
+    return name_items(flow, batch, failed, failed);
+}
+
+void tp_flow_throw(const tp_flow *flow, const tp_batch *batch)
+{
+    tp_subject subject = {batch->task, flow->timeout, tp_flow_name_failed_item(flow, batch)};
+    tp_outcome_throw(&subject);
+    zend_string_release(subject.item);
+}
+
+void tp_flow_refuse_result(const tp_flow *flow, const tp_batch *batch, uint32_t index, const tp_decoder *decoder)
+{
+    tp_subject subject = {.task = batch->task, .item = name_items(flow, batch, index, index)};
+    tp_outcome_refuse_result(decoder, &subject);
+    zend_string_release(subject.item);
 }

@@ -5,6 +5,7 @@
 #include "api/channel.h"
 #include "api/owner.h"
 #include "api/task.h"
+#include "value/decode.h"
 
 typedef enum {
     TP_FLOW_MAP,
@@ -54,7 +55,7 @@ typedef struct {
     /* In the items' order. */
     tp_list batches;
     uint32_t fixed_size, size, largest_size;
-    tp_time target_time, item_time;
+    tp_time timeout, target_time, item_time;
     tp_time time_so_far;
     int64_t items_so_far;
     /* Why the source ended early; it is thrown after the batches before it. */
@@ -73,6 +74,12 @@ void tp_flow_free(tp_flow *flow);
 tp_batch *tp_flow_next(tp_flow *flow);
 void tp_flow_discard(tp_flow *flow, tp_batch *batch);
 void tp_flow_key(const tp_flow *flow, const tp_batch *batch, uint32_t index, zval *key);
+/* Names the item that a batch failed at; or its first and last, if its worker could not tell. */
+zend_string *tp_flow_name_failed_item(const tp_flow *flow, const tp_batch *batch);
+/* For a batch that did not return. */
+void tp_flow_throw(const tp_flow *flow, const tp_batch *batch);
+/* For a batch's `index`-th result, which the decoder could not make. */
+void tp_flow_refuse_result(const tp_flow *flow, const tp_batch *batch, uint32_t index, const tp_decoder *decoder);
 /* At the end of a script, a pool's destructor can come before that of a stream over it. */
 void tp_flows_cancel(const tp_owner *owner);
 void tp_flows_end_request(void);

@@ -109,7 +109,7 @@ static bool encode_slice(tp_draft *draft, void *context)
     for (; part->encoded < part->wanted && draft->bytes.size < limit; part->encoded++) {
         size_t size = draft->bytes.size;
         zval *item = &items[part->encoded];
-        if (TP_UNLIKELY(!tp_encode(&encoder, Z_ISREF_P(item) ? Z_REFVAL_P(item) : item, TP_ENCODE_VALUE))) {
+        if (TP_UNLIKELY(!tp_encode(&encoder, Z_ISREF_P(item) ? Z_REFVAL_P(item) : item, TP_ENCODE_ARGUMENT))) {
             draft->bytes.size = size;
             if (part->encoded && part->flow->kind != TP_FLOW_MAP && has_thrown()) {
                 zend_clear_exception();
@@ -261,7 +261,7 @@ static bool send_first_item(tp_flow *flow, tp_batch *batch, tp_draft *item)
 /* Takes the key and the value. Returns the batch that could not be sent, if any. */
 static tp_batch *send_item(tp_flow *flow, zval *key, zval *value)
 {
-    tp_packing packing = {.value = value, .name = ""};
+    tp_packing packing = {.value = value, .mode = TP_ENCODE_ARGUMENT, .name = ""};
     tp_draft item;
     tp_draft_init(&item, TP_MEM_ARGUMENTS);
     bool packed = tp_pack(&item, &packing);

@@ -9,7 +9,7 @@
 
 static zend_object_handlers handlers;
 
-void tp_future_create(zval *future, tp_owner *owner, tp_task *task)
+tp_future *tp_future_create(zval *future, tp_owner *owner, tp_task *task)
 {
     ZVAL_OBJ(future, tp_object_create(tp_classes.future, &handlers));
     tp_future *created = TP_OBJECT_OF(tp_future, Z_OBJ_P(future));
@@ -17,6 +17,7 @@ void tp_future_create(zval *future, tp_owner *owner, tp_task *task)
     created->owner = owner;
     owner->references++;
     task->future = created;
+    return created;
 }
 
 tp_future *tp_future_from(zval *value)
@@ -36,6 +37,11 @@ tp_future *tp_future_from(zval *value)
 static tp_future_extras *extras_of(tp_future *future)
 {
     return future->extras ? future->extras : (future->extras = ecalloc(1, sizeof(tp_future_extras)));
+}
+
+void tp_future_name_item(tp_future *future, zend_string *item)
+{
+    extras_of(future)->item = item;
 }
 
 static bool has_ended(void *task)
@@ -81,8 +87,11 @@ static bool decode_result(tp_future *future, zval *result)
     tp_decoder decoder;
     tp_decoder_init(&decoder, tp_message_bytes(&future->task->outcome));
     future->readers++;
-    bool decoded = tp_outcome_next_result(&decoder, result);
+    bool decoded = tp_decode_whole(&decoder, result);
     future->readers--;
+    if (TP_UNLIKELY(!decoded)) {
+        tp_outcome_refuse_result(&decoder, &(tp_subject){.task = future->task});
+    }
     tp_decoder_free(&decoder);
     if (decoded && Z_REFCOUNTED_P(result)) {
         remember(future, result);
@@ -109,7 +118,7 @@ bool tp_future_result(tp_future *future, zval *result)
         ZVAL_COPY(&failure, known);
         zend_throw_exception_object(&failure);
     } else {
-        tp_outcome_throw(task);
+        tp_outcome_throw(&(tp_subject){task, future->timeout, future->extras ? future->extras->item : NULL});
         ZVAL_OBJ(&failure, EG(exception));
         if (instanceof_function(Z_OBJCE(failure), zend_ce_throwable) && Z_ISUNDEF(extras_of(future)->value)) {
             ZVAL_COPY(&future->extras->value, &failure);
@@ -242,7 +251,8 @@ ZEND_METHOD(TaskPool_Future, await)
     }
     tp_wait_result result = tp_task_wait(future->task, deadline);
     if (result == TP_WAIT_TIMED_OUT) {
-        zend_throw_exception(tp_classes.timeout_exception, "The wait timed out; the task goes on", 0);
+        tp_outcome_throw_text(tp_classes.timeout_exception, tp_text_of("The wait timed out; the task goes on"),
+                              &(tp_subject){.task = future->task, .timeout = tp_duration(timeout)});
     } else if (result == TP_WAIT_READY && !tp_future_result(future, return_value)) {
         RETURN_NULL();
     }
@@ -341,6 +351,7 @@ static void free_object(zend_object *object)
     future->extras = NULL;
     if (extras) {
         zval_ptr_dtor(&extras->value);
+        zend_tmp_string_release(extras->item);
         if (extras->callbacks) {
             zend_array_destroy(extras->callbacks);
         }

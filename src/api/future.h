@@ -8,12 +8,16 @@ typedef struct {
     /* The result or the failure, once it has been made. */
     zval value;
     HashTable *callbacks;
+    /* Names the item, if settle() made the future and it failed. */
+    zend_string *item;
 } tp_future_extras;
 
 typedef struct {
     tp_task *task;
     tp_owner *owner;
     tp_future_extras *extras;
+    /* The task's, for its error. */
+    tp_time timeout;
     /* Someone has been told of its failure, or has had the chance. */
     bool is_observed;
     bool is_dropped;
@@ -23,7 +27,9 @@ typedef struct {
 } tp_future;
 
 /* Takes the owner's hold on the task. */
-void tp_future_create(zval *future, tp_owner *owner, tp_task *task);
+tp_future *tp_future_create(zval *future, tp_owner *owner, tp_task *task);
+/* Takes `item`, by which the future's error will name its item of settle(). */
+void tp_future_name_item(tp_future *future, zend_string *item);
 /* Null, with an exception, if it is not a usable Future. */
 tp_future *tp_future_from(zval *value);
 tp_wait_result tp_task_wait(tp_task *task, tp_time deadline);

@@ -1,6 +1,5 @@
 #include "api/flow.h"
 
-#include "api/outcome.h"
 #include "base/pages.h"
 
 #define HUGE_LIST ((size_t)2 << 20)
@@ -25,16 +24,21 @@ static void extend_with_nulls(HashTable *list, uint32_t count)
 static bool take_results(tp_flow *flow, tp_batch *batch, HashTable *results, HashTable *keys)
 {
     if (tp_task_phase(batch->task) != TP_RETURNED) {
-        tp_outcome_throw(batch->task);
+        tp_flow_throw(flow, batch);
         return false;
     }
     uint32_t end = (uint32_t)batch->first + batch->count;
     extend_with_nulls(results, Z_TYPE(flow->source) == IS_ARRAY ? zend_hash_num_elements(Z_ARR(flow->source)) : end);
     tp_decoder decoder;
     tp_decoder_init(&decoder, tp_message_bytes(&batch->task->outcome));
-    bool decoded = true;
-    for (zval *place = results->arPacked + batch->first; decoded && place < results->arPacked + end; place++) {
-        decoded = tp_outcome_next_result(&decoder, place);
+    zval *places = results->arPacked + batch->first;
+    uint32_t taken = 0;
+    while (taken < batch->count && tp_decode_whole(&decoder, &places[taken])) {
+        taken++;
+    }
+    bool decoded = taken == batch->count;
+    if (!decoded) {
+        tp_flow_refuse_result(flow, batch, taken, &decoder);
     }
     tp_decoder_free(&decoder);
     if (!Z_ISUNDEF(batch->keys)) {

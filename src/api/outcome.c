@@ -1,20 +1,15 @@
 #include "api/outcome.h"
 
+#include "zend_builtin_functions.h"
+#include "zend_smart_str.h"
+
 #include "engine/frames.h"
 #include "observe/label.h"
 #include "sched/outcome.h"
 
-void tp_outcome_refuse_result(const tp_decoder *decoder)
+/* Takes `message`. */
+static void throw_with_message(zend_class_entry *class, zend_string *message)
 {
-    if (decoder->problem) {
-        zend_throw_exception_ex(tp_classes.transfer_error, 0, "$result cannot be transferred: %s",
-                                ZSTR_VAL(decoder->problem));
-    }
-}
-
-static void throw_with_text(zend_class_entry *class, tp_text text)
-{
-    zend_string *message = text.size ? tp_string_of_text(text) : ZSTR_INIT_LITERAL("Memory ran out", false);
     /* Set afterwards, since it may hold NUL bytes. */
     zend_object *thrown = zend_throw_exception(class, "", 0);
     if (EG(exception) == thrown) {
@@ -22,6 +17,66 @@ static void throw_with_text(zend_class_entry *class, tp_text text)
         ZVAL_STR_COPY(OBJ_PROP_NUM(thrown, TP_THROWABLE_MESSAGE), message);
     }
     zend_string_release(message);
+}
+
+void tp_outcome_throw_text(zend_class_entry *class, tp_text text, const tp_subject *subject)
+{
+    smart_str message = {0};
+    tp_text label = tp_label_text(subject->task->label);
+    smart_str_appendl(&message, text.bytes, text.size);
+    smart_str_appends(&message, " [task: ");
+    smart_str_appendl(&message, label.bytes, label.size);
+    if (class == tp_classes.task_timeout_exception || class == tp_classes.timeout_exception) {
+        smart_str_append_printf(&message, ", timeout: %.6H s", tp_seconds(subject->timeout));
+    }
+    if (subject->item) {
+        smart_str_appends(&message, ", ");
+        smart_str_append(&message, subject->item);
+    }
+    smart_str_appendc(&message, ']');
+    throw_with_message(class, smart_str_extract(&message));
+}
+
+void tp_outcome_refuse_result(const tp_decoder *decoder, const tp_subject *subject)
+{
+    if (decoder->problem) {
+        zend_string *text = zend_strpprintf(0, "$result cannot be transferred: %s", ZSTR_VAL(decoder->problem));
+        tp_outcome_throw_text(tp_classes.transfer_error, tp_text_of_string(text), subject);
+        zend_string_release(text);
+    }
+}
+
+/* No file calls a task, so that frame tells a worker's trace from one that the submitter made and sent along. */
+static bool ends_in_worker(HashTable *trace)
+{
+    const zval *last = zend_hash_index_find(trace, zend_hash_num_elements(trace) - 1);
+    return !last || (Z_TYPE_P(last) == IS_ARRAY && !zend_hash_exists(Z_ARR_P(last), ZSTR_KNOWN(ZEND_STR_FILE)));
+}
+
+/* Adds the awaiting frames. Their arguments are left out: the future keeps the failure, and is often among them. */
+static void continue_traces(zval *throwable)
+{
+    zval here;
+    HashTable seen;
+    zend_fetch_debug_backtrace(&here, 0, DEBUG_BACKTRACE_IGNORE_ARGS, 0);
+    zend_hash_init(&seen, 0, NULL, NULL, false);
+    while (Z_TYPE_P(throwable) == IS_OBJECT && instanceof_function(Z_OBJCE_P(throwable), zend_ce_throwable) &&
+           zend_hash_index_add_empty_element(&seen, Z_OBJ_HANDLE_P(throwable))) {
+        zval *trace = OBJ_PROP_NUM(Z_OBJ_P(throwable), TP_THROWABLE_TRACE);
+        zval *frame = NULL;
+        if (Z_TYPE_P(trace) == IS_ARRAY && ends_in_worker(Z_ARR_P(trace))) {
+            SEPARATE_ARRAY(trace);
+            ZEND_HASH_FOREACH_VAL (Z_ARR(here), frame) {
+                if (zend_hash_next_index_insert(Z_ARR_P(trace), frame)) {
+                    Z_TRY_ADDREF_P(frame);
+                }
+            }
+            ZEND_HASH_FOREACH_END();
+        }
+        throwable = OBJ_PROP_NUM(Z_OBJ_P(throwable), TP_THROWABLE_PREVIOUS);
+    }
+    zend_hash_destroy(&seen);
+    zval_ptr_dtor(&here);
 }
 
 static bool throw_decoded(const tp_task *task, const tp_trailer *trailer)
@@ -33,6 +88,7 @@ static bool throw_decoded(const tp_task *task, const tp_trailer *trailer)
     bool decoded = trailer->has_throwable && tp_decode_whole(&decoder, &throwable);
     tp_decoder_free(&decoder);
     if (decoded && Z_TYPE(throwable) == IS_OBJECT && instanceof_function(Z_OBJCE(throwable), zend_ce_throwable)) {
+        continue_traces(&throwable);
         zend_throw_exception_object(&throwable);
     } else if (decoded) {
         zval_ptr_dtor(&throwable);
@@ -40,31 +96,29 @@ static bool throw_decoded(const tp_task *task, const tp_trailer *trailer)
     return EG(exception) != NULL;
 }
 
-/* The cause is thrown first, which makes it the previous. */
-static void throw_worker_error(const tp_task *task, const tp_trailer *trailer)
+void tp_outcome_throw(const tp_subject *subject)
 {
-    throw_decoded(task, trailer);
-    throw_with_text(tp_classes.worker_error, trailer->summary);
-}
-
-void tp_outcome_throw(tp_task *task)
-{
+    tp_task *task = subject->task;
     tp_phase phase = tp_task_phase(task);
     if (phase == TP_CANCELLED) {
-        zend_throw_exception(tp_classes.cancelled_exception, "The task was cancelled", 0);
+        tp_outcome_throw_text(tp_classes.cancelled_exception, tp_text_of("The task was cancelled"), subject);
         return;
     }
     if (phase == TP_TIMED_OUT) {
-        zend_throw_exception(tp_classes.task_timeout_exception, "The task ran past its timeout and was stopped", 0);
+        tp_outcome_throw_text(tp_classes.task_timeout_exception,
+                              tp_text_of("The task ran past its timeout and was stopped"), subject);
         return;
     }
     tp_trailer trailer = tp_trailer_of(task);
+    tp_text summary = trailer.summary.size ? trailer.summary : tp_text_of("Memory ran out");
     if (phase == TP_WORKER_DIED) {
-        throw_worker_error(task, &trailer);
+        /* The cause is thrown first, which makes it the previous. */
+        throw_decoded(task, &trailer);
+        tp_outcome_throw_text(tp_classes.worker_error, summary, subject);
     } else if (phase == TP_REFUSED) {
-        throw_with_text(tp_classes.transfer_error, trailer.summary);
+        tp_outcome_throw_text(tp_classes.transfer_error, summary, subject);
     } else if (!throw_decoded(task, &trailer)) {
-        throw_with_text(tp_classes.remote_exception, trailer.summary);
+        throw_with_message(tp_classes.remote_exception, tp_string_of_text(summary));
     }
 }
 

@@ -6,20 +6,21 @@
 #include "sched/task.h"
 #include "value/decode.h"
 
-void tp_outcome_refuse_result(const tp_decoder *decoder);
+/* What our own errors say about a task, after their text. */
+typedef struct {
+    tp_task *task;
+    /* The limit that ran out, if the error is about one: the task's timeout, or that of a wait. */
+    tp_time timeout;
+    /* Names the item of a map, or is null. */
+    zend_string *item;
+} tp_subject;
 
-/* The decoder's next result. False, with an exception, if it cannot be made. */
-static zend_always_inline bool tp_outcome_next_result(tp_decoder *decoder, zval *result)
-{
-    bool decoded = tp_decode_whole(decoder, result);
-    if (TP_UNLIKELY(!decoded)) {
-        tp_outcome_refuse_result(decoder);
-    }
-    return decoded;
-}
-
+/* Throws one of our own errors. */
+void tp_outcome_throw_text(zend_class_entry *class, tp_text text, const tp_subject *subject);
+/* For a result that the decoder could not make. It leaves an exception of user code as it is. */
+void tp_outcome_refuse_result(const tp_decoder *decoder, const tp_subject *subject);
 /* For a task that did not return. */
-void tp_outcome_throw(tp_task *task);
+void tp_outcome_throw(const tp_subject *subject);
 /* Takes the task's `holder` hold first, since an error handler may never come back. */
 void tp_outcome_warn(tp_task *task, uint32_t holder);
 

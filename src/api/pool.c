@@ -74,7 +74,7 @@ static bool submit_message(submission *call, tp_message *message, tp_seat *seat,
 {
     tp_task *task = tp_owner_submit(call->owner, message, call->callable.label, 1, 0, seat);
     if (task) {
-        tp_future_create(future, call->owner, task);
+        tp_future_create(future, call->owner, task)->timeout = call->callable.options.timeout;
     }
     return task != NULL;
 }

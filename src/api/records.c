@@ -82,7 +82,16 @@ void tp_metrics_create(zval *metrics, tp_task *task)
 ZEND_METHOD(TaskPool_Metrics, jsonSerialize)
 {
     ZEND_PARSE_PARAMETERS_NONE();
-    RETURN_ARR(zend_array_dup(zend_std_get_properties(Z_OBJ_P(ZEND_THIS))));
+    RETVAL_ARR(zend_array_dup(zend_std_get_properties(Z_OBJ_P(ZEND_THIS))));
+    /* A label may hold any bytes, and JSON takes only UTF-8. */
+    zval *label = zend_hash_str_find(Z_ARR_P(return_value), ZEND_STRL("label"));
+    if (label && Z_TYPE_P(label) == IS_STRING) {
+        tp_buffer valid = tp_buffer_empty(TP_MEM_METRICS);
+        tp_put_valid_utf8(&valid, tp_text_of_string(Z_STR_P(label)));
+        zval_ptr_dtor(label);
+        ZVAL_NULL(label);
+        tp_return_buffer(&valid, label);
+    }
 }
 
 static void fold_workers(tp_pool *pool, void *context)

@@ -2,7 +2,6 @@
 #include "api/flow.h"
 
 #include "api/future.h"
-#include "api/outcome.h"
 #include "api/sequence.h"
 
 typedef struct {
@@ -44,10 +43,11 @@ static bool next_result(void *state, zval *key, zval *value)
         return false;
     }
     if (self->yielded == self->returned) {
-        tp_outcome_throw(self->batch->task);
+        tp_flow_throw(self->flow, self->batch);
         return false;
     }
-    if (!tp_outcome_next_result(&self->decoder, value)) {
+    if (!tp_decode_whole(&self->decoder, value)) {
+        tp_flow_refuse_result(self->flow, self->batch, self->yielded, &self->decoder);
         return false;
     }
     tp_flow_key(self->flow, self->batch, self->yielded++, key);
@@ -60,7 +60,11 @@ static bool next_future(void *state, zval *key, zval *value)
     tp_batch *batch = tp_flow_next(flow);
     if (batch) {
         tp_flow_key(flow, batch, 0, key);
-        tp_future_create(value, flow->owner, batch->task);
+        tp_future *future = tp_future_create(value, flow->owner, batch->task);
+        future->timeout = flow->timeout;
+        if (tp_task_phase(batch->task) != TP_RETURNED) {
+            tp_future_name_item(future, tp_flow_name_failed_item(flow, batch));
+        }
         batch->task = NULL;
         tp_flow_discard(flow, batch);
     }

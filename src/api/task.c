@@ -110,7 +110,7 @@ static bool encode_arguments(const call *state, tp_encoder *encoder)
     tp_buffer *bytes = &encoder->draft->bytes;
     tp_buffer_put_varint(bytes, state->count);
     for (uint32_t i = 0; i < state->count; i++) {
-        if (!tp_encode(encoder, &state->arguments[i], TP_ENCODE_VALUE)) {
+        if (!tp_encode(encoder, &state->arguments[i], TP_ENCODE_ARGUMENT)) {
             tp_throw_transfer_error(tp_encoder_explain(encoder, "$args[%" PRIu32 "]", i));
             return false;
         }
@@ -119,7 +119,7 @@ static bool encode_arguments(const call *state, tp_encoder *encoder)
     for (uint32_t i = 0; state->named && i < state->named->nNumUsed; i++) {
         Bucket *argument = &state->named->arData[i];
         tp_buffer_put_string(bytes, argument->key);
-        if (!tp_encode(encoder, &argument->val, TP_ENCODE_VALUE)) {
+        if (!tp_encode(encoder, &argument->val, TP_ENCODE_ARGUMENT)) {
             tp_throw_transfer_error(tp_encoder_explain(encoder, "$args['%s']", ZSTR_VAL(argument->key)));
             return false;
         }

@@ -54,11 +54,10 @@ bool tp_frames_are_loading(const zend_execute_data *frame)
     return false;
 }
 
-/* The opcode that began the call which `op` ends. */
-static const zend_op *start_of_call(const zend_op *op)
+const zend_op *tp_start_of_call(const zend_op *op)
 {
-    for (int depth = 0;; op--) {
-        switch (op->opcode) {
+    for (int depth = 1;;) {
+        switch ((--op)->opcode) {
         case ZEND_INIT_FCALL:
         case ZEND_INIT_FCALL_BY_NAME:
         case ZEND_INIT_NS_FCALL_BY_NAME:
@@ -114,7 +113,7 @@ const zend_function *tp_frames_returned_from(const zend_execute_data *frame, con
         !tp_opcode_is_call(frame->opline - 1) || EG(vm_stack_end) - EG(vm_stack_top) < ZEND_CALL_FRAME_SLOT) {
         return NULL;
     }
-    const zend_op *start = start_of_call(frame->opline - 1);
+    const zend_op *start = tp_start_of_call(frame->opline - 1);
     const zend_function *callee = start->opcode == ZEND_INIT_FCALL
                                       ? zend_hash_find_ptr(EG(function_table), Z_STR_P(RT_CONSTANT(start, start->op2)))
                                       : checked_builtin(((const zend_execute_data *)EG(vm_stack_top))->func);

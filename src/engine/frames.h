@@ -39,6 +39,9 @@ static zend_always_inline void tp_frames_call(tp_closure *closure, zval *argumen
     zend_vm_stack_free_call_frame(frame);
 }
 
+/* The opcode that began the call which `op` ends, or to which it sends an argument. */
+const zend_op *tp_start_of_call(const zend_op *op);
+
 /* Whether a finally block or a destructor is running. */
 bool tp_frames_are_cleaning_up(const zend_execute_data *frame);
 /* Whether a file is running that gets no second chance: one that is included once, or by an autoloader. */

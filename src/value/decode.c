@@ -3,6 +3,7 @@
 #include "base/pages.h"
 #include "code/literal.h"
 #include "engine/heap.h"
+#include "value/destructor.h"
 #include "value/native.h"
 
 /* PHP maps a block of this size afresh, so its page faults cost more than filling it. */
@@ -10,6 +11,12 @@
 /* The memory limit is checked before a block this large, and after this many steps. */
 #define CHECKED_BLOCK 4096
 #define STEPS_BETWEEN_CHECKS 256
+/*
+ * How many values are looked at to tell whether a copy has changed. Each value takes at least a byte, so a few copies
+ * are covered whole, and many that all reach each other still take linear time.
+ */
+#define WATCHED_VALUES_PER_COPY 256
+#define WATCHED_VALUES_PER_BYTE 8
 
 void tp_decode_refuse(tp_decoder *decoder, zend_string *problem)
 {
@@ -223,6 +230,17 @@ static void read_kept(tp_decoder *decoder, zval *value)
     ZVAL_COPY_VALUE(&decoder->repeats.items[number], value);
 }
 
+static void read_copy(tp_decoder *decoder, tp_tag tag, zval *value)
+{
+    uint32_t origin = (uint32_t)tp_cursor_varint(&decoder->cursor);
+    uint32_t place = decoder->destructible.count;
+    tp_decode_shell(decoder, value);
+    if (place < decoder->destructible.count) {
+        decoder->destructible.items[place].tag = tag;
+        decoder->destructible.items[place].origin = origin;
+    }
+}
+
 void tp_decode_shell(tp_decoder *decoder, zval *value)
 {
     if (tp_decode_small(decoder, &decoder->cursor.at, value)) {
@@ -264,6 +282,11 @@ void tp_decode_shell(tp_decoder *decoder, zval *value)
         break;
     case TP_TAG_REPEAT:
         ZVAL_COPY(value, &decoder->repeats.items[tp_cursor_varint(&decoder->cursor)]);
+        break;
+    case TP_TAG_COPY:
+    case TP_TAG_RETURNED_COPY:
+    case TP_TAG_MOVED:
+        read_copy(decoder, tag, value);
         break;
     case TP_TAG_RESTART:
         forget_names_and_classes(decoder);
@@ -350,7 +373,7 @@ static void step(tp_decoder *decoder, tp_decode_frame *frame)
 static void disarm_destructors(tp_decoder *decoder)
 {
     for (uint32_t i = 0; i < decoder->destructible.count; i++) {
-        GC_ADD_FLAGS(decoder->destructible.items[i], IS_OBJ_DESTRUCTOR_CALLED);
+        GC_ADD_FLAGS(decoder->destructible.items[i].object, IS_OBJ_DESTRUCTOR_CALLED);
     }
 }
 
@@ -380,12 +403,29 @@ static void release_objects(tp_decoder *decoder)
         OBJ_RELEASE(decoder->hooks.items[i].object);
     }
     for (uint32_t i = 0; i < decoder->destructible.count; i++) {
-        OBJ_RELEASE(decoder->destructible.items[i]);
+        OBJ_RELEASE(decoder->destructible.items[i].object);
     }
     decoder->hooks.count = decoder->destructible.count = 0;
     if (decoder->discarded) {
         zend_array_destroy(decoder->discarded);
         decoder->discarded = NULL;
+    }
+}
+
+/* After the hooks, so that what those change does not count. */
+static void watch_copies(tp_decoder *decoder)
+{
+    size_t bytes = (size_t)(decoder->cursor.at - decoder->start);
+    decoder->start = decoder->cursor.at;
+    for (uint32_t i = 0; i < decoder->destructible.count; i++) {
+        const tp_destructible *copy = &decoder->destructible.items[i];
+        if (copy->tag == TP_TAG_COPY || copy->tag == TP_TAG_RETURNED_COPY) {
+            tp_copy_watch(copy->object, copy->origin,
+                          WATCHED_VALUES_PER_COPY + WATCHED_VALUES_PER_BYTE * bytes / decoder->destructible.count);
+        }
+        if (copy->tag == TP_TAG_RETURNED_COPY) {
+            tp_copy_keep_original(copy->object, copy->origin);
+        }
     }
 }
 
@@ -396,6 +436,9 @@ bool tp_decoder_complete_slowly(tp_decoder *decoder)
             tp_decode_refuse(decoder, NULL);
             disarm_destructors(decoder);
         }
+    }
+    if (!decoder->failed && !decoder->lenient) {
+        watch_copies(decoder);
     }
     release_objects(decoder);
     return !decoder->failed;

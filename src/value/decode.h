@@ -9,6 +9,7 @@
 typedef struct tp_decode_frame tp_decode_frame;
 typedef struct tp_decoded_class tp_decoded_class;
 typedef struct tp_pending_hook tp_pending_hook;
+typedef struct tp_destructible tp_destructible;
 
 typedef struct {
     tp_cursor cursor;
@@ -21,7 +22,9 @@ typedef struct {
     TP_STACK(tp_decode_frame) frames;
     /* Not counted: each is held by a value made since the last tp_decoder_complete(). */
     TP_STACK(zval) repeats;
-    TP_STACK(zend_object *) destructible;
+    TP_STACK(tp_destructible) destructible;
+    /* Where the values that hold those begin, or earlier. */
+    const uint8_t *start;
     TP_STACK(zend_string *) names;
     /* For each slot, a map with its keys and null values. */
     HashTable **shapes;
@@ -33,7 +36,7 @@ typedef struct {
 
 static inline void tp_decoder_init(tp_decoder *decoder, const uint8_t *bytes)
 {
-    *decoder = (tp_decoder){.cursor = {bytes}};
+    *decoder = (tp_decoder){.cursor = {bytes}, .start = bytes};
 }
 
 /* `value` is to be destroyed even on failure, after which the decoder can only be freed. */

@@ -12,6 +12,7 @@ typedef enum {
     TP_FILL_DECLARED_PROPERTIES,
     TP_FILL_DYNAMIC_PROPERTIES,
     TP_FILL_CUSTOM_DATA,
+    TP_FILL_BUILTIN_STATE,
     TP_FILL_CLOSURE,
 } tp_fill_kind;
 
@@ -22,8 +23,10 @@ struct tp_decode_frame {
     uint32_t class_number;
     /* Null if it was dropped: its children are then read and discarded. */
     void *container;
-    /* Not counted: what __unserialize() will get. */
+    /* Not counted: what __unserialize() will get, or a built-in object's state. */
     zval data;
+    /* Where the text for tp_date_restore_instant() lies. */
+    const uint8_t *instant;
 };
 
 struct tp_decoded_class {
@@ -39,8 +42,19 @@ struct tp_decoded_class {
 struct tp_pending_hook {
     zend_object *object;
     zend_function *wakeup;
-    /* Otherwise, for __unserialize(). */
+    /* Otherwise, for __unserialize(); or a built-in object's state. */
     zval data;
+    bool is_builtin_state;
+    /* As in the frame; it may be null. */
+    const uint8_t *instant;
+};
+
+struct tp_destructible {
+    /* Held. */
+    zend_object *object;
+    /* The tag that came before it, if it is a copy, and that tag's handle. */
+    tp_tag tag;
+    uint32_t origin;
 };
 
 /* Makes the next value, or for a container its shell. It is undefined if it was dropped, or on failure. */

@@ -4,6 +4,7 @@
 #include "zend_enum.h"
 
 #include "code/classes.h"
+#include "value/builtin.h"
 #include "value/native.h"
 
 #define NOT_INSTANTIABLE                                                                                               \
@@ -31,7 +32,11 @@ bool tp_decode_require_class(tp_decoder *decoder, uint32_t number)
 {
     const tp_decoded_class *read = number ? tp_decoded_class_at(decoder, number) : NULL;
     if (read && !read->class) {
-        tp_decode_refuse(decoder, read->problem ? zend_string_copy(read->problem) : NULL);
+        tp_decode_refuse(decoder, read->problem ? zend_strpprintf(0,
+                                                                  "%s. Declare the class in a file that both sides "
+                                                                  "load, through an autoloader or the pool's bootstrap",
+                                                                  ZSTR_VAL(read->problem))
+                                                : NULL);
     }
     return !read || read->class;
 }
@@ -78,7 +83,7 @@ static zend_object *instantiate(tp_decoder *decoder, zend_class_entry *class, bo
     }
     if (object && class->destructor) {
         GC_ADDREF(object);
-        *TP_STACK_PUSH(decoder->destructible) = object;
+        *TP_STACK_PUSH(decoder->destructible) = (tp_destructible){.object = object};
     }
     return object;
 }
@@ -88,7 +93,10 @@ static void enter_object(tp_decoder *decoder, tp_fill_kind kind, uint32_t number
     if (object) {
         ZVAL_OBJ(value, object);
     }
-    tp_decode_enter(decoder, kind, object, tp_decoded_class_at(decoder, number)->property_count)->class_number = number;
+    tp_decode_frame *frame =
+        tp_decode_enter(decoder, kind, object, tp_decoded_class_at(decoder, number)->property_count);
+    frame->class_number = number;
+    ZVAL_UNDEF(&frame->data);
 }
 
 static void read_by_properties(tp_decoder *decoder, uint32_t number, zval *value)
@@ -143,6 +151,9 @@ void tp_decode_object(tp_decoder *decoder, tp_tag tag, zval *value)
     uint32_t number = tp_decode_class(decoder);
     if (tag == TP_TAG_OBJECT) {
         read_by_properties(decoder, number, value);
+    } else if (tag == TP_TAG_BUILTIN_OBJECT) {
+        read_by_properties(decoder, number, value);
+        tp_decode_enter(decoder, TP_FILL_BUILTIN_STATE, NULL, 1);
     } else if (tag == TP_TAG_ENUM) {
         read_enum(decoder, number, value);
     } else if (tag == TP_TAG_SERIALIZED) {
@@ -151,6 +162,8 @@ void tp_decode_object(tp_decoder *decoder, tp_tag tag, zval *value)
         bool is_ready = prepare_class(decoder, number, false);
         zend_object *object = is_ready ? instantiate(decoder, tp_decoded_class_at(decoder, number)->class, true) : NULL;
         enter_object(decoder, TP_FILL_CUSTOM_DATA, number, object, value);
+        TP_STACK_TOP(decoder->frames)->instant = decoder->cursor.at;
+        tp_cursor_text(&decoder->cursor);
     }
 }
 
@@ -228,18 +241,23 @@ static void name_the_missing_class(zend_object *stand_in, tp_text name)
 }
 
 /* Takes `data`. Hooks run when the whole value stands, inner objects first, as in unserialize(). */
-static void add_hook(tp_decoder *decoder, zend_object *object, zend_function *wakeup, zval *data)
+static tp_pending_hook *add_hook(tp_decoder *decoder, zend_object *object, zend_function *wakeup, zval *data)
 {
     tp_pending_hook *hook = TP_STACK_PUSH(decoder->hooks);
     GC_ADDREF(object);
     *hook = (tp_pending_hook){.object = object, .wakeup = wakeup, .data = *data};
+    return hook;
 }
 
-static void finish_object(tp_decoder *decoder, const tp_decode_frame *frame)
+static void finish_object(tp_decoder *decoder, tp_decode_frame *frame)
 {
     zend_object *object = frame->container;
     const tp_decoded_class *read = tp_decoded_class_at(decoder, frame->class_number);
     decoder->frames.count--;
+    if (TP_UNLIKELY(Z_TYPE(frame->data) == IS_ARRAY) && object) {
+        Z_TRY_ADDREF(frame->data);
+        add_hook(decoder, object, NULL, &frame->data)->is_builtin_state = true;
+    }
     if (object && object->ce != read->class) {
         name_the_missing_class(object, read->name);
     } else if (object && read->wakeup) {
@@ -261,8 +279,19 @@ static void step_in_custom_data(tp_decoder *decoder, tp_decode_frame *frame)
     decoder->frames.count--;
     if (frame->container && Z_TYPE(frame->data) == IS_ARRAY) {
         ZVAL_COPY(&data, &frame->data);
-        add_hook(decoder, frame->container, tp_decoded_class_at(decoder, frame->class_number)->wakeup, &data);
+        add_hook(decoder, frame->container, tp_decoded_class_at(decoder, frame->class_number)->wakeup, &data)->instant =
+            frame->instant;
     }
+}
+
+/* The state goes to the object's frame, which lies under this one. */
+static void step_in_builtin_state(tp_decoder *decoder)
+{
+    zval state;
+    uint32_t depth = --decoder->frames.count - 1;
+    tp_decode_shell(decoder, &state);
+    decoder->frames.items[depth].data = state;
+    tp_decode_discard(decoder, &state);
 }
 
 static void step_in_declared_properties(tp_decoder *decoder, tp_decode_frame *frame)
@@ -293,6 +322,8 @@ void tp_decode_step_in_object(tp_decoder *decoder, tp_decode_frame *frame)
         step_in_declared_properties(decoder, frame);
     } else if (frame->kind == TP_FILL_CUSTOM_DATA) {
         step_in_custom_data(decoder, frame);
+    } else if (frame->kind == TP_FILL_BUILTIN_STATE) {
+        step_in_builtin_state(decoder);
     } else if (frame->next++ < frame->count) {
         read_dynamic_property(decoder, frame->container);
     } else {
@@ -378,6 +409,10 @@ static void adapt_to_anonymous_class(zend_object *object, zval *data)
 
 bool tp_decode_run_hook(tp_pending_hook *hook)
 {
+    if (hook->is_builtin_state) {
+        tp_builtin_restore_state(hook->object, Z_ARR(hook->data));
+        return !EG(exception);
+    }
     if (Z_TYPE(hook->data) == IS_ARRAY && (hook->object->ce->ce_flags & ZEND_ACC_ANON_CLASS)) {
         adapt_to_anonymous_class(hook->object, &hook->data);
     }
@@ -392,5 +427,8 @@ bool tp_decode_run_hook(tp_pending_hook *hook)
         zend_call_known_instance_method_with_0_params(hook->wakeup, hook->object, NULL);
     }
     BG(serialize_lock)--;
+    if (hook->instant) {
+        tp_date_restore_instant(hook->object, tp_cursor_text(&(tp_cursor){hook->instant}));
+    }
     return !EG(exception);
 }

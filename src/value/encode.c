@@ -1,5 +1,7 @@
 #include "value/encode_frame.h"
 
+#include "value/lost_writes.h"
+
 #define PREFETCH_DISTANCE ((ptrdiff_t)4)
 #define PREFETCHED_LINES 3
 #define NAME_SLOT_BITS 7
@@ -436,7 +438,7 @@ static void put_value(tp_encoder *encoder, zval *value)
         put_long_string(encoder, Z_STR_P(value), may_repeat);
     } else if (Z_TYPE_P(value) == IS_RESOURCE) {
         const char *type = zend_rsrc_list_get_rsrc_type(Z_RES_P(value));
-        tp_encode_refuse(encoder, "it is a resource (%s)", type ? type : "closed");
+        tp_encode_refuse(encoder, "it is a resource (%s). %s", type ? type : "closed", tp_encode_advice(encoder, NULL));
     } else if (Z_TYPE_P(value) == IS_ARRAY && is_blank(Z_ARR_P(value))) {
         tp_encode_tag(encoder, TP_TAG_EMPTY_ARRAY);
     } else if (Z_TYPE_P(value) < IS_ARRAY || Z_TYPE_P(value) > IS_REFERENCE) {
@@ -501,11 +503,14 @@ bool tp_encode_any(tp_encoder *encoder, zval *value, tp_encode_mode mode)
 
 void tp_encoder_forget_slowly(tp_encoder *encoder)
 {
+    if (encoder->captures) {
+        tp_lost_writes_log(encoder);
+    }
     if (encoder->repeats) {
         zend_array_destroy(encoder->repeats);
         encoder->repeats = NULL;
     }
-    encoder->repeat_count = 0;
+    encoder->repeat_count = encoder->moves.count = 0;
     while (encoder->held.count) {
         release(encoder->held.items[--encoder->held.count]);
     }
@@ -516,6 +521,7 @@ void tp_encoder_free(tp_encoder *encoder)
     if (encoder->held.items) {
         tp_encoder_forget_slowly(encoder);
         TP_STACK_FREE(encoder->held);
+        TP_STACK_FREE(encoder->moves);
     }
     TP_STACK_FREE(encoder->frames);
     if (encoder->names) {
@@ -536,6 +542,8 @@ void tp_encoder_free(tp_encoder *encoder)
 
 void tp_encoder_restart(tp_encoder *encoder)
 {
+    HashTable **originals = encoder->originals;
     tp_encoder_free(encoder);
+    encoder->originals = originals;
     tp_encode_tag(encoder, TP_TAG_RESTART);
 }

@@ -2,11 +2,7 @@
 
 #include "code/code.h"
 #include "code/literal.h"
-
-static bool is_task(const tp_encoder *encoder, uint32_t depth)
-{
-    return encoder->mode == TP_ENCODE_TASK && encoder->frames.count == depth;
-}
+#include "value/lost_writes.h"
 
 static void put_scopes(tp_encoder *encoder, tp_tag tag, const tp_closure *closure)
 {
@@ -73,8 +69,12 @@ void tp_encode_closure(tp_encoder *encoder, zend_object *object)
         return;
     }
     HashTable *variables = tp_closure_variables(closure);
-    if (variables && is_task(encoder, 0) && !check_captures(encoder, closure, variables)) {
+    bool is_task = encoder->mode == TP_ENCODE_TASK && !encoder->frames.count;
+    if (variables && is_task && !check_captures(encoder, closure, variables)) {
         return;
+    }
+    if (variables && (encoder->mode == TP_ENCODE_TASK || encoder->mode == TP_ENCODE_ARGUMENT)) {
+        tp_lost_writes_note(encoder, closure);
     }
     tp_code *code = tp_code_of(&closure->function.op_array);
     if (!code) {
@@ -83,9 +83,9 @@ void tp_encode_closure(tp_encoder *encoder, zend_object *object)
         tp_encode_refuse(encoder, "memory ran out while copying its code");
         return;
     }
-    /* A task written inside a class drags $this along unasked, and $this often holds the pool itself. */
-    bool skips_this = Z_ISUNDEF(closure->this_value) || (is_task(encoder, 0) && !code->may_use_this &&
-                                                         !tp_code_passes_this_on(&closure->function.op_array, closure));
+    /* A closure written inside a class has $this even if it never uses it, and $this often holds the pool itself. */
+    bool skips_this = !tp_closure_this(closure) ||
+                      (!code->may_use_this && !tp_code_passes_this_on(&closure->function.op_array, closure));
     if (variables || !skips_this) {
         tp_encode_frame *frame = tp_encode_enter(encoder, TP_IN_CLOSURE, (zend_refcounted *)object, NULL);
         if (!frame) {
@@ -103,7 +103,11 @@ zval *tp_encode_next_in_closure(tp_encoder *encoder, tp_encode_frame *frame)
 {
     tp_closure *closure = tp_closure_of((zend_object *)frame->owner);
     if (frame->next++ == 0) {
-        return frame->skips_this || Z_ISUNDEF(closure->this_value) ? &EG(uninitialized_zval) : &closure->this_value;
+        if (frame->skips_this || !tp_closure_this(closure)) {
+            return &EG(uninitialized_zval);
+        }
+        ZVAL_OBJ(&encoder->this_value, tp_closure_this(closure));
+        return &encoder->this_value;
     }
     bool has_own =
         closure->function.type == ZEND_USER_FUNCTION && !(closure->function.common.fn_flags & ZEND_ACC_FAKE_CLOSURE);

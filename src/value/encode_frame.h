@@ -13,6 +13,8 @@ typedef enum {
     TP_IN_DYNAMIC_PROPERTIES,
     /* What __serialize() returned. */
     TP_IN_CUSTOM_DATA,
+    /* What tp_builtin_read_state() made. */
+    TP_IN_BUILTIN_STATE,
     /* $this, then the variables. */
     TP_IN_CLOSURE,
 } tp_frame_kind;
@@ -54,12 +56,17 @@ void tp_encode_object(tp_encoder *encoder, zend_object *object);
 zval *tp_encode_next_in_object(tp_encoder *encoder, tp_encode_frame *frame);
 void tp_encode_class(tp_encoder *encoder, zend_class_entry *class);
 
+/* In encode_destructor.c: what comes before an object whose destructor is managed. */
+void tp_encode_copy_tag(tp_encoder *encoder, zend_object *object);
+
 /* In encode_closure.c, likewise. */
 void tp_encode_closure(tp_encoder *encoder, zend_object *object);
 zval *tp_encode_next_in_closure(tp_encoder *encoder, tp_encode_frame *frame);
 
 /* In path.c: the way to the value being written. A variable of a task's own closure starts with a NUL byte. */
 zend_string *tp_encode_path(const tp_encoder *encoder);
+/* What to do instead of sending that value: an object of `class`, or with null a resource. */
+const char *tp_encode_advice(const tp_encoder *encoder, const zend_class_entry *class);
 
 static inline void tp_encode_tag(tp_encoder *encoder, tp_tag tag)
 {

@@ -7,6 +7,8 @@
 #include "zend_smart_str.h"
 
 #include "code/classes.h"
+#include "value/builtin.h"
+#include "value/destructor.h"
 #include "value/native.h"
 
 typedef enum {
@@ -16,6 +18,7 @@ typedef enum {
     /* It has only __unserialize(), which gets the properties. */
     BY_PROPERTY_ARRAY,
     BY_SERIALIZABLE,
+    BY_BUILTIN_STATE,
     BY_CASE_NAME,
     BY_HANDLE,
     NOT_AT_ALL,
@@ -48,6 +51,10 @@ static way way_of(const zend_object *object)
     if (instanceof_function(class, zend_ce_throwable)) {
         return BY_PROPERTIES;
     }
+    bool sleeps = zend_hash_exists(&class->function_table, ZSTR_KNOWN(ZEND_STR_SLEEP));
+    if (tp_builtin_has_state(class) && !class->__serialize && !class->__unserialize && !class->serialize && !sleeps) {
+        return BY_BUILTIN_STATE;
+    }
     if (forbids_serialization(class)) {
         return NOT_AT_ALL;
     }
@@ -58,7 +65,7 @@ static way way_of(const zend_object *object)
     if (object->handlers->offset) {
         return NOT_AT_ALL;
     }
-    if (zend_hash_exists(&class->function_table, ZSTR_KNOWN(ZEND_STR_SLEEP))) {
+    if (sleeps) {
         return BY_SLEEP;
     }
     return class->__unserialize ? BY_PROPERTY_ARRAY : BY_PROPERTIES;
@@ -163,6 +170,7 @@ static void put_data(tp_encoder *encoder, zend_object *object, zval *data)
     if (tp_encode_enter(encoder, TP_IN_CUSTOM_DATA, Z_COUNTED_P(data), NULL)) {
         tp_encode_tag(encoder, TP_TAG_CUSTOM_OBJECT);
         tp_encode_class(encoder, object->ce);
+        tp_date_write_instant(&encoder->draft->bytes, object);
     }
     zval_ptr_dtor_nogc(data);
 }
@@ -241,6 +249,22 @@ static void put_custom(tp_encoder *encoder, zend_object *object)
     put_data(encoder, object, &data);
 }
 
+static void put_with_builtin_state(tp_encoder *encoder, zend_object *object)
+{
+    zval state;
+    tp_builtin_read_state(object, &state);
+    ZVAL_NEW_REF(&state, &state);
+    if (EG(exception)) {
+        tp_encode_give_up(encoder);
+    } else if (tp_encode_enter(encoder, TP_IN_DECLARED_PROPERTIES, (zend_refcounted *)object, NULL)) {
+        tp_encode_tag(encoder, TP_TAG_BUILTIN_OBJECT);
+        tp_encode_class(encoder, object->ce);
+        /* The later frame is written first. */
+        tp_encode_enter(encoder, TP_IN_BUILTIN_STATE, Z_COUNTED(state), NULL);
+    }
+    zval_ptr_dtor_nogc(&state);
+}
+
 static void put_serialized(tp_encoder *encoder, zend_object *object)
 {
     zval value;
@@ -283,6 +307,8 @@ static void put_with_hooks(tp_encoder *encoder, zend_object *object, way chosen_
         put_chosen_properties(encoder, object);
     } else if (chosen_way == BY_SERIALIZABLE) {
         put_serialized(encoder, object);
+    } else if (chosen_way == BY_BUILTIN_STATE) {
+        put_with_builtin_state(encoder, object);
     } else {
         put_custom(encoder, object);
     }
@@ -300,6 +326,9 @@ void tp_encode_object(tp_encoder *encoder, zend_object *object)
         return;
     }
     way chosen_way = remembered_way_of(encoder, object);
+    if (TP_UNLIKELY(object->ce->destructor) && chosen_way != NOT_AT_ALL && tp_destructor_is_managed(object->ce)) {
+        tp_encode_copy_tag(encoder, object);
+    }
     switch (chosen_way) {
     case BY_PROPERTIES:
         put_properties(encoder, object, NULL);
@@ -313,7 +342,8 @@ void tp_encode_object(tp_encoder *encoder, zend_object *object)
         put_handle(encoder, object);
         break;
     case NOT_AT_ALL:
-        tp_encode_refuse(encoder, "it is a %s, whose state cannot be serialized", ZSTR_VAL(object->ce->name));
+        tp_encode_refuse(encoder, "it is a %s, whose state cannot be serialized. %s", ZSTR_VAL(object->ce->name),
+                         tp_encode_advice(encoder, object->ce));
         break;
     default:
         put_with_hooks(encoder, object, chosen_way);
@@ -383,7 +413,7 @@ static zval *next_declared(tp_encoder *encoder, tp_encode_frame *frame)
 
 zval *tp_encode_next_in_object(tp_encoder *encoder, tp_encode_frame *frame)
 {
-    if (frame->kind == TP_IN_CUSTOM_DATA) {
+    if (frame->kind == TP_IN_CUSTOM_DATA || frame->kind == TP_IN_BUILTIN_STATE) {
         return frame->next++ ? NULL : &((zend_reference *)frame->owner)->val;
     }
     return frame->kind == TP_IN_DECLARED_PROPERTIES ? next_declared(encoder, frame) : next_dynamic(encoder, frame);

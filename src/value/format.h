@@ -41,7 +41,9 @@ typedef enum {
     TP_TAG_REFERENCE,
     /* class, each declared property, count, (key, value)... */
     TP_TAG_OBJECT,
-    /* class, the array for __unserialize() */
+    /* class, the array of tp_builtin_read_state(); then as for any object */
+    TP_TAG_BUILTIN_OBJECT,
+    /* class, the text of tp_date_write_instant(), the array for __unserialize() */
     TP_TAG_CUSTOM_OBJECT,
     /* class, what serialize() made of a Serializable */
     TP_TAG_SERIALIZED,
@@ -56,6 +58,13 @@ typedef enum {
     /* The value that follows gets the next number in the table of repeats; then that number. */
     TP_TAG_KEEP,
     TP_TAG_REPEAT,
+    /*
+     * An object's handle, then the object, whose destructor goes by destructor.h. The handle is the sender's; for
+     * a copy that is returned unchanged, it is that of the receiver's original.
+     */
+    TP_TAG_COPY,
+    TP_TAG_RETURNED_COPY,
+    TP_TAG_MOVED,
     /* Only for a declared property. */
     TP_TAG_UNINITIALIZED,
     TP_TAG_UNSET,
@@ -77,6 +86,7 @@ enum {
     TP_THROWABLE_FILE = 3,
     TP_THROWABLE_LINE = 4,
     TP_THROWABLE_TRACE = 5,
+    TP_THROWABLE_PREVIOUS = 6,
     TP_THROWABLE_PROPERTIES = 7,
 };
 

@@ -1,6 +1,9 @@
 #include "value/encode_frame.h"
 
+#include "zend_generators.h"
 #include "zend_smart_str.h"
+
+#include "value/native.h"
 
 /* The middle of a longer path is left out. */
 #define STEPS_AT_EACH_END 12
@@ -44,6 +47,10 @@ static void append_step(smart_str *path, const tp_encode_frame *frame, bool is_t
         append_element(path, frame->table, frame->next - 1);
         break;
     case TP_IN_DECLARED_PROPERTIES: {
+        /* A built-in object's state comes before its first property. */
+        if (!frame->next) {
+            break;
+        }
         const zend_property_info *property = ((zend_object *)frame->owner)->ce->properties_info_table[frame->next - 1];
         append_property(path, property ? property->name : NULL);
         break;
@@ -74,4 +81,34 @@ zend_string *tp_encode_path(const tp_encoder *encoder)
         append_step(&path, &encoder->frames.items[i], i == 0 && encoder->mode == TP_ENCODE_TASK);
     }
     return smart_str_extract(&path);
+}
+
+static bool is_inside_this(const tp_encoder *encoder)
+{
+    for (uint32_t i = 0; i < encoder->frames.count; i++) {
+        const tp_encode_frame *frame = &encoder->frames.items[i];
+        if (frame->kind == TP_IN_CLOSURE && frame->next == 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *tp_encode_advice(const tp_encoder *encoder, const zend_class_entry *class)
+{
+    if (class == zend_ce_generator) {
+        return "Use an array instead, or send its values through a TaskPool\\Channel";
+    }
+    if (encoder->mode == TP_ENCODE_RESULT) {
+        return "Return plain data instead, and keep what must stay open in a TaskPool\\Local";
+    }
+    if (is_inside_this(encoder)) {
+        return "The callable takes its whole $this along: use a static closure that captures only what it needs, and "
+               "make the rest in the worker, with a TaskPool\\Local or the pool's bootstrap";
+    }
+    if (class && tp_native_kind_of(class) >= 0) {
+        return "Pass its results instead, or a TaskPool\\Channel; a task can make a pool of its own, also in a "
+               "TaskPool\\Local";
+    }
+    return "Make it in the worker instead, with a TaskPool\\Local or the pool's bootstrap";
 }

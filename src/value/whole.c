@@ -22,6 +22,7 @@ static bool pack(tp_draft *draft, void *context)
     size_t size = draft->bytes.size;
     tp_encoder encoder;
     tp_encoder_init(&encoder, draft);
+    encoder.originals = packing->originals;
     if (Z_TYPE_P(packing->value) > IS_STRING) {
         tp_encoder_restart(&encoder);
     }

@@ -13,6 +13,8 @@ typedef struct {
     tp_encode_mode mode;
     /* How an error calls the value. */
     const char *name;
+    /* As in the encoder; it may be null. */
+    HashTable **originals;
     /* Results: why it failed (null if user code threw), and whether it names classes or code. */
     zend_string *problem;
     bool has_code;

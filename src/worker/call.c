@@ -44,7 +44,7 @@ static zend_always_inline bool deliver(call *state, zval *result)
 {
     tp_run *run = &state->worker->run;
     zval *value = Z_ISREF_P(result) ? Z_REFVAL_P(result) : result;
-    bool encoded = !EG(exception) && tp_encode(&state->encoder, value, TP_ENCODE_VALUE);
+    bool encoded = !EG(exception) && tp_encode(&state->encoder, value, TP_ENCODE_RESULT);
     if (TP_UNLIKELY(!encoded)) {
         refuse(run, "", tp_encoder_explain(&state->encoder, "$result"));
     }

@@ -45,7 +45,7 @@ select([$channel], 30);
 show_thrown(fn () => $sender->await(0.01));
 echo $channel->recv(0), $sender->await(30), "\n";
 ?>
---EXPECT--
+--EXPECTF--
 bool(true)
 bool(true)
 bool(true)
@@ -56,9 +56,9 @@ TaskPool\TimeoutException: The wait timed out
 bool(true)
 TaskPool\TimeoutException: The wait timed out
 TaskPool\TimeoutException: The wait timed out
-TaskPool\TimeoutException: The wait timed out; the task goes on
+TaskPool\TimeoutException: The wait timed out; the task goes on [task: %s, timeout: %f s]
 abc
 TaskPool\TimeoutException: The wait timed out
 TaskPool\TimeoutException: The wait timed out
-TaskPool\TimeoutException: The wait timed out; the task goes on
+TaskPool\TimeoutException: The wait timed out; the task goes on [task: %s, timeout: %f s]
 handed over

@@ -38,11 +38,11 @@ require __DIR__ . '/../../examples/event-loop.php';
 // Four tasks end. A loop that polled would go round all through the last one's timeout.
 var_dump($driver->turns > 0, $driver->turns <= 2 * 4 + 2);
 ?>
---EXPECT--
+--EXPECTF--
 The loop is free while the workers count
 168 primes below 1000
 1229 primes below 10000
 9592 primes below 100000
-The task ran past its timeout and was stopped
+The task ran past its timeout and was stopped [task: %s, timeout: %s]
 bool(true)
 bool(true)

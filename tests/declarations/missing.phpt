@@ -37,5 +37,5 @@ TaskPool\TransferError: %sit was declared by eval()%s
 constants go by value
 Error: Call to undefined function evaluated(): it was declared by eval()%s
 Error: Call to undefined function evaluated(): it was declared by eval()%s
-Error: Undefined constant "STREAM": %sit is a resource (stream)
+Error: Undefined constant "STREAM": %sit is a resource (stream). Make it in the worker %s
 0 restarts

@@ -14,10 +14,10 @@ foreach (['plain', 'blocked', 'death', 'fatal', 'uncaught', 'plain'] as $index =
     echo "$end: ", stream_get_contents($stream), implode(preg_grep('/X-From-Worker/', $headers)), "\n";
 }
 ?>
---EXPECT--
+--EXPECTF--
 plain: cli-server 1 []
 blocked: cli-server 5 []
-death: cli-server 14 [] exit(1) was called
+death: cli-server 14 [] exit(1) was called [task: %s]
 fatal: cli-server 30 []
 uncaught: cli-server 55 []
 plain: cli-server 91 []

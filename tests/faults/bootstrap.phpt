@@ -41,7 +41,7 @@ echo implode(' ', $pool->broadcast(fn () => 'working')), "\n", count($attempts),
 ?>
 --EXPECTF--
 The worker's bootstrap failed: DomainException: no database in %s <- DomainException
-The worker's bootstrap failed: exit(2) was called <- null
+The worker's bootstrap failed: exit(2) was called [task: time] <- null
 The worker's bootstrap failed: Fatal error: Cannot redeclare %s <- null
 The worker's bootstrap failed: ParseError: syntax error, %s <- ParseError
 TaskPool\WorkerError: The worker's bootstrap failed: DomainException: not ready in %s

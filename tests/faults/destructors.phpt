@@ -28,9 +28,8 @@ $futures = [
         $local = new Bomb('local');
         return 1;
     }),
-    $pool->submit(fn (Bomb $bomb) => 1, new Bomb('argument')),
-    $pool->submit(fn () => $captured->name),
-    $pool->submit(fn () => new Bomb('result')),
+    $pool->submit(fn (Bomb $bomb) => $bomb->name = 'changed argument', new Bomb('argument')),
+    $pool->submit(fn () => $captured->name = 'changed capture'),
     $pool->submit(function () {
         $local = new Bomb('while unwinding');
         throw new RuntimeException('first');
@@ -49,9 +48,8 @@ echo "closed\n";
 ?>
 --EXPECTF--
 LogicException: local
-LogicException: argument
-LogicException: capture
-LogicException: result
+LogicException: changed argument
+LogicException: changed capture
 LogicException: while unwinding
 nothing was thrown
 0 restarts

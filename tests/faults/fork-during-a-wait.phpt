@@ -28,8 +28,8 @@ pcntl_signal(SIGALRM, function () use ($future, $iterators) {
 pcntl_alarm(1);
 show_thrown(fn () => $future->await(30));
 ?>
---EXPECT--
+--EXPECTF--
 TaskPool\ClosedException: The tasks belong to the process that forked this one
 TaskPool\ClosedException: The channel belongs to the process that forked this one
 TaskPool\ClosedException: The wait belongs to the process that forked this one
-TaskPool\CancelledException: The task was cancelled
+TaskPool\CancelledException: The task was cancelled [task: %s]

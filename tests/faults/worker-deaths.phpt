@@ -68,15 +68,15 @@ compile error, then fresh: TaskPool\WorkerError: Fatal error: Class Broken conta
 one allocation, then fresh: TaskPool\WorkerError: Fatal error: Allowed memory size of 8388608 bytes exhausted%s
 many allocations, then fresh: TaskPool\WorkerError: Fatal error: Allowed memory size of 8388608 bytes exhausted%s
 recursion, then fresh: TaskPool\WorkerError: Fatal error: Allowed memory size of 8388608 bytes exhausted%s
-exit, then fresh: TaskPool\WorkerError: exit(0) was called
-exit(3), then fresh: TaskPool\WorkerError: exit(3) was called
-exit(0) after it, then fresh: TaskPool\WorkerError: exit(0) was called
-exit in a callback, then fresh: TaskPool\WorkerError: exit(4) was called
-exit in a fiber, then fresh: TaskPool\WorkerError: exit(5) was called
+exit, then fresh: TaskPool\WorkerError: exit(0) was called [task: %s]
+exit(3), then fresh: TaskPool\WorkerError: exit(3) was called [task: %s]
+exit(0) after it, then fresh: TaskPool\WorkerError: exit(0) was called [task: %s]
+exit in a callback, then fresh: TaskPool\WorkerError: exit(4) was called [task: %s]
+exit in a fiber, then fresh: TaskPool\WorkerError: exit(5) was called [task: %s]
 fatal in a fiber, then fresh: TaskPool\WorkerError: Fatal error: Allowed memory size of 8388608 bytes exhausted%s
-exit in a destructor, then fresh: TaskPool\WorkerError: exit(6) was called
-exit while the result is copied, then fresh: TaskPool\WorkerError: exit(7) was called
+exit in a destructor, then fresh: TaskPool\WorkerError: exit(6) was called [task: %s]
+exit while the result is copied, then fresh: TaskPool\WorkerError: exit(7) was called [task: %s]
 [13,13]
 WorkerError last words
 1 WorkerError 3
-TaskPool\WorkerError: exit(1) was called
+TaskPool\WorkerError: exit(1) was called [task: %s]

@@ -28,5 +28,5 @@ show($pool->broadcast(fn () => 'free'));
 LogicException: first
 LogicException: second
 RuntimeException: source
-TaskPool\TransferError: $result cannot be transferred: it is a resource (stream)
+TaskPool\TransferError: $result cannot be transferred: it is a resource (stream). Return plain data %s [task: %s, item: %s]
 ["free","free"]

@@ -44,4 +44,4 @@ true
 [[[1,2]],[null]]
 [2,4,6,8,10]
 ValueError: TaskPool\Pool::map(): Argument #3 ($batchSize) %s
-TaskPool\TransferError: $items['bad'][0] cannot be transferred: it is a resource (stream)
+TaskPool\TransferError: $items['bad'][0] cannot be transferred: it is a resource (stream). Make it in the worker %s

@@ -35,9 +35,9 @@ throw printed throw: LogicException: thrown
 b printed b: nothing was thrown
 exit printed exit: TaskPool\WorkerError: %Sexit(2)%S
 c printed c: nothing was thrown
-resource printed resource: TaskPool\TransferError: $result cannot be transferred: it is a resource (stream)
+resource printed resource: TaskPool\TransferError: $result cannot be transferred: it is a resource (stream). Return plain data %s [task: %s, item: %s]
 d printed d: nothing was thrown
 pending 0, running 0, completed 4, failed 3, cancelled 0
 nothing was thrown
-TaskPool\TransferError: $items[1][0] cannot be transferred: it is a resource (stream)
+TaskPool\TransferError: $items[1][0] cannot be transferred: it is a resource (stream). Make it in the worker %s
 nothing was thrown

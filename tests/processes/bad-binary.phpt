@@ -23,5 +23,5 @@ foreach (['missing', 'not-executable', 'not-php', 'no-extension'] as $name) {
 --EXPECTF--
 TaskPool\WorkerError: %staskpool.php_binary%sNo such file or directory | status 0
 TaskPool\WorkerError: %staskpool.php_binary%sPermission denied | status 0
-TaskPool\WorkerError: The worker process %s 3 before it could take a task; it runs %s/not-php (taskpool.php_binary) | status 0
-TaskPool\WorkerError: The worker process %s before it could take a task; it runs %s/no-extension (taskpool.php_binary) | status 0
+TaskPool\WorkerError: The worker process %s 3 before it could take a task; it runs %s/not-php (taskpool.php_binary) [task: time] | status 0
+TaskPool\WorkerError: The worker process %s before it could take a task; it runs %s/no-extension (taskpool.php_binary) [task: time] | status 0

@@ -28,8 +28,8 @@ $closing->cancel();
 echo outcome($aborted), "\n";
 echo implode(' ', $pool->broadcast(fn () => 'working')), "\n";
 ?>
---EXPECT--
-TaskPool\CancelledException: The task was cancelled
+--EXPECTF--
+TaskPool\CancelledException: The task was cancelled [task: %s]
 TaskTimeoutException
 CancelledException
 working working

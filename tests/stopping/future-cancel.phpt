@@ -33,12 +33,12 @@ show_thrown(fn () => $rendezvous->recv(0));
 $pool->close();
 echo json_encode(array_slice((array) $pool->stats(), 2)), "\n";
 ?>
---EXPECT--
+--EXPECTF--
 [true,true,false,null]
-TaskPool\CancelledException: The task was cancelled
-TaskPool\TimeoutException: The wait timed out; the task goes on
+TaskPool\CancelledException: The task was cancelled [task: %s]
+TaskPool\TimeoutException: The wait timed out; the task goes on [task: %s, timeout: %f s]
 [true,true,false]
-TaskPool\CancelledException: The task was cancelled
+TaskPool\CancelledException: The task was cancelled [task: %s]
 ["behind",false,"behind",[],["sent after the cancel"]]
 TaskPool\TimeoutException: The wait timed out
 {"pending":0,"running":0,"completed":2,"failed":0,"cancelled":3,"restarts":0}

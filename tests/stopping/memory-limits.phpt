@@ -45,8 +45,8 @@ echo 'in what earlier tasks left empty: ', outcome($pool->submit($holding)), "\n
 --EXPECTF--
 on top of a large heap: 1
 the next task: 8
-TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 4194304 bytes)
-TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 1048576 bytes)
+TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 4194304 bytes) [task: %s]
+TaskPool\WorkerError: %SAllowed memory size %s (the task's memory limit is 1048576 bytes) [task: %s]
 by item: 6
 1 WorkerError 2
 3

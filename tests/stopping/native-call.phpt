@@ -47,9 +47,9 @@ cancel_each([
     },
 ]);
 ?>
---EXPECT--
+--EXPECTF--
 bool(true)
-TaskPool\CancelledException: The task was cancelled
+TaskPool\CancelledException: The task was cancelled [task: %s]
 next task ran
 TaskTimeoutException
 next task ran

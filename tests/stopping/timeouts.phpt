@@ -29,14 +29,14 @@ echo implode(' ', array_map(outcome(...), iterator_to_array($settled))), "\n";
 show_thrown(fn () => $pool->map(new Task('sleep', timeout: 0.005), [1000, 1000]));
 echo $pool->stats()->restarts, "\n";
 ?>
---EXPECT--
+--EXPECTF--
 loop: TaskTimeoutException
 sleep: TaskTimeoutException
 recv: TaskTimeoutException
-TaskPool\TaskTimeoutException: The task ran past its timeout and was stopped
+TaskPool\TaskTimeoutException: The task ran past its timeout and was stopped [task: %s, timeout: %s]
 [1,4]
 a batch that is longer than the timeout: 550
 queued for longer than the timeout: 0
 1 TaskTimeoutException 2
-TaskPool\TaskTimeoutException: The task ran past its timeout and was stopped
+TaskPool\TaskTimeoutException: The task ran past its timeout and was stopped [task: %s, timeout: %s]
 0

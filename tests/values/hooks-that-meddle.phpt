@@ -91,15 +91,15 @@ show_thrown($pool->submit(function () {
     return ['error' => (fn () => new Exception())($connection), 'connection' => $connection];
 })->await(...));
 ?>
---EXPECT--
+--EXPECTF--
 [1,"second"]
 true
 true
 {"kept":1}
 [9,[1,2]]
 nothing was thrown
-TaskPool\TransferError: $items[1] cannot be transferred: serializing it threw LogicException: not me
+TaskPool\TransferError: $items[1] cannot be transferred: serializing it threw LogicException: not me [task: %s, item: 1]
 nothing was thrown
 LogicException: not me
 200
-TaskPool\TransferError: $result['connection']->handle cannot be transferred: it is a resource (stream)
+TaskPool\TransferError: $result['connection']->handle cannot be transferred: it is a resource (stream). Return plain data %s [task: %s]

@@ -43,12 +43,12 @@ show_thrown(fn () => in_worker(fn () => ['out' => new Database(STDOUT)]));
 echo $pool->stats()->completed + $pool->stats()->failed, " tasks ran\n";
 ?>
 --EXPECTF--
-TaskPool\TransferError: $args[0]['db']->handle cannot be transferred: it is a resource (stream)
-TaskPool\TransferError: $args['value'][3]->a cannot be transferred: it is a resource (stream)
-TaskPool\TransferError: $database->handle cannot be transferred: it is a resource (stream)
-TaskPool\TransferError: $this->handle cannot be transferred: it is a resource (stream)
-TaskPool\TransferError: $args[0][0]::$database->handle cannot be transferred: it is a resource (stream)
-TaskPool\TransferError: $args[0]->__serialize()[1][0] cannot be transferred: it is a resource (stream)
+TaskPool\TransferError: $args[0]['db']->handle cannot be transferred: it is a resource (stream). Make it in the worker instead, with a TaskPool\Local or the pool's bootstrap
+TaskPool\TransferError: $args['value'][3]->a cannot be transferred: it is a resource (stream). Make it in the worker %s
+TaskPool\TransferError: $database->handle cannot be transferred: it is a resource (stream). Make it in the worker %s
+TaskPool\TransferError: $this->handle cannot be transferred: it is a resource (stream). %s a static closure %s
+TaskPool\TransferError: $args[0][0]::$database->handle cannot be transferred: it is a resource (stream). Make it in the worker %s
+TaskPool\TransferError: $args[0]->__serialize()[1][0] cannot be transferred: it is a resource (stream). Make it in the worker %s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a Generator%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a TaskPool\Pool%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a TaskPool\Future%s
@@ -58,5 +58,5 @@ TaskPool\TransferError: $args[0] cannot be transferred: it is a WeakReference%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a ReflectionClass%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a SplTempFileObject%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a LimitIterator%s
-TaskPool\TransferError: $result['out']->handle cannot be transferred: it is a resource (stream)
+TaskPool\TransferError: $result['out']->handle cannot be transferred: it is a resource (stream). Return plain data %s [task: %s]
 2 tasks ran

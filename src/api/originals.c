@@ -1,0 +1,49 @@
+#include "api/originals.h"
+
+#include "value/destructor.h"
+
+/* A task's address => its list. Null while it is empty, so that other tasks pay for no look-up. */
+static _Thread_local HashTable *lists;
+
+static zend_ulong key_of(const tp_task *task)
+{
+    return (uintptr_t)task >> 4;
+}
+
+void tp_task_keep_originals(const tp_task *task, HashTable *originals)
+{
+    if (originals) {
+        lists = lists ? lists : zend_new_array(0);
+        GC_ADDREF(originals);
+        zend_hash_index_update_ptr(lists, key_of(task), originals);
+    }
+}
+
+static void release(zend_ulong key)
+{
+    HashTable *originals = zend_hash_index_find_ptr(lists, key);
+    zend_hash_index_del(lists, key);
+    if (!zend_hash_num_elements(lists)) {
+        zend_array_destroy(lists);
+        lists = NULL;
+    }
+    tp_originals_release(originals);
+}
+
+void tp_task_release_originals(const tp_task *task)
+{
+    if (TP_UNLIKELY(lists)) {
+        release(key_of(task));
+    }
+}
+
+void tp_originals_end_request(void)
+{
+    while (lists) {
+        zend_try
+        {
+            release(lists->arData[lists->nNumUsed - 1].h);
+        }
+        zend_end_try();
+    }
+}

@@ -1,0 +1,202 @@
+#include "value/destructor.h"
+
+#include "value/fingerprint.h"
+
+struct tp_destructor {
+    /* First, so that the object's pointer to its handlers is one to this record. */
+    zend_object_handlers handlers;
+    const zend_object_handlers *usual;
+    /* Null once it has been freed. */
+    zend_object *object;
+    /* Of a copy. `original` is held, and is null unless the copy came back to its original's thread. */
+    uint64_t fingerprint;
+    size_t most_values;
+    uint32_t origin;
+    zend_object *original;
+    /* How many lists of originals it is in, and how many moves are open. */
+    uint32_t keepers, moves;
+    bool is_copy, was_moved, has_outlived_move;
+    /* At the end of a script PHP destructs objects that are still held, and this one's turn came while it was kept. */
+    bool is_overdue;
+};
+
+static void free_object(zend_object *object);
+
+static tp_destructor *record_of(const zend_object *object)
+{
+    return object->handlers->free_obj == free_object ? (tp_destructor *)object->handlers : NULL;
+}
+
+static bool is_unchanged_copy(const tp_destructor *record)
+{
+    return record->is_copy && tp_fingerprint(record->object, record->most_values) == record->fingerprint;
+}
+
+static void destruct(zend_object *object)
+{
+    tp_destructor *record = record_of(object);
+    if (record->moves) {
+        record->was_moved = true;
+    } else if (record->keepers) {
+        record->is_overdue = true;
+    } else if (!is_unchanged_copy(record)) {
+        record->usual->dtor_obj(object);
+    }
+}
+
+static void free_object(zend_object *object)
+{
+    tp_destructor *record = record_of(object);
+    zend_object *original = record->original;
+    object->handlers = record->usual;
+    record->object = NULL;
+    if (!record->moves) {
+        efree(record);
+    }
+    object->handlers->free_obj(object);
+    if (original) {
+        OBJ_RELEASE(original);
+    }
+}
+
+/* Some built-in classes compare their objects' handlers, and hand them on to a clone. */
+static zend_object *clone_object(zend_object *object)
+{
+    tp_destructor *record = record_of(object);
+    object->handlers = record->usual;
+    zend_object *clone = record->usual->clone_obj(object);
+    /* __clone() may have given it a second record. */
+    tp_destructor *second = record_of(object);
+    if (second) {
+        record->keepers += second->keepers;
+        efree(second);
+    }
+    object->handlers = &record->handlers;
+    return clone;
+}
+
+static tp_destructor *attach(zend_object *object)
+{
+    tp_destructor *record = record_of(object);
+    if (record) {
+        return record;
+    }
+    record = emalloc(sizeof(*record));
+    *record = (tp_destructor){.handlers = *object->handlers, .usual = object->handlers, .object = object};
+    record->handlers.dtor_obj = destruct;
+    record->handlers.free_obj = free_object;
+    if (record->handlers.offset && record->handlers.clone_obj) {
+        record->handlers.clone_obj = clone_object;
+    }
+    object->handlers = &record->handlers;
+    return record;
+}
+
+static bool is_user_code(const zend_function *method)
+{
+    return method && method->type == ZEND_USER_FUNCTION;
+}
+
+bool tp_destructor_is_managed(const zend_class_entry *class)
+{
+    const HashTable *methods = &class->function_table;
+    return is_user_code(class->destructor) && !is_user_code(class->__serialize) &&
+           !is_user_code(class->__unserialize) &&
+           !is_user_code(zend_hash_find_ptr(methods, ZSTR_KNOWN(ZEND_STR_SLEEP))) &&
+           !is_user_code(zend_hash_find_ptr(methods, ZSTR_KNOWN(ZEND_STR_WAKEUP))) &&
+           (!class->serialize || class->__serialize);
+}
+
+static void release_original(zval *entry)
+{
+    zend_object *object = Z_OBJ_P(entry);
+    /* Null if the engine has freed it already, at the end of a request. */
+    tp_destructor *record = record_of(object);
+    if (record && record->keepers && --record->keepers == 0 && record->is_overdue && EG(active) &&
+        !CG(unclean_shutdown)) {
+        record->is_overdue = false;
+        destruct(object);
+    }
+    OBJ_RELEASE(object);
+}
+
+void tp_originals_add(HashTable **originals, zend_object *object)
+{
+    zval entry;
+    if (!*originals) {
+        ALLOC_HASHTABLE(*originals);
+        zend_hash_init(*originals, 0, NULL, release_original, false);
+    }
+    attach(object)->keepers++;
+    ZVAL_OBJ_COPY(&entry, object);
+    zend_hash_next_index_insert_new(*originals, &entry);
+}
+
+void tp_originals_merge(HashTable **originals, HashTable *more)
+{
+    const zval *entry = NULL;
+    ZEND_HASH_FOREACH_VAL (more, entry) {
+        tp_originals_add(originals, Z_OBJ_P(entry));
+    }
+    ZEND_HASH_FOREACH_END();
+    tp_originals_release(more);
+}
+
+void tp_originals_release(HashTable *originals)
+{
+    if (originals && GC_DELREF(originals) == 0) {
+        zend_hash_destroy(originals);
+        FREE_HASHTABLE(originals);
+    }
+}
+
+void tp_copy_watch(zend_object *copy, uint32_t origin, size_t most_values)
+{
+    tp_destructor *record = attach(copy);
+    record->fingerprint = tp_fingerprint(copy, most_values);
+    record->most_values = most_values;
+    record->origin = origin;
+    record->is_copy = true;
+}
+
+void tp_copy_keep_original(zend_object *copy, uint32_t handle)
+{
+    zend_object *original = handle < EG(objects_store).top ? EG(objects_store).object_buckets[handle] : NULL;
+    const tp_destructor *kept =
+        original && IS_OBJ_VALID(original) && original->ce == copy->ce ? record_of(original) : NULL;
+    if (kept && kept->keepers && original != copy) {
+        /* An object that goes back and forth must not keep each of its earlier copies. */
+        original = kept->original ? kept->original : original;
+        GC_ADDREF(original);
+        attach(copy)->original = original;
+    }
+}
+
+uint32_t tp_copy_origin_if_unchanged(zend_object *object)
+{
+    const tp_destructor *record = record_of(object);
+    return record && is_unchanged_copy(record) ? record->origin : 0;
+}
+
+tp_destructor *tp_move_begin(zend_object *object)
+{
+    tp_destructor *record = attach(object);
+    record->moves++;
+    return record;
+}
+
+bool tp_move_needs_collection(const tp_destructor *move)
+{
+    /* What a worker keeps and returns again and again must not cost a collection each time. */
+    return move->object && !move->was_moved && !move->has_outlived_move;
+}
+
+bool tp_move_end(tp_destructor *move)
+{
+    bool was_moved = move->was_moved;
+    move->has_outlived_move = true;
+    if (--move->moves == 0 && !move->object) {
+        efree(move);
+    }
+    return was_moved;
+}

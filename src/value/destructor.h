@@ -1,0 +1,46 @@
+/*
+ * An object that crosses exists twice, but its destructor is written for one: it may delete a file or end a lease.
+ * For a class that has no serialization methods of its own, this module decides which of the two destructs.
+ *
+ * - A copy destructs only if it has changed since it arrived.
+ * - An original is kept, and does not destruct, while a task has a copy of it.
+ * - A result that dies with its task is moved: it does not destruct, and what arrives is an ordinary object.
+ *
+ * The objects concerned get handlers of their own, which lie in a record that is freed with the object. All state is
+ * the calling thread's.
+ */
+#ifndef TP_VALUE_DESTRUCTOR_H
+#define TP_VALUE_DESTRUCTOR_H
+
+#include "engine/compat.h"
+
+/* Whether these rules hold for the class, which has a destructor. */
+bool tp_destructor_is_managed(const zend_class_entry *class);
+
+/* Adds the object to a list, which it makes if need be. Releasing the list lets its objects destruct. */
+void tp_originals_add(HashTable **originals, zend_object *object);
+/* Adds the objects of `more`, and releases that. */
+void tp_originals_merge(HashTable **originals, HashTable *more);
+/* Takes null too. It can run destructors. */
+void tp_originals_release(HashTable *originals);
+
+/*
+ * Makes the object a copy of the sender's object with the handle `origin`. Changes are looked for in the nearest
+ * `most_values` values that it holds.
+ */
+void tp_copy_watch(zend_object *copy, uint32_t origin, size_t most_values);
+/* The copy has come back unchanged, so it keeps this thread's original with that handle, if that is still kept. */
+void tp_copy_keep_original(zend_object *copy, uint32_t handle);
+/* The `origin` of a copy that has not changed, or 0. */
+uint32_t tp_copy_origin_if_unchanged(zend_object *object);
+
+/* Outlives its object for as long as a move is open. */
+typedef struct tp_destructor tp_destructor;
+
+/* If the object dies before tp_move_end(), it does not destruct, and that call returns true. */
+tp_destructor *tp_move_begin(zend_object *object);
+/* Whether it is still alive, and may be so only because it is part of a cycle. */
+bool tp_move_needs_collection(const tp_destructor *move);
+bool tp_move_end(tp_destructor *move);
+
+#endif
