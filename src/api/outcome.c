@@ -27,7 +27,7 @@ void tp_outcome_throw_text(zend_class_entry *class, tp_text text, const tp_subje
     smart_str_appends(&message, " [task: ");
     smart_str_appendl(&message, label.bytes, label.size);
     if (class == tp_classes.task_timeout_exception || class == tp_classes.timeout_exception) {
-        smart_str_append_printf(&message, ", timeout: %.6H s", tp_seconds(subject->timeout));
+        smart_str_append_printf(&message, ", timeout: %.6G s", tp_seconds(subject->timeout));
     }
     if (subject->item) {
         smart_str_appends(&message, ", ");

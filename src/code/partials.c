@@ -72,7 +72,10 @@ void tp_partials_on_compiled(zend_op_array *script)
     partial *entry = ecalloc(1, sizeof(*entry));
     move_out_of_arena(script->dynamic_func_defs[0], &entry->code);
     script->dynamic_func_defs[0] = &entry->code;
-    /* Seeing a heap cache here, the engine gives each closure one, and takes none from the arena. */
+    /*
+     * Seeing a heap cache here, the engine gives each closure one, and takes none from the arena. It frees this block
+     * with the script, and from then on only tests the pointer.
+     */
     entry->code.fn_flags |= ZEND_ACC_HEAP_RT_CACHE;
     ZEND_MAP_PTR_INIT(entry->code.run_time_cache, emalloc(sizeof(void *)));
     entry->next = made_by->partials;
@@ -82,9 +85,16 @@ void tp_partials_on_compiled(zend_op_array *script)
     state.has_new_entries = true;
 }
 
-static void remove_from_cache(const partial *entry)
+/* Before the engine destroys the entry's code, which would free that block again. */
+static void clear_run_time_cache(partial *entry)
+{
+    ZEND_MAP_PTR_INIT(entry->code.run_time_cache, NULL);
+}
+
+static void remove_from_cache(partial *entry)
 {
     Bucket *cached = NULL;
+    clear_run_time_cache(entry);
     ZEND_HASH_FOREACH_BUCKET(&EG(partial_function_application_cache), cached)
     {
         if (Z_PTR(cached->val) == &entry->code) {
@@ -154,7 +164,17 @@ void tp_partials_release_called_code(void)
 
 void tp_partials_end_request(void)
 {
+    if (!state.makers) {
+        return;
+    }
     finish_newest();
+    maker *each = NULL;
+    ZEND_HASH_FOREACH_PTR (state.makers, each) {
+        for (partial *entry = each->partials; entry; entry = entry->next) {
+            clear_run_time_cache(entry);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
     state.makers_at_end = state.makers;
     state.makers = NULL;
     state.has_new_entries = false;

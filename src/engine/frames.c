@@ -74,7 +74,7 @@ const zend_op *tp_start_of_call(const zend_op *op)
             }
             break;
         default:
-            depth += tp_opcode_is_call(op) || op->opcode == ZEND_CALLABLE_CONVERT;
+            depth += tp_opcode_is_call(op) || op->opcode == ZEND_CALLABLE_CONVERT || tp_opcode_makes_partial(op);
         }
     }
 }

@@ -86,10 +86,14 @@ void tp_decode_closure(tp_decoder *decoder, tp_tag tag, zval *value)
     } else {
         zend_string *problem = NULL;
         uint64_t snapshot = tp_cursor_handle_id(&decoder->cursor);
-        children = (uint32_t)tp_cursor_varint(&decoder->cursor);
+        uint64_t children_and_mark = tp_cursor_varint(&decoder->cursor);
+        children = (uint32_t)(children_and_mark >> TP_PARTIAL_MARK_BITS);
         if (has_scopes && !tp_code_create_closure(value, snapshot, class_at(decoder, scope),
                                                   class_at(decoder, called_scope), &problem)) {
             tp_decode_refuse(decoder, problem);
+        } else if (has_scopes) {
+            tp_closure_set_partial_mark(tp_closure_of(Z_OBJ_P(value)),
+                                        children_and_mark & ((1U << TP_PARTIAL_MARK_BITS) - 1));
         }
     }
     if (children) {

@@ -56,7 +56,7 @@ bool tp_encode_bare_task(tp_encoder *encoder, zend_object *object)
         encoder->needs_declarations |= !code->is_self_contained;
         TP_BUFFER_PUT_VALUE(&encoder->draft->bytes, start);
         tp_draft_put_handle(encoder->draft, tp_blob_handle(code->snapshot));
-        tp_buffer_put_byte(&encoder->draft->bytes, 0);
+        tp_buffer_put_byte(&encoder->draft->bytes, (uint8_t)tp_closure_partial_mark(closure));
     }
     return code != NULL;
 }
@@ -96,7 +96,8 @@ void tp_encode_closure(tp_encoder *encoder, zend_object *object)
     encoder->needs_declarations |= !code->is_self_contained;
     put_scopes(encoder, TP_TAG_CLOSURE, closure);
     tp_draft_put_handle(encoder->draft, tp_blob_handle(code->snapshot));
-    tp_buffer_put_varint(&encoder->draft->bytes, variables ? variables->nNumUsed + 1 : !skips_this);
+    uint64_t children = variables ? variables->nNumUsed + 1 : !skips_this;
+    tp_buffer_put_varint(&encoder->draft->bytes, children << TP_PARTIAL_MARK_BITS | tp_closure_partial_mark(closure));
 }
 
 zval *tp_encode_next_in_closure(tp_encoder *encoder, tp_encode_frame *frame)

@@ -121,7 +121,13 @@ static way remembered_way_of(tp_encoder *encoder, const zend_object *object)
 /* Takes `chosen`. */
 static void put_properties(tp_encoder *encoder, zend_object *object, HashTable *chosen)
 {
-    tp_encode_frame *frame = tp_encode_enter(encoder, TP_IN_DECLARED_PROPERTIES, (zend_refcounted *)object, NULL);
+    /* A lazy proxy keeps its class, though its properties are those of an instance that may be of a parent class. */
+    zend_object *holder = tp_object_initialized(object);
+    if (!holder) {
+        tp_encode_give_up(encoder);
+    }
+    tp_encode_frame *frame =
+        holder ? tp_encode_enter(encoder, TP_IN_DECLARED_PROPERTIES, (zend_refcounted *)holder, NULL) : NULL;
     if (frame) {
         frame->chosen = chosen;
         tp_encode_tag(encoder, TP_TAG_OBJECT);
@@ -321,7 +327,7 @@ void tp_encode_object(tp_encoder *encoder, zend_object *object)
         tp_encode_closure(encoder, object);
         return;
     }
-    if (!(object = tp_object_initialized(object))) {
+    if (!tp_object_initialized(object)) {
         tp_encode_give_up(encoder);
         return;
     }

@@ -1,6 +1,7 @@
 #include "worker/run.h"
 
 #include "engine/frames.h"
+#include "engine/heap.h"
 #include "value/whole.h"
 
 #define STACK_ARGUMENTS 8
@@ -52,6 +53,7 @@ static zend_always_inline bool deliver(call *state, zval *result)
     if (Z_REFCOUNTED_P(result)) {
         zval_ptr_dtor(result);
     }
+    tp_heap_raise_deferred_error();
     if (TP_UNLIKELY(!encoded || EG(exception))) {
         return false;
     }

@@ -46,12 +46,10 @@ compare_calls([
                 $log[] = $error->getLine();
             }
         }
-        try {
-            return 'overridden';
-        } finally {
-            return $log;
-        }
+        return $log;
     },
+    // Silenced, since PHP 8.6 deprecates it.
+    'return in finally' => @eval('return function () { try { return "overridden"; } finally { return 1; } };'),
     'goto' => function () {
         $count = 0;
         again:
@@ -90,4 +88,4 @@ compare_calls([
 ]);
 ?>
 --EXPECT--
-12 of 12 agree
+13 of 13 agree

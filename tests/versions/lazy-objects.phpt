@@ -19,6 +19,23 @@ class Report
     }
 }
 
+class Draft extends Report
+{
+}
+
+class Summary extends Report
+{
+    public function __sleep()
+    {
+        return ['title'];
+    }
+}
+
+foreach ([Draft::class, Summary::class] as $name) {
+    $copy = there_and_back((new ReflectionClass($name))->newLazyProxy(fn () => new Report('of a parent class')));
+    echo $copy::class, " $copy->title\n";
+}
+
 $class = new ReflectionClass(Report::class);
 $ghost = $class->newLazyGhost(fn ($report) => $report->__construct('ghost'));
 $proxy = $class->newLazyProxy(fn () => new Report('proxy'));
@@ -33,6 +50,8 @@ echo in_worker(fn () => (new ReflectionClass('Report'))->newLazyProxy(fn () => n
 show_thrown(fn () => there_and_back($class->newLazyGhost(fn () => throw new LogicException('initializer'))));
 ?>
 --EXPECT--
+Draft of a parent class
+Summary of a parent class
 ["ghost","proxy"]
 bool(false)
 bool(true)
