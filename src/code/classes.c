@@ -16,6 +16,8 @@ static _Thread_local struct {
     /* Stem => its keys, in the order of their compilation. */
     HashTable *keys;
     uint32_t scanned;
+    /* Lowercase name => the compiler's key, for the classes of borrowed files that are still to be declared. */
+    HashTable *borrowed;
 } sites;
 
 /* Empty if it is not a key that the compiler made up. */
@@ -172,7 +174,7 @@ void tp_class_write(tp_buffer *out, const zend_class_entry *class)
         return;
     }
     bool anonymous = class->ce_flags & ZEND_ACC_ANON_CLASS;
-    bool has_origins = !anonymous && needs_origin(class) && !instanceof_function(class, zend_ce_throwable);
+    bool has_origins = !anonymous && needs_origin(class);
     tp_buffer_put_byte(out, anonymous ? ANONYMOUS : has_origins ? NAMED_WITH_ORIGINS : NAMED);
     tp_buffer_put_text(out, tp_text_of(ZSTR_VAL(class->name)));
     if (anonymous) {
@@ -215,6 +217,44 @@ static bool read_origin(tp_cursor *cursor, origin *read)
     return read->name.size != 0;
 }
 
+static void declare_quietly(tp_file *file, zend_string *lowercase_name, zend_string *key)
+{
+    /* The other side has had the deprecations that linking raises. */
+    int reporting = EG(error_reporting);
+    EG(error_reporting) &= ~E_DEPRECATED;
+    tp_file_declare_class(file, lowercase_name, key);
+    EG(error_reporting) = reporting;
+}
+
+/* A borrowed class may use the others in its file, and those that only a run would declare must be found too. */
+static void note_undeclared_classes(uint32_t position)
+{
+    for (; position < EG(class_table)->nNumUsed; position++) {
+        const Bucket *entry = &EG(class_table)->arData[position];
+        const zend_class_entry *class = Z_ISUNDEF(entry->val) ? NULL : Z_PTR(entry->val);
+        if (class && ZSTR_VAL(entry->key)[0] == '\0' && (class->ce_flags & ZEND_ACC_TOP_LEVEL)) {
+            zval key;
+            zend_string *name = zend_string_tolower(class->name);
+            ZVAL_STR_COPY(&key, entry->key);
+            sites.borrowed = sites.borrowed ? sites.borrowed : zend_new_array(0);
+            zend_hash_update(sites.borrowed, name, &key);
+            zend_string_release(name);
+        }
+    }
+}
+
+zend_class_entry *tp_class_declare_borrowed(zend_string *lowercase_name)
+{
+    const zval *key = sites.borrowed ? zend_hash_find(sites.borrowed, lowercase_name) : NULL;
+    const zend_class_entry *class = key ? zend_hash_find_ptr(EG(class_table), Z_STR_P(key)) : NULL;
+    tp_file *file = class ? tp_file_find(tp_text_of_string(class->info.user.filename)) : NULL;
+    if (!file || !file->is_borrowed || EG(exception) || zend_hash_exists(EG(class_table), lowercase_name)) {
+        return NULL;
+    }
+    declare_quietly(file, lowercase_name, Z_STR_P(key));
+    return EG(exception) ? NULL : zend_hash_find_ptr(EG(class_table), lowercase_name);
+}
+
 /* Returns why it failed, or null. */
 static zend_string *borrow_class(const origin *wanted, zend_string *name)
 {
@@ -227,16 +267,14 @@ static zend_string *borrow_class(const origin *wanted, zend_string *name)
     if (file->is_borrowed && !file->compiled) {
         file->stamp.hash = wanted->hash;
     }
+    uint32_t first_new_class = EG(class_table)->nNumUsed;
     zend_string *problem = tp_file_compile(file);
+    note_undeclared_classes(first_new_class);
     zend_string *key = zend_string_tolower(name);
     zend_string *compiled_key =
         problem || zend_hash_exists(EG(class_table), key) ? NULL : tp_class_key_at(key, file->path, wanted->line, 0);
     if (compiled_key) {
-        /* The other side has had the deprecations that linking raises. */
-        int reporting = EG(error_reporting);
-        EG(error_reporting) &= ~E_DEPRECATED;
-        tp_file_declare_class(file, key, compiled_key);
-        EG(error_reporting) = reporting;
+        declare_quietly(file, key, compiled_key);
     }
     zend_string_release(key);
     return problem;
@@ -275,7 +313,7 @@ static zend_class_entry *find_named(tp_text text, const tp_cursor *origins, zend
     return class;
 }
 
-zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_text *name)
+static zend_class_entry *read_class(tp_cursor *cursor, zend_string **problem, tp_text *name, bool uses_origins)
 {
     uint8_t kind = tp_cursor_byte(cursor);
     if (kind == NO_CLASS) {
@@ -291,7 +329,17 @@ zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_tex
     tp_cursor origins = *cursor;
     for (origin skipped; kind == NAMED_WITH_ORIGINS && read_origin(cursor, &skipped);) {
     }
-    return find_named(text, kind == NAMED_WITH_ORIGINS ? &origins : NULL, problem);
+    return find_named(text, kind == NAMED_WITH_ORIGINS && uses_origins ? &origins : NULL, problem);
+}
+
+zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_text *name)
+{
+    return read_class(cursor, problem, name, true);
+}
+
+zend_class_entry *tp_class_read_without_origins(tp_cursor *cursor, zend_string **problem, tp_text *name)
+{
+    return read_class(cursor, problem, name, false);
 }
 
 void tp_classes_end_request(void)
@@ -299,6 +347,8 @@ void tp_classes_end_request(void)
     if (sites.keys) {
         zend_array_destroy(sites.keys);
     }
-    sites.keys = NULL;
-    sites.scanned = 0;
+    if (sites.borrowed) {
+        zend_array_destroy(sites.borrowed);
+    }
+    memset(&sites, 0, sizeof(sites));
 }

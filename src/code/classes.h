@@ -17,6 +17,8 @@ void tp_class_write(tp_buffer *out, const zend_class_entry *class);
  * `name`, if given, receives its name as people read it.
  */
 zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_text *name);
+/* For a failure, which has a stand-in for a missing class and so loads no file for one. */
+zend_class_entry *tp_class_read_without_origins(tp_cursor *cursor, zend_string **problem, tp_text *name);
 
 void tp_class_site_write(tp_buffer *out, zend_string *key, const zend_string *file);
 /* This thread's key for that class. On failure it sets `*problem`, unless that is set, and returns some string. */
@@ -27,6 +29,8 @@ uint32_t tp_class_variant(const Bucket *entry);
 zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line,
                              uint32_t variant);
 
+/* The last resort of autoloading: a class that shares its file with one that came with its origins. */
+zend_class_entry *tp_class_declare_borrowed(zend_string *lowercase_name);
 /* The class table's position after PHP's own classes, where those of opcache.preload begin. */
 uint32_t tp_first_user_class(void);
 

@@ -225,6 +225,12 @@ static bool modification_time(const zend_string *path, tp_time *time)
     return true;
 }
 
+bool tp_file_is_gone(const tp_file *file)
+{
+    tp_time modified = 0;
+    return !modification_time(file->path, &modified);
+}
+
 /* It has no stamp to check, and a worker compiles it only when one of its names is needed. */
 static tp_file *add_unseen_file(tp_text path)
 {

@@ -54,6 +54,7 @@ void tp_file_add_preloaded(const zend_string *path);
 /* Whether the threads that this one sends values to may never have heard of the file. */
 bool tp_file_is_private(const tp_file *file);
 
+bool tp_file_is_gone(const tp_file *file);
 /* Both return why they failed, or null. Both take a null file, which stands for code that came from no file. */
 zend_string *tp_file_check(tp_file *file);
 zend_string *tp_file_compile(tp_file *file);

@@ -205,6 +205,9 @@ static zend_class_entry *inherit_class(const declaration *wanted, zend_string *n
         zend_string *problem = file ? tp_file_check(file) : NULL;
         if (problem) {
             tp_manifest_note_missing(wanted->key, problem);
+        }
+        /* After a deploy has removed the old release, the autoloaders may find the class in the new one. */
+        if (problem && !tp_file_is_gone(file)) {
             return NULL;
         }
         zend_class_entry *class = next_autoload(name, key);
@@ -215,7 +218,7 @@ static zend_class_entry *inherit_class(const declaration *wanted, zend_string *n
     return declare_class(wanted, key);
 }
 
-static zend_class_entry *on_autoload(zend_string *name, zend_string *key)
+static zend_class_entry *load_class(zend_string *name, zend_string *key)
 {
     declaration wanted;
     if (!inherited.classes) {
@@ -229,6 +232,12 @@ static zend_class_entry *on_autoload(zend_string *name, zend_string *key)
         }
     }
     return inherit_class(&wanted, name, key);
+}
+
+static zend_class_entry *on_autoload(zend_string *name, zend_string *key)
+{
+    zend_class_entry *class = load_class(name, key);
+    return class ? class : tp_class_declare_borrowed(key);
 }
 
 /* Composer's start-up code sets static state that its loader needs, and runs the packages' "files". */

@@ -18,7 +18,8 @@ uint32_t tp_decode_class(tp_decoder *decoder)
         return number;
     }
     tp_decoded_class read = {0};
-    read.class = tp_class_read(&decoder->cursor, &read.problem, &read.name);
+    read.class =
+        (decoder->lenient ? tp_class_read_without_origins : tp_class_read)(&decoder->cursor, &read.problem, &read.name);
     read.property_count = (uint32_t)tp_cursor_varint(&decoder->cursor);
     uint32_t layout = (uint32_t)tp_cursor_varint(&decoder->cursor);
     read.is_throwable = tp_cursor_byte(&decoder->cursor) & TP_CLASS_IS_THROWABLE;

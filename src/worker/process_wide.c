@@ -81,6 +81,15 @@ static changed_variable *find_variable(tp_text name)
     return NULL;
 }
 
+static void forget_variable(changed_variable *variable)
+{
+    tp_list_remove(&shared.variables, &variable->node);
+    tp_buffer_free(&variable->name);
+    tp_buffer_free(&variable->script_value);
+    tp_buffer_free(&variable->setting);
+    tp_free(TP_MEM_SCHEDULER, variable, sizeof(*variable));
+}
+
 static void put_variable_back(changed_variable *variable)
 {
     tsrm_env_lock();
@@ -91,11 +100,7 @@ static void put_variable_back(changed_variable *variable)
     }
     note_new_value(variable);
     tsrm_env_unlock();
-    tp_list_remove(&shared.variables, &variable->node);
-    tp_buffer_free(&variable->name);
-    tp_buffer_free(&variable->script_value);
-    tp_buffer_free(&variable->setting);
-    tp_free(TP_MEM_SCHEDULER, variable, sizeof(*variable));
+    forget_variable(variable);
 }
 
 static changed_variable *add_variable(tp_text name)
@@ -158,9 +163,10 @@ static ZEND_NAMED_FUNCTION(guarded_putenv)
         tp_global_unlock(TP_LOCK_PROCESS_WIDE);
         return;
     }
-    /* PHP keeps a pointer to the value that it replaces, so that must not be one which a worker frees. */
-    if (variable) {
+    /* PHP keeps a pointer to the value that the script first replaces, so that must not be a worker's. */
+    if (variable && !zend_hash_str_exists(&BG(putenv_ht), name.bytes, name.size)) {
         put_variable_back(variable);
+        variable = NULL;
     }
     zend_try
     {
@@ -172,6 +178,9 @@ static ZEND_NAMED_FUNCTION(guarded_putenv)
         zend_bailout();
     }
     zend_end_try();
+    if (variable) {
+        forget_variable(variable);
+    }
     tp_global_unlock(TP_LOCK_PROCESS_WIDE);
 }
 

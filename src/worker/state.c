@@ -34,6 +34,7 @@ static _Thread_local struct {
 /* The kinds that PHP has no function to read, as the calls that set them were made. */
 static _Thread_local struct {
     HashTable *defaults, *wrappers;
+    bool phars_intercept;
 } recorded;
 
 void tp_state_note_change(tp_state_kind kind)
@@ -230,9 +231,25 @@ static void after_restore(zend_execute_data *call)
 
 SETTERS(DEFINE_SETTER)
 
+static zif_handler original_intercept;
+
+static ZEND_NAMED_FUNCTION(watched_intercept)
+{
+    original_intercept(INTERNAL_FUNCTION_PARAM_PASSTHRU);
+    recorded.phars_intercept = true;
+    tp_state_note_change(TP_STATE_PHARS);
+}
+
 void tp_state_startup(void)
 {
     SETTERS(INSTALL_SETTER)
+    zend_class_entry *phar = zend_hash_str_find_ptr(CG(class_table), ZEND_STRL("phar"));
+    zend_function *method =
+        phar ? zend_hash_str_find_ptr(&phar->function_table, ZEND_STRL("interceptfilefuncs")) : NULL;
+    if (method) {
+        original_intercept = method->internal_function.handler;
+        method->internal_function.handler = watched_intercept;
+    }
 }
 
 static void read_identity(zval *state)
@@ -391,6 +408,9 @@ HashTable *tp_state_read(tp_state_kind kind)
         break;
     case TP_STATE_PHARS:
         tp_phars_list(Z_ARR(state));
+        if (recorded.phars_intercept) {
+            add_assoc_bool(&state, "", true);
+        }
         break;
     default:
         read_context(&state);

@@ -24,7 +24,7 @@ typedef enum {
     TP_STATE_SERVER,
     /* The globals "argv" and "argc", and as "getopt" the arguments that getopt() reads. */
     TP_STATE_ARGUMENTS,
-    /* An alias or a path => the path. */
+    /* An alias or a path => the path; and "" => true after Phar::interceptFileFuncs(). */
     TP_STATE_PHARS,
     /* A function of mbstring or libxml => the argument with which it set a default. */
     TP_STATE_DEFAULTS,

@@ -4,6 +4,7 @@
 
 #include "SAPI.h"
 #include "ext/standard/file.h"
+#include "zend_interfaces.h"
 
 #include "value/whole.h"
 #include "worker/adopt_wrappers.h"
@@ -112,7 +113,9 @@ static void open_phar(zend_string *name, zval *path)
     zend_class_entry *class = zend_hash_str_find_ptr(EG(class_table), ZEND_STRL("phar"));
     zval alias;
     ZVAL_STR(&alias, name);
-    if (class && path) {
+    if (class && path && !ZSTR_LEN(name)) {
+        zend_call_method_with_0_params(NULL, class, NULL, "interceptfilefuncs", NULL);
+    } else if (class && path) {
         zend_call_method(NULL, class, NULL, ZEND_STRL("loadphar"), NULL,
                          zend_string_equals(name, Z_STR_P(path)) ? 1 : 2, path, &alias);
     }
