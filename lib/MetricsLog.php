@@ -10,6 +10,8 @@ final class MetricsLog
     private const VERSION = 1;
     private const MAX_LINE_BYTES = 1 << 20;
     private const BOM = "\u{feff}";
+    /** No label can hold this, since its quotes are escaped. */
+    private const RECORD_START = '/(?=\{"version":)/';
     private const OUTCOMES = ['completed', 'failed', 'cancelled'];
     /** The fields that the commands use. Others may come and go within a version. */
     private const COUNTS = ['pid', 'pool', 'sequence', 'items', 'gcRuns', 'peakBytes', 'argumentBytes', 'resultBytes'];
@@ -22,23 +24,24 @@ final class MetricsLog
     /** @return \Generator<array<string, mixed>> One checked record a task. */
     public function tasks(): \Generator
     {
-        $cutOff = null;
+        [$firstCutOff, $cutOffCount] = [null, 0];
         $found = false;
         foreach ($this->lines() as $number => $line) {
-            if ($cutOff !== null) {
-                throw $this->error($cutOff, 'the line is cut off, and is not the last');
+            foreach (self::recordsIn($line) as [$text, $record]) {
+                if ($record === null && self::looksCutOff($text)) {
+                    $firstCutOff ??= $number;
+                    $cutOffCount++;
+                    continue;
+                }
+                $fault = is_array($record) ? self::faultOf($record) : self::whyNotAnObject($text);
+                yield $fault === null ? $record : throw $this->error($number, $fault);
+                $found = true;
             }
-            $record = json_decode($line, true, flags: JSON_INVALID_UTF8_SUBSTITUTE);
-            if ($record === null && self::looksCutOff($line)) {
-                $cutOff = $number;
-                continue;
-            }
-            $fault = is_array($record) ? self::faultOf($record) : self::whyNotAnObject($line);
-            yield $fault === null ? $record : throw $this->error($number, $fault);
-            $found = true;
         }
-        if ($cutOff !== null) {
-            Terminal::warn("$this->path, line $cutOff: the last line is cut off, and was left out");
+        if ($cutOffCount > 0) {
+            $which = $cutOffCount === 1 && $firstCutOff === $number && $record === null ? 'last line' : 'line';
+            $others = $cutOffCount > 1 ? ' with ' . ($cutOffCount - 1) . ' more' : '';
+            Terminal::warn("$this->path, line $firstCutOff: the $which is cut off, and was left out$others");
         }
         if (!$found) {
             throw CommandError::input("$this->path holds no tasks");
@@ -59,6 +62,19 @@ final class MetricsLog
                 yield $number => $line;
             }
         }
+    }
+
+    /**
+     * A line is one record, unless a writer that was cut off left no newline and the next record follows directly.
+     * @return non-empty-list<array{string, mixed}> Each record's text, and its value or null.
+     */
+    private static function recordsIn(string $line): array
+    {
+        $decode = static fn (string $text): array
+            => [$text, json_decode($text, true, flags: JSON_INVALID_UTF8_SUBSTITUTE)];
+        $whole = $decode($line);
+        $parts = $whole[1] === null ? preg_split(self::RECORD_START, $line, flags: PREG_SPLIT_NO_EMPTY) : [];
+        return count($parts) > 1 && self::looksCutOff($parts[0]) ? array_map($decode, $parts) : [$whole];
     }
 
     /** A record is flat, so a cut one has no closing brace outside its strings. */

@@ -1,5 +1,5 @@
 --TEST--
-A log may have a BOM, CRLF, blank lines and a cut-off end; anything else is an error with its line
+A log may have a BOM, CRLF, blank lines and cut-off lines; anything else is an error with its line
 --EXTENSIONS--
 taskpool
 --FILE--
@@ -11,6 +11,7 @@ $good = log_line('a}', 1);
 $logs = [
     "\u{feff}" . str_replace("\n", "\r\n\r\n", $good . $good) . strstr($good, '","outcome', true),
     $good . substr($good, 0, 30) . "\n" . $good,
+    substr($good, 0, 30) . $good . '{' . substr($good, 0, 55) . $good . $good,
     "$good\n" . log_line('a', 2, ['version' => 2]),
     $good . "hello\n",
     $good . log_line('a', 2, ['wallTime' => '1']),
@@ -29,8 +30,14 @@ count %s
     2 %s a}
 stderr: taskpool: warning: log, line 5: the last line is cut off, and was left out
 [0]
-stderr: taskpool: log, line 2: the line is cut off, and is not the last
-[1]
+count %s
+    2 %s a}
+stderr: taskpool: warning: log, line 2: the line is cut off, and was left out
+[0]
+count %s
+    3 %s a}
+stderr: taskpool: warning: log, line 1: the line is cut off, and was left out with 2 more
+[0]
 stderr: taskpool: log, line 3: unknown format version 2: this taskpool reads version 1
 [1]
 stderr: taskpool: log, line 2: expected one JSON object
