@@ -58,6 +58,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/base/signal_mask.c
     src/base/socket.c
     src/base/thread.c
+    src/base/turn.c
     src/code/cache.c
     src/code/captures.c
     src/code/classes.c
@@ -80,6 +81,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/observe/growth.c
     src/observe/label.c
     src/observe/log.c
+    src/observe/log_writer.c
     src/observe/meter.c
     src/observe/prometheus.c
     src/observe/roots.c
@@ -96,6 +98,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/channel.c
     src/sched/deadlock.c
     src/sched/handle.c
+    src/sched/health.c
     src/sched/idle.c
     src/sched/message.c
     src/sched/outcome.c
@@ -136,6 +139,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/worker/process/launch.c
     src/worker/process/mailbox.c
     src/worker/process/upstream.c
+    src/worker/process/watchdog.c
     src/worker/process/wire.c
     src/worker/process_wide.c
     src/worker/run.c

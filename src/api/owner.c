@@ -7,9 +7,13 @@
 #include "engine/frames.h"
 #include "observe/tally.h"
 #include "sched/report.h"
+#include "value/format.h"
 #include "worker/block.h"
 #include "worker/environment.h"
 #include "worker/script.h"
+
+/* A program that only ever submits must not pile up exceptions, so any more go to the error log. */
+#define MOST_PUT_OFF 8
 
 static _Thread_local tp_list owners;
 static _Thread_local uint64_t published_id;
@@ -82,7 +86,11 @@ void tp_owner_release(tp_owner *owner)
     if (tp_owner_is_alive(owner)) {
         tp_pool_free(owner->pool);
     }
+    zend_object *put_off = owner->put_off;
     tp_free(TP_MEM_SCHEDULER, owner, sizeof(*owner));
+    if (put_off) {
+        OBJ_RELEASE(put_off);
+    }
 }
 
 static bool has_room(void *context)
@@ -155,22 +163,61 @@ static bool has_reports(const tp_owner *owner)
     return atomic_load(&owner->pool->has_reports) && tp_owner_is_alive(owner);
 }
 
-static zend_never_inline void pass_on_reports(tp_pool *pool)
+static void log_exception(zend_object *exception)
 {
-    for (tp_task *task = NULL; (task = tp_pool_next_report(pool));) {
+    zval *message = OBJ_PROP_NUM(exception, TP_THROWABLE_MESSAGE);
+    ZVAL_DEREF(message);
+    zend_string *line = zend_strpprintf(0, "taskpool: the error handler threw %s: %s", ZSTR_VAL(exception->ce->name),
+                                        Z_TYPE_P(message) == IS_STRING ? Z_STRVAL_P(message) : "");
+    php_log_err(ZSTR_VAL(line));
+    zend_string_release(line);
+}
+
+static void put_off_exception(tp_owner *owner)
+{
+    zend_object *exception = EG(exception);
+    GC_ADDREF(exception);
+    zend_clear_exception();
+    if (owner->put_off_count == MOST_PUT_OFF) {
+        log_exception(exception);
+        OBJ_RELEASE(exception);
+        return;
+    }
+    zend_exception_set_previous(exception, owner->put_off);
+    owner->put_off = exception;
+    owner->put_off_count++;
+}
+
+static void throw_put_off(void *context)
+{
+    tp_owner *owner = context;
+    zval exception;
+    ZVAL_OBJ(&exception, owner->put_off);
+    owner->put_off = NULL;
+    owner->put_off_count = 0;
+    zend_throw_exception_object(&exception);
+}
+
+static zend_never_inline void pass_on_reports(tp_owner *owner, bool may_throw)
+{
+    for (tp_task *task = NULL; (task = tp_pool_next_report(owner->pool));) {
         tp_future_on_report(task);
+        /* An exit() and a stop are exceptions too, but are not Throwable, and must go on. */
+        if (!may_throw && EG(exception) && instanceof_function(EG(exception)->ce, zend_ce_throwable)) {
+            put_off_exception(owner);
+        }
+    }
+    if (may_throw && owner->put_off) {
+        tp_run_aside_from_exception(throw_put_off, owner);
     }
 }
 
-void tp_owner_take_reports(tp_owner *owner)
+static void take_reports(tp_owner *owner, bool may_throw)
 {
-    if (TP_LIKELY(!has_reports(owner))) {
-        return;
-    }
     owner->references++;
     zend_try
     {
-        pass_on_reports(owner->pool);
+        pass_on_reports(owner, may_throw);
     }
     zend_catch
     {
@@ -179,6 +226,20 @@ void tp_owner_take_reports(tp_owner *owner)
     }
     zend_end_try();
     tp_owner_release(owner);
+}
+
+void tp_owner_take_reports(tp_owner *owner)
+{
+    if (TP_UNLIKELY(has_reports(owner) || (owner->put_off && tp_owner_is_alive(owner)))) {
+        take_reports(owner, true);
+    }
+}
+
+void tp_owner_take_reports_quietly(tp_owner *owner)
+{
+    if (TP_UNLIKELY(has_reports(owner))) {
+        take_reports(owner, false);
+    }
 }
 
 static tp_owner *first_with_reports(void)
@@ -240,6 +301,7 @@ void tp_owner_close(tp_owner *owner, tp_time deadline)
     tp_pool *pool = owner->pool;
     if (tp_owner_is_alive(owner)) {
         tp_pool_close(pool);
+        pool->ends_by = pool->aborted ? 0 : deadline;
         if (tp_script_has_failed() && !owner->follows_failure) {
             tp_pool_abort(pool);
         }

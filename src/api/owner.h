@@ -20,6 +20,9 @@ typedef struct {
     bool follows_failure;
     /* Futures with onDone() callbacks, by object handle: those still running, and those that dispatch() will call. */
     HashTable *watched, *due;
+    /* What error handlers threw during tp_owner_take_reports_quietly(): a chain of this many exceptions, or null. */
+    zend_object *put_off;
+    unsigned put_off_count;
 } tp_owner;
 
 /* Takes the pool, and starts it. Null, with an exception, if it could not start. */
@@ -42,6 +45,8 @@ void tp_owners_publish_environment(void);
 
 /* Passes on the ends that workers have reported. It can raise warnings, and so throw. */
 void tp_owner_take_reports(tp_owner *owner);
+/* For a call that another task's failure must not abort. What an error handler throws waits for the call above. */
+void tp_owner_take_reports_quietly(tp_owner *owner);
 void tp_owners_take_reports(void);
 bool tp_owners_have_reports(void);
 

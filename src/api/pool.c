@@ -61,7 +61,7 @@ static bool parse_submission(zend_execute_data *execute_data, submission *call)
     if (!(call->owner = tp_owner_from(Z_OBJ_P(ZEND_THIS)))) {
         return false;
     }
-    tp_owner_take_reports(call->owner);
+    tp_owner_take_reports_quietly(call->owner);
     return !EG(exception) && tp_owner_require_open(call->owner) && tp_callable_parse(&call->callable, task, 1);
 }
 

@@ -56,14 +56,14 @@ void tp_fork_set_closed_in_child(int descriptor, bool closed)
 
 static void before_fork(void)
 {
-    for (unsigned id = 0; id < TP_LOCK_OUTPUT; id++) {
+    for (unsigned id = 0; id < TP_LOCK_OPCACHE; id++) {
         tp_global_lock(id);
     }
 }
 
 static void after_fork(void)
 {
-    for (unsigned id = 0; id < TP_LOCK_OUTPUT; id++) {
+    for (unsigned id = 0; id < TP_LOCK_OPCACHE; id++) {
         tp_global_unlock(id);
     }
 }
@@ -71,7 +71,7 @@ static void after_fork(void)
 static void after_fork_in_child(void)
 {
     after_fork();
-    init_locks_from(TP_LOCK_OUTPUT);
+    init_locks_from(TP_LOCK_OPCACHE);
     tp_fork_generation++;
     for (int word = 0; word < MAX_DESCRIPTORS / 64; word++) {
         for (int bit = 0; closed_in_child[word]; bit++, closed_in_child[word] >>= 1) {

@@ -16,8 +16,8 @@ typedef enum {
     TP_LOCK_HANDLES,
     TP_LOCK_GAUGE_WINDOW,
     TP_LOCK_DESCRIPTORS,
-    /* These are held across calls that can block, so fork() does not wait for them: the child gets fresh ones. */
-    TP_LOCK_OUTPUT,
+    TP_LOCK_TURNS,
+    /* From here on they are held across calls that can block, so fork() does not wait: the child gets fresh ones. */
     TP_LOCK_OPCACHE,
     TP_LOCK_COUNT,
 } tp_global_lock_id;

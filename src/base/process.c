@@ -57,6 +57,11 @@ void tp_process_detach(void)
 {
 }
 
+void tp_process_call_in_forks(void (*call)(void))
+{
+    (void)call;
+}
+
 const char *tp_process_library_of(const void *address)
 {
     (void)address;
@@ -82,6 +87,7 @@ void tp_shared_memory_close(int descriptor)
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -223,6 +229,11 @@ void tp_process_unset_variable(const char *name)
 void tp_process_detach(void)
 {
     setsid();
+}
+
+void tp_process_call_in_forks(void (*call)(void))
+{
+    pthread_atfork(NULL, NULL, call);
 }
 
 void tp_process_exit(int status)

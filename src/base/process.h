@@ -27,6 +27,8 @@ char **tp_process_environment(void);
 void tp_process_unset_variable(const char *name);
 /* Leaves the terminal's process group, so that Ctrl-C is the submitter's to handle. */
 void tp_process_detach(void);
+/* Has every child that this process forks from now on make the call, before fork() returns. */
+void tp_process_call_in_forks(void (*call)(void));
 /* Ends this process at once, running no exit handlers. */
 _Noreturn void tp_process_exit(int status);
 /* The file from which the code or data at this address was loaded, or null. */

@@ -66,6 +66,17 @@ void tp_socket_close(int socket)
     }
 }
 
+/* On Windows select() takes any socket. */
+int tp_descriptor_move_up(int descriptor)
+{
+    return descriptor;
+}
+
+int tp_socket_move_up(int socket)
+{
+    return socket;
+}
+
 int tp_socket_duplicate(int socket)
 {
     WSAPROTOCOL_INFOW original;
@@ -107,10 +118,14 @@ bool tp_socket_wait(int socket, tp_time duration)
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/fork.h"
+
+/* A small pool stays below this, and so does not pay for the kernel's growing its table of descriptors. */
+#define FIRST_TO_MOVE_UP 128
 
 #ifdef TP_LINUX
 #define SOCKET_TYPE (SOCK_STREAM | SOCK_CLOEXEC)
@@ -146,6 +161,33 @@ void tp_socket_close(int socket)
         tp_fork_set_closed_in_child(socket, false);
         close(socket);
     }
+}
+
+static int copy_up(int descriptor)
+{
+    bool is_in_the_way = descriptor >= FIRST_TO_MOVE_UP && descriptor < FD_SETSIZE;
+    return is_in_the_way ? fcntl(descriptor, F_DUPFD_CLOEXEC, FD_SETSIZE) : -1;
+}
+
+int tp_descriptor_move_up(int descriptor)
+{
+    int copy = copy_up(descriptor);
+    if (copy < 0) {
+        return descriptor;
+    }
+    close(descriptor);
+    return copy;
+}
+
+int tp_socket_move_up(int socket)
+{
+    int copy = copy_up(socket);
+    if (copy < 0) {
+        return socket;
+    }
+    tp_socket_adopt(copy);
+    tp_socket_close(socket);
+    return copy;
 }
 
 int tp_socket_duplicate(int socket)

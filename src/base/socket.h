@@ -7,11 +7,19 @@
 
 #include "base/clock.h"
 
+/*
+ * select() takes only descriptors below FD_SETSIZE, so many that are kept for long must leave those numbers to the
+ * program. Returns the new number, or the old one if that is low enough to be harmless or the limit allows no other.
+ */
+int tp_descriptor_move_up(int descriptor);
+
 /* Returns 0 or an errno value. */
 int tp_socket_pair(int ends[2]);
 /* Treats an inherited socket like one of ours. */
 void tp_socket_adopt(int socket);
 void tp_socket_close(int socket);
+/* The same socket under a number that tp_descriptor_move_up() chooses. */
+int tp_socket_move_up(int socket);
 /* For someone else to close; -1 on failure. */
 int tp_socket_duplicate(int socket);
 

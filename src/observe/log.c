@@ -2,8 +2,6 @@
 
 #include "engine/compat.h"
 
-#include <fcntl.h>
-
 #include "base/process.h"
 #include "observe/label.h"
 #include "observe/meter.h"
@@ -12,25 +10,12 @@
 
 #define FORMAT_VERSION 1
 #define LONGEST_LABEL 4096
-#define APPENDING (O_WRONLY | O_CREAT | O_APPEND)
-
-int tp_log_open(const char *path)
-{
-#ifdef O_NONBLOCK
-    /* Opening a FIFO that nobody reads must fail rather than hang. */
-    int descriptor = VCWD_OPEN_MODE(path, APPENDING | O_CLOEXEC | O_NONBLOCK, 0666);
-    if (descriptor >= 0) {
-        (void)fcntl(descriptor, F_SETFL, O_APPEND);
-    }
-    return descriptor;
-#else
-    return VCWD_OPEN_MODE(path, APPENDING | O_BINARY | O_NOINHERIT, 0666);
-#endif
-}
 
 void tp_log_init(tp_log *log, int descriptor, unsigned pool_number)
 {
-    *log = (tp_log){.descriptor = descriptor, .process = tp_process_id(), .pool_number = pool_number};
+    tp_log_writer_init(&log->writer, descriptor);
+    log->process = tp_process_id();
+    log->pool_number = pool_number;
 }
 
 static void put_integer(tp_buffer *line, const char *name, int64_t value)
@@ -93,21 +78,12 @@ static const char *outcome_of(tp_phase phase)
     return phase == TP_CANCELLED ? "cancelled" : "failed";
 }
 
-static bool write_line(int descriptor, const tp_buffer *line)
-{
-    ssize_t written = 0;
-    do {
-        written = write(descriptor, line->bytes, (unsigned)line->size);
-    } while (written < 0 && errno == EINTR);
-    return written == (ssize_t)line->size;
-}
-
-void tp_log_task(tp_log *log, uint64_t sequence, const tp_task *task, tp_phase phase, uint32_t items)
+bool tp_log_task(tp_log *log, const tp_task *task, tp_phase phase, uint32_t items)
 {
     uint8_t storage[1024];
     tp_buffer line = tp_buffer_over(TP_MEM_METRICS, storage, sizeof(storage));
     tp_buffer_printf(&line, "{\"version\":%d,\"pid\":%d,\"pool\":%u,\"sequence\":%" PRIu64, FORMAT_VERSION,
-                     log->process, log->pool_number, sequence);
+                     log->process, log->pool_number, task->sequence);
     put_label(&line, tp_label_text(task->label));
     tp_buffer_printf(&line, ",\"outcome\":\"%s\"", outcome_of(phase));
     put_integer(&line, "items", items);
@@ -115,15 +91,8 @@ void tp_log_task(tp_log *log, uint64_t sequence, const tp_task *task, tp_phase p
     put_cost(&line, &task->metrics);
     put_allocations(&line, tp_trailer_of(task));
     tp_buffer_printf(&line, "}\n");
-    if (line.failed || !write_line(log->descriptor, &line)) {
-        log->lost_lines++;
-    }
+    log->writer.lost_lines += line.failed;
+    bool is_behind = !line.failed && tp_log_writer_put(&log->writer, tp_text_in(&line));
     tp_buffer_free(&line);
-}
-
-void tp_log_close(tp_log *log)
-{
-    if (log->descriptor >= 0) {
-        close(log->descriptor);
-    }
+    return is_behind;
 }

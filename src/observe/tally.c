@@ -11,6 +11,9 @@ typedef struct {
     tp_log log;
 } watched_pool;
 
+/* Even a pool that is cancelled gives the log's reader this long to take the last lines. */
+#define LEAST_TIME_FOR_LOG (100 * TP_MILLISECOND)
+
 /* The gap keeps two seats' tallies off one cache line. */
 #define LABEL_TALLY_BYTES (sizeof(tp_label_tally) + TP_CACHE_LINE)
 #define SEAT_TABLE_BYTES (TP_LABEL_INDEXES * sizeof(label_slot))
@@ -77,7 +80,10 @@ static void count_and_log_task(tp_seat *seat, tp_task *task, tp_phase phase)
 {
     watched_pool *watched = seat->pool->observer_state;
     count_task(seat, task, phase);
-    tp_log_task(&watched->log, seat->sequence, task, phase, items_run(task, phase));
+    bool is_behind = tp_log_task(&watched->log, task, phase, items_run(task, phase));
+    if (is_behind != TP_PEEK(seat->pool->observer_is_behind)) {
+        TP_POKE(seat->pool->observer_is_behind, is_behind);
+    }
 }
 
 void tp_tally_attach(tp_pool *pool, int log)
@@ -141,7 +147,7 @@ static void add_pool(tp_tally *sum, const watched_pool *watched, bool is_live)
     sum->stats.failed += stats.failed;
     sum->stats.cancelled += stats.cancelled;
     sum->stats.restarts += stats.restarts;
-    sum->lost_log_lines += watched->log.lost_lines;
+    sum->lost_log_lines += watched->log.writer.lost_lines;
     for (unsigned i = 0; i < pool->worker_count; i++) {
         add_labels(sum, pool->seats[i].observer_state);
     }
@@ -150,6 +156,8 @@ static void add_pool(tp_tally *sum, const watched_pool *watched, bool is_live)
 void tp_tally_detach(tp_pool *pool)
 {
     watched_pool *watched = pool->observer_state;
+    /* Before the counts are read, since it may lose lines. */
+    tp_log_writer_close(&watched->log.writer, TP_MAX(pool->ends_by, tp_now() + LEAST_TIME_FOR_LOG));
     tp_global_lock(TP_LOCK_METRICS);
     add_pool(&process.departed, watched, false);
     tp_list_remove(&process.watched, &watched->node);
@@ -158,7 +166,6 @@ void tp_tally_detach(tp_pool *pool)
         free_labels(pool->seats[i].observer_state);
         tp_free(TP_MEM_METRICS, pool->seats[i].observer_state, SEAT_TABLE_BYTES);
     }
-    tp_log_close(&watched->log);
     tp_free(TP_MEM_METRICS, watched, sizeof(*watched));
 }
 

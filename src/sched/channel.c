@@ -315,9 +315,11 @@ tp_channel *tp_channel_create(uint64_t capacity)
     return tp_upstream && !id ? NULL : create(id, capacity);
 }
 
-tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity)
+tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity, bool is_usable)
 {
-    return create(id, capacity);
+    tp_channel *channel = create(id, capacity);
+    channel->generation -= !is_usable;
+    return channel;
 }
 
 uint64_t tp_channel_capacity(const tp_channel *channel)

@@ -52,10 +52,11 @@ typedef struct tp_channel_call {
 
 /* A capacity of 0 makes a rendezvous. Null if memory ran out. */
 tp_channel *tp_channel_create(uint64_t capacity);
-/* For a channel that upstream holds for us. */
-tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity);
+/* For a channel that upstream holds for us. `is_usable` is what tp_channel_is_usable() says there. */
+tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity, bool is_usable);
 uint64_t tp_channel_capacity(const tp_channel *channel);
-/* False in a forked child, if another thread may have held its locks. */
+/* False in a forked child and its workers, for a channel from before the fork: another thread may have held its locks.
+ */
 bool tp_channel_is_usable(const tp_channel *channel);
 
 /* Sets `status`, and says whether it is other than TP_CHANNEL_WOULD_BLOCK. */

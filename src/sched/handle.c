@@ -67,7 +67,7 @@ static void destroy(tp_handle *handle)
         }
         tp_global_unlock(TP_LOCK_HANDLES);
     }
-    if (handle->held_upstream) {
+    if (handle->held_upstream && tp_upstream) {
         tp_upstream->release(id);
     }
     handle->destroy(handle);

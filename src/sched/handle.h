@@ -22,6 +22,8 @@ typedef struct tp_handle {
     tp_handle_kind kind;
     /* The submitter's process keeps its twin alive for us. */
     _Atomic bool held_upstream;
+    /* How many of the references are pins: those of a thread that has read a Shared value, and of a worker process. */
+    _Atomic int64_t pins;
 } tp_handle;
 
 struct tp_channel;
@@ -32,12 +34,14 @@ typedef struct {
     tp_handle *(*fetch)(uint64_t id);
     bool (*exists)(uint64_t id);
     void (*release)(uint64_t id);
+    /* Of the blobs with these ids: the bytes of those that only pins hold there. */
+    int64_t (*count_only_pinned)(const uint64_t *ids, size_t count);
     /* Returns the id of a channel that is held for us, or 0. */
     uint64_t (*create_channel)(uint64_t capacity);
     void (*call_channel)(struct tp_channel *channel, struct tp_channel_call *call);
 } tp_upstream_link;
 
-/* Null but in a worker process. */
+/* Null but in a worker process, and null again in a child that it forks. */
 extern const tp_upstream_link *tp_upstream;
 
 /* Starts with one reference. An id of 0 asks for a new one. */
@@ -49,6 +53,12 @@ bool tp_handle_exists(uint64_t id);
 /* Takes null too. */
 void tp_handle_release(tp_handle *handle);
 void tp_handles_shutdown(void);
+
+/* No object and no message holds it any more in this process. */
+static inline bool tp_handle_is_only_pinned(tp_handle *handle)
+{
+    return atomic_load(&handle->references) <= atomic_load(&handle->pins);
+}
 
 static inline tp_handle *tp_handle_retain(tp_handle *handle)
 {

@@ -1,6 +1,7 @@
 #include "sched/idle.h"
 
 #include "base/chaos.h"
+#include "sched/health.h"
 
 /* The sleeper counts as spinning from this moment, so that the next submit does not wake another. */
 static bool wake_sleeper(tp_pool *pool)
@@ -40,12 +41,23 @@ void tp_idle_wake_all(tp_pool *pool)
     }
 }
 
-static bool has_news(void *context)
+/* Whoever brings these wakes every seat. */
+static bool has_own_news(void *context)
 {
     tp_seat *seat = context;
-    tp_pool *pool = seat->pool;
-    return !tp_queue_is_empty(&pool->queue) || !tp_queue_is_empty(&seat->inbox) || atomic_load(&pool->closed) ||
-           atomic_load(&pool->generation) != seat->generation;
+    return !tp_queue_is_empty(&seat->inbox) || atomic_load(&seat->pool->closed) ||
+           atomic_load(&seat->pool->generation) != seat->generation;
+}
+
+static bool has_news(void *context)
+{
+    return tp_pool_has_queued(((tp_seat *)context)->pool) || has_own_news(context);
+}
+
+static void watch_nothing(void *context, tp_waiter *waiter)
+{
+    (void)context;
+    (void)waiter;
 }
 
 static void watch_for_news(void *context, tp_waiter *waiter)
@@ -77,6 +89,13 @@ void tp_idle_begin(tp_seat *seat)
 void tp_idle_wait(tp_seat *seat)
 {
     static const tp_condition news = {has_news, watch_for_news, TP_BLOCKED_ON_POOL};
+    static const tp_condition own_news = {has_own_news, watch_nothing, TP_BLOCKED_ON_POOL};
+    if (TP_UNLIKELY(TP_PEEK(seat->broken_under)) && tp_health_stands_aside(seat)) {
+        /* As a spinner or a sleeper it would use up the wake-up that a new task needs. */
+        tp_idle_end(seat);
+        tp_wait_round(&seat->waiter, &own_news, seat, TP_NEVER, true);
+        return;
+    }
     tp_idle_begin(seat);
     if (!seat->spinning || !tp_spin(&seat->waiter.spinner, has_news, seat)) {
         while (!tp_wait_round(&seat->waiter, &news, seat, TP_NEVER, true) &&
@@ -92,7 +111,7 @@ void tp_idle_end(tp_seat *seat)
     }
     seat->spinning = false;
     TP_CHAOS("idle.end");
-    if (atomic_fetch_sub(&seat->pool->spinners, 1) == 1 && !tp_queue_is_empty(&seat->pool->queue)) {
+    if (atomic_fetch_sub(&seat->pool->spinners, 1) == 1 && tp_pool_has_queued(seat->pool)) {
         tp_idle_wake_one(seat->pool);
     }
 }

@@ -3,9 +3,13 @@
 #include "base/chaos.h"
 #include "base/cpus.h"
 #include "base/fork.h"
+#include "sched/health.h"
 #include "sched/idle.h"
 #include "sched/report.h"
 #include "sched/timer.h"
+
+/* Fewer cancelled tasks than this are left in the queue for the workers to drop. */
+#define FEWEST_TO_SWEEP 64
 
 /* Guarded by TP_LOCK_POOLS. */
 static tp_list live_pools;
@@ -20,6 +24,7 @@ tp_pool *tp_pool_create(unsigned worker_count)
     tp_pool *pool = tp_alloc_or_abort(TP_MEM_SCHEDULER, pool_size(worker_count));
     pool->worker_count = worker_count;
     pool->queue_size = TP_QUEUE_UNBOUNDED;
+    pool->ends_by = TP_NEVER;
     pool->most_spinners = tp_cpu_affinity_count();
     pool->fork_generation = tp_fork_generation;
     tp_mutex_init(&pool->lock);
@@ -79,6 +84,8 @@ void tp_pool_abort(tp_pool *pool)
     if (atomic_exchange(&pool->aborted, true)) {
         return;
     }
+    pool->ends_by = 0;
+    cancel_queued(pool, &pool->requeued);
     cancel_queued(pool, &pool->queue);
     for (unsigned i = 0; i < pool->started_count; i++) {
         cancel_queued(pool, &pool->seats[i].inbox);
@@ -103,8 +110,11 @@ void tp_pool_join(tp_pool *pool)
         pool->transport->join(&pool->seats[i]);
     }
     pool->started_count = 0;
+    tp_health_warn(pool);
     tp_queue_free(&pool->queue);
+    tp_queue_free(&pool->requeued);
     for (unsigned i = 0; i < pool->worker_count; i++) {
+        tp_health_mend(&pool->seats[i]);
         tp_queue_free(&pool->seats[i].inbox);
     }
     tp_pool_set_environment(pool, NULL);
@@ -127,6 +137,7 @@ void tp_pool_free(tp_pool *pool)
 
 void tp_pool_reload(tp_pool *pool)
 {
+    tp_health_warn(pool);
     atomic_fetch_add(&pool->generation, 1);
     tp_idle_wake_all(pool);
 }
@@ -134,11 +145,13 @@ void tp_pool_reload(tp_pool *pool)
 bool tp_pool_submit(tp_pool *pool, tp_task *task, tp_seat *seat)
 {
     uint32_t state = TP_PEEK(task->state);
+    task->sequence = seat ? 0 : ++pool->last_sequence;
     task->submitted_at = tp_now();
     TP_POKE(task->state, state | TP_TASK_HELD_BY_WORKER);
     TP_BUMP(pool->submitted, task->items);
     if (!tp_queue_push(seat ? &seat->inbox : &pool->queue, task)) {
         TP_BUMP(pool->submitted, -(int64_t)task->items);
+        pool->last_sequence -= !seat;
         TP_POKE(task->state, state);
         return false;
     }
@@ -179,26 +192,64 @@ static int64_t count_unfinished(tp_pool *pool)
     return unfinished;
 }
 
+/* If no seat is healthy, the broken ones take the tasks. */
+static unsigned count_takers(tp_pool *pool)
+{
+    unsigned healthy = 0;
+    for (unsigned i = 0; i < pool->worker_count; i++) {
+        healthy += tp_health_is_healthy(&pool->seats[i]);
+    }
+    return healthy ? healthy : pool->worker_count;
+}
+
 bool tp_pool_has_room(tp_pool *pool)
 {
     if (pool->queue_size == TP_QUEUE_UNBOUNDED) {
         return true;
     }
     return pool->queue_size ? tp_pool_stats(pool).pending < pool->queue_size
-                            : count_unfinished(pool) < pool->worker_count;
+                            : count_unfinished(pool) < count_takers(pool);
+}
+
+static bool keep_unless_cancelled(void *task)
+{
+    bool is_cancelled = tp_task_has_ended(task);
+    if (is_cancelled) {
+        tp_task_let_go(task, TP_TASK_HELD_BY_WORKER);
+    }
+    return !is_cancelled;
+}
+
+/* Busy workers drop no cancelled tasks. Sweeping once those may be half of the queue costs each a constant time. */
+static void sweep_if_worth_it(tp_pool *pool)
+{
+    uint64_t cancelled = ++pool->cancelled_since_sweep;
+    /* The queue looks empty during a sweep, and the workers of a closed pool would leave. */
+    if (cancelled >= FEWEST_TO_SWEEP && 2 * cancelled >= tp_queue_length(&pool->queue) && !pool->closed &&
+        !pool->aborted) {
+        pool->cancelled_since_sweep = 0;
+        tp_queue_filter(&pool->queue, keep_unless_cancelled);
+        if (!tp_queue_is_empty(&pool->queue)) {
+            tp_idle_wake_all(pool);
+        }
+    }
 }
 
 bool tp_pool_cancel(tp_pool *pool, tp_task *task)
 {
     TP_CHAOS("pool.cancel");
-    if (tp_report_end(pool, task, TP_QUEUED, TP_CANCELLED, 0)) {
-        TP_BUMP(pool->cancelled_queued, task->items);
-        tp_message_free(&task->arguments);
-        return true;
-    }
-    if (!tp_report_end(pool, task, TP_RUNNING, TP_CANCELLED, 0)) {
-        return false;
-    }
+    /* A loop, since a running task goes back to the queue if its worker dies before beginning it. */
+    do {
+        if (tp_report_end(pool, task, TP_QUEUED, TP_CANCELLED, 0)) {
+            TP_BUMP(pool->cancelled_queued, task->items);
+            tp_message_free(&task->arguments);
+            sweep_if_worth_it(pool);
+            return true;
+        }
+        if (tp_task_has_ended(task)) {
+            return false;
+        }
+    } while (!tp_report_end(pool, task, TP_RUNNING, TP_CANCELLED, 0));
     tp_seat *seat = &pool->seats[task->worker];
     TP_BUMP(seat->cancelled_running, task->items);
     TP_CHAOS("pool.stop");

@@ -53,6 +53,12 @@ typedef struct {
     int64_t pending, running, completed, failed, cancelled, restarts;
 } tp_stats;
 
+/* A failure that is not a task's own. The outcome's trailer starts at `value_bytes`. */
+typedef struct {
+    tp_message outcome;
+    int64_t value_bytes;
+} tp_failure;
+
 struct tp_seat {
     tp_pool *pool;
     unsigned index;
@@ -60,6 +66,10 @@ struct tp_seat {
     void *transport_state, *observer_state;
     /* Set once the worker has gone for good. */
     _Atomic bool left;
+    /* It will take no more tasks. */
+    _Atomic bool is_leaving;
+    /* 0, or one more than the generation under which it broke: see health.h. */
+    _Atomic uint64_t broken_under;
     tp_list_node sleeper;
     tp_waiter waiter;
     /* Tasks for this worker alone. They come after everything in the shared queue. */
@@ -68,9 +78,11 @@ struct tp_seat {
     _Atomic int64_t cancelled_running, timed_out;
     /* The rest has one writer: whoever acts for the worker. */
     tp_task *task;
-    uint64_t sequence;
     uint32_t run, generation;
     bool spinning;
+    /* Why it is broken, and whether the owner must hear of that. */
+    bool cause_warns;
+    tp_failure cause;
     _Atomic int64_t taken, completed, failed, cancelled, given_back;
     TP_LINE_GAP(gap);
 };
@@ -93,12 +105,20 @@ struct tp_pool {
     struct tp_profile *profile;
     /* In its owner's list of pools that need collecting. */
     tp_list_node collected;
+    /* When the owner wants the pool to have ended. It is 0 once the pool is aborted. */
+    tp_time ends_by;
     bool uses_timers;
-    _Atomic bool closed, aborted, draining, owner_wants_room;
+    _Atomic bool closed, aborted, draining, owner_wants_room, owes_warning;
+    /* The observer may have to wait, so the owner leaves the collecting of outcomes to other threads. */
+    _Atomic bool observer_is_behind;
     _Atomic uint32_t generation;
     TP_LINE_GAP(before_owner);
     _Atomic int64_t submitted, cancelled_queued, restarts;
+    /* The owner's own: the last task's sequence, and the cancellations since the queue was last cleared of them. */
+    uint64_t last_sequence, cancelled_since_sweep;
     tp_queue queue;
+    /* Tasks whose worker died before it began them. They come first. Pushing needs `lock`. */
+    tp_queue requeued;
     _Atomic unsigned spinners, sleeper_count;
     TP_LINE_GAP(before_lock);
     /* Guards the fields from here to the seats. */
@@ -109,10 +129,19 @@ struct tp_pool {
     tp_bell bell;
     bool bell_rung;
     tp_handle *latest_environment;
+    /* The failure that `owes_warning` is about, and the `broken_under` of the last seat that set it. */
+    tp_failure warning;
+    uint64_t warned_under;
     _Atomic unsigned workers_present;
     TP_LINE_GAP(before_seats);
     tp_seat seats[];
 };
+
+/* Whether a task waits for any worker. */
+static inline bool tp_pool_has_queued(tp_pool *pool)
+{
+    return !tp_queue_is_empty(&pool->queue) || !tp_queue_is_empty(&pool->requeued);
+}
 
 /* The caller fills in the fields up to `observer_state`, then starts it. */
 tp_pool *tp_pool_create(unsigned worker_count);

@@ -69,6 +69,22 @@ void *tp_queue_peek(tp_queue *queue, uint64_t *position)
     }
 }
 
+void tp_queue_filter(tp_queue *queue, bool (*keeps)(void *item))
+{
+    tp_ring *ring = TP_PEEK(queue->ring);
+    uint64_t tail = TP_PEEK(queue->tail);
+    /* This claims every item at once. Pushing some again needs no larger ring, and overwrites only slots already read.
+     */
+    uint64_t head = atomic_exchange(&queue->head, tail);
+    queue->head_seen = tail;
+    for (uint64_t position = head; position < tail; position++) {
+        void *item = TP_PEEK(*slot(ring, position));
+        if (keeps(item)) {
+            tp_queue_push(queue, item);
+        }
+    }
+}
+
 void tp_queue_free(tp_queue *queue)
 {
     for (tp_ring *ring = queue->ring, *next = NULL; ring; ring = next) {

@@ -21,11 +21,22 @@ typedef struct {
 bool tp_queue_push(tp_queue *queue, void *item);
 /* The first item, or null. Do not follow the pointer until tp_queue_claim() has won it. */
 void *tp_queue_peek(tp_queue *queue, uint64_t *position);
+/*
+ * For the pusher. Removes the items that `keeps` refuses, and leaves the others in their order. Meanwhile takers may
+ * find the queue empty, so the caller must wake them afterwards.
+ */
+void tp_queue_filter(tp_queue *queue, bool (*keeps)(void *item));
 void tp_queue_free(tp_queue *queue);
 
 static inline bool tp_queue_claim(tp_queue *queue, uint64_t position)
 {
     return atomic_compare_exchange_strong(&queue->head, &position, position + 1);
+}
+
+static inline uint64_t tp_queue_length(tp_queue *queue)
+{
+    uint64_t head = atomic_load(&queue->head);
+    return atomic_load(&queue->tail) - head;
 }
 
 static inline bool tp_queue_is_empty(tp_queue *queue)

@@ -54,6 +54,15 @@ bool tp_report_end(tp_pool *pool, tp_task *task, tp_phase from, tp_phase to, uin
     return false;
 }
 
+void tp_report_failure(tp_pool *pool, tp_failure *failure)
+{
+    tp_task *task = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*task));
+    task->state = TP_RUNNING | TP_TASK_REPORTS_FAILURE;
+    task->outcome = failure->outcome;
+    task->metrics.result_bytes = failure->value_bytes;
+    tp_report_end(pool, task, TP_RUNNING, TP_WORKER_DIED, 0);
+}
+
 tp_task *tp_pool_next_report(tp_pool *pool)
 {
     if (!atomic_load(&pool->has_reports)) {

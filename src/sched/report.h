@@ -9,6 +9,8 @@
  * (which may be 0). False, with nothing changed, if it is in another phase.
  */
 bool tp_report_end(tp_pool *pool, tp_task *task, tp_phase from, tp_phase to, uint32_t let_go);
+/* Any thread. Reports a failure that belongs to no task, and takes it. */
+void tp_report_failure(tp_pool *pool, tp_failure *failure);
 
 /* The rest is the owner's. The report's hold on the task passes to the caller. */
 tp_task *tp_pool_next_report(tp_pool *pool);

@@ -1,6 +1,7 @@
 #include "sched/seat.h"
 
 #include "base/chaos.h"
+#include "sched/health.h"
 #include "sched/idle.h"
 #include "sched/report.h"
 
@@ -48,36 +49,80 @@ void tp_seat_job(tp_seat *seat, tp_job *job)
                     .items = task->items};
 }
 
+bool tp_seat_may_leave(tp_seat *seat)
+{
+    tp_pool *pool = seat->pool;
+    bool may_leave = atomic_load(&pool->closed) && !tp_pool_has_queued(pool) && tp_queue_is_empty(&seat->inbox);
+    if (may_leave) {
+        /* Set before a second look: either we see a task that is requeued now, or its seat sees that we are leaving. */
+        atomic_store(&seat->is_leaving, true);
+        may_leave = tp_queue_is_empty(&pool->requeued);
+    }
+    atomic_store(&seat->is_leaving, may_leave);
+    return may_leave;
+}
+
+/* The task that is next for the seat, with its queue and its position there; or null. */
+static tp_task *peek(tp_seat *seat, bool stands_aside, tp_queue **queue, uint64_t *position)
+{
+    tp_pool *pool = seat->pool;
+    if (TP_UNLIKELY(stands_aside)) {
+        return tp_queue_peek(*queue = &seat->inbox, position);
+    }
+    for (;;) {
+        *queue = TP_LIKELY(tp_queue_is_empty(&pool->requeued)) ? &pool->queue : &pool->requeued;
+        tp_task *task = tp_queue_peek(*queue, position);
+        if (task) {
+            return task;
+        }
+        task = tp_queue_peek(*queue = &seat->inbox, position);
+        if (!tp_pool_has_queued(pool)) {
+            return task;
+        }
+    }
+}
+
 tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
 {
     tp_pool *pool = seat->pool;
+    bool is_broken = TP_PEEK(seat->broken_under) != 0;
     for (;;) {
-        /* Read before the queue, as nothing is queued after it. */
+        /* Read before the queue, as nothing is submitted after it. */
         bool closed = atomic_load(&pool->closed);
+        bool stands_aside = TP_UNLIKELY(is_broken) && tp_health_stands_aside(seat);
         uint64_t position = 0;
-        tp_queue *queue = &pool->queue;
-        tp_task *task = tp_queue_peek(queue, &position);
-        if (!task && (task = tp_queue_peek(queue = &seat->inbox, &position)) && !tp_queue_is_empty(&pool->queue)) {
-            continue;
-        }
+        tp_queue *queue = NULL;
+        tp_task *task = peek(seat, stands_aside, &queue, &position);
         if (!task && closed) {
-            return TP_ORDER_LEAVE;
+            if (stands_aside || tp_seat_may_leave(seat)) {
+                return TP_ORDER_LEAVE;
+            }
+            continue;
         }
         /* Read after the queue, so that a task queued after a reload never meets an old worker. */
         uint32_t generation = atomic_load(&pool->generation);
         if (generation != seat->generation) {
             seat->generation = generation;
+            tp_seat_mend(seat);
             atomic_fetch_add(&pool->restarts, 1);
             return TP_ORDER_RENEW;
         }
         if (!task) {
             return TP_ORDER_NONE;
         }
-        if (tp_queue_claim(queue, position) && start(seat, task)) {
-            seat->sequence = queue == &pool->queue ? position + 1 : 0;
-            tp_seat_job(seat, job);
-            return TP_ORDER_RUN;
+        if (!tp_queue_claim(queue, position) || !start(seat, task)) {
+            continue;
         }
+        if (TP_UNLIKELY(is_broken)) {
+            tp_seat_refuse(seat);
+            continue;
+        }
+        /* The healthy seats are taking the tasks, so no task will tell the owner of a broken one. */
+        if (TP_UNLIKELY(TP_PEEK(pool->owes_warning)) && task->sequence) {
+            tp_health_warn(pool);
+        }
+        tp_seat_job(seat, job);
+        return TP_ORDER_RUN;
     }
 }
 
@@ -149,13 +194,49 @@ void tp_seat_expire(tp_seat *seat)
     offer_room(seat->pool);
 }
 
-void tp_seat_complain(tp_seat *seat, tp_message *outcome, int64_t value_bytes)
+bool tp_seat_requeue(tp_seat *seat)
 {
-    tp_task *task = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*task));
-    task->state = TP_RUNNING | TP_TASK_REPORTS_FAILURE;
-    task->outcome = *outcome;
-    task->metrics.result_bytes = value_bytes;
-    tp_report_end(seat->pool, task, TP_RUNNING, TP_WORKER_DIED, 0);
+    tp_pool *pool = seat->pool;
+    tp_task *task = seat->task;
+    /* Read first, since the owner may add items to a batch that is queued. */
+    int64_t items = task->items;
+    uint32_t state = tp_task_state(task);
+    do {
+        if (!task->sequence || tp_phase_of(state) != TP_RUNNING) {
+            return false;
+        }
+    } while (!atomic_compare_exchange_weak(&task->state, &state, state & ~(TP_TASK_PHASE | TP_TASK_STARTED)));
+    seat->task = NULL;
+    TP_BUMP(seat->taken, -items);
+    tp_mutex_lock(&pool->lock);
+    bool pushed = tp_queue_push(&pool->requeued, task);
+    tp_mutex_unlock(&pool->lock);
+    return pushed || !start(seat, task);
+}
+
+void tp_seat_break(tp_seat *seat, tp_failure *cause, bool warns)
+{
+    /* An abort makes a bootstrap fail too, and that is no news to the owner. */
+    tp_health_break(seat, cause, warns && !atomic_load(&seat->control->abort));
+    offer_room(seat->pool);
+}
+
+void tp_seat_mend(tp_seat *seat)
+{
+    if (TP_PEEK(seat->broken_under)) {
+        tp_health_mend(seat);
+        offer_room(seat->pool);
+    }
+}
+
+void tp_seat_refuse(tp_seat *seat)
+{
+    tp_failure cause = tp_health_cause_for_task(seat);
+    tp_result result = {.phase = atomic_load(&seat->control->abort) ? TP_CANCELLED : TP_WORKER_DIED,
+                        .metrics = {.argument_bytes = (int64_t)tp_message_size(&seat->task->arguments),
+                                    .result_bytes = cause.value_bytes},
+                        .outcome = cause.outcome};
+    tp_seat_finish(seat, &result);
 }
 
 void tp_seat_leave(tp_seat *seat)

@@ -29,6 +29,7 @@ typedef struct {
     tp_message outcome;
 } tp_result;
 
+/* A broken seat gets no job: these fail the tasks that it takes. */
 tp_order tp_seat_try_take(tp_seat *seat, tp_job *job);
 tp_order tp_seat_take(tp_seat *seat, tp_job *job);
 /* Describes the task that the seat has taken. */
@@ -37,8 +38,20 @@ void tp_seat_job(tp_seat *seat, tp_job *job);
 void tp_seat_finish(tp_seat *seat, tp_result *result);
 /* Fails the running task as timed out. Any thread, provided that the seat cannot finish it meanwhile. */
 void tp_seat_expire(tp_seat *seat);
-/* Reports a failure that belongs to no task. Takes the outcome, whose trailer starts at `value_bytes`. */
-void tp_seat_complain(tp_seat *seat, tp_message *outcome, int64_t value_bytes);
+/*
+ * Offers the seat's task, which its worker never began, to every seat. False if the seat still has it: it has ended,
+ * it is for this worker alone, or memory ran out. If true, the caller wakes a worker once it holds no lock.
+ */
+bool tp_seat_requeue(tp_seat *seat);
+
+/* The worker cannot run tasks: see health.h. Takes the cause. TP_ORDER_RENEW mends the seat too. */
+void tp_seat_break(tp_seat *seat, tp_failure *cause, bool warns);
+void tp_seat_mend(tp_seat *seat);
+/* Fails a broken seat's task with the cause. */
+void tp_seat_refuse(tp_seat *seat);
+
+/* True if the pool is closed and nothing is queued for the seat. The other seats then no longer count on it. */
+bool tp_seat_may_leave(tp_seat *seat);
 /* The seat's last call. */
 void tp_seat_leave(tp_seat *seat);
 

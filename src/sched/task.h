@@ -57,6 +57,8 @@ typedef struct tp_task {
     uint32_t run;
     uint16_t worker;
     uint16_t label_index;
+    /* Its number among the tasks of the shared queue, from 1; or 0 if it is for one certain worker. */
+    uint64_t sequence;
     tp_time submitted_at;
     tp_handle *environment;
     tp_message arguments;

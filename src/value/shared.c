@@ -36,6 +36,7 @@ typedef struct {
 } builder;
 
 static _Thread_local tp_map held = {.category = TP_MEM_SCHEDULER};
+static _Thread_local int64_t held_bytes;
 
 static void *at(builder *state, size_t offset)
 {
@@ -258,13 +259,46 @@ void tp_shared_get(tp_blob *blob, zval *value)
     ZVAL_COPY_VALUE(value, &((const header *)tp_message_bytes(&blob->message))->root);
     if (Z_TYPE_P(value) >= IS_STRING && !tp_map_get(&held, blob->handle.id)) {
         tp_map_add(&held, blob->handle.id, tp_handle_retain(&blob->handle));
+        blob->handle.pins++;
+        held_bytes += (int64_t)tp_message_size(&blob->message);
     }
+}
+
+bool tp_shared_unused_exceeds(int64_t bytes)
+{
+    if (held_bytes <= bytes) {
+        return false;
+    }
+    int64_t unused = 0;
+    /* The submitter's process may still have handles to these. */
+    tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
+    for (size_t i = 0; i < held.capacity; i++) {
+        tp_blob *blob = held.slots[i].value;
+        if (!blob || !tp_handle_is_only_pinned(&blob->handle)) {
+            continue;
+        }
+        if (blob->handle.held_upstream) {
+            TP_BUFFER_PUT_VALUE(&ids, blob->handle.id);
+        } else {
+            unused += (int64_t)tp_message_size(&blob->message);
+        }
+    }
+    if (ids.size && tp_upstream) {
+        unused += tp_upstream->count_only_pinned((const uint64_t *)ids.bytes, ids.size / sizeof(uint64_t));
+    }
+    tp_buffer_free(&ids);
+    return unused > bytes;
 }
 
 void tp_shared_after_request(void)
 {
     for (size_t i = 0; i < held.capacity; i++) {
-        tp_handle_release(held.slots[i].value);
+        tp_handle *handle = held.slots[i].value;
+        if (handle) {
+            handle->pins--;
+            tp_handle_release(handle);
+        }
     }
     tp_map_free(&held);
+    held_bytes = 0;
 }

@@ -13,6 +13,9 @@ void tp_shared_startup(void);
 tp_blob *tp_shared_create(zval *value, zend_string **problem);
 /* Nothing can tell when the value's last copy goes, so this thread holds the block until its request has ended. */
 void tp_shared_get(tp_blob *blob, zval *value);
+/* Whether the blocks that this thread holds, and whose last handle is gone, come to more than this many bytes.
+ * So it is true for any negative number. */
+bool tp_shared_unused_exceeds(int64_t bytes);
 void tp_shared_after_request(void);
 
 #endif

@@ -29,10 +29,17 @@ static _Thread_local struct {
     tp_list collected;
 } thread;
 
+/* The child of a task's fork waits as a script does: the task's stops are not for it, and its pools have no parent. */
+static tp_worker *this_worker(void)
+{
+    tp_worker *worker = tp_this_worker;
+    return worker && worker->fork_generation == tp_fork_generation ? worker : NULL;
+}
+
 static tp_waiter *this_waiter(void)
 {
-    if (tp_this_worker) {
-        return tp_this_worker->link->waiter;
+    if (this_worker()) {
+        return this_worker()->link->waiter;
     }
     if (TP_UNLIKELY(!thread.has_own_waiter)) {
         tp_parker_init(&thread.own_waiter.parker);
@@ -44,7 +51,7 @@ static tp_waiter *this_waiter(void)
 void tp_block_own_pool(tp_pool *pool)
 {
     pool->owner = this_waiter();
-    pool->parent = tp_this_worker ? tp_this_worker->link->pool : NULL;
+    pool->parent = this_worker() ? this_worker()->link->pool : NULL;
     pool->root = pool->parent ? pool->parent->root : pool->owner;
     if (pool->transport->collect) {
         tp_list_append(&thread.collected, &pool->collected);
@@ -100,7 +107,7 @@ static void watch(void *context, tp_waiter *waiter)
 bool tp_block_is_interrupted(void)
 {
     /* A wait is inside a function or a destructor, and either may throw. */
-    if (tp_this_worker && tp_worker_attend(tp_this_worker, EG(current_execute_data))) {
+    if (this_worker() && tp_worker_attend(this_worker(), EG(current_execute_data))) {
         tp_unwind();
     }
     return EG(exception) != NULL;
@@ -117,7 +124,7 @@ static tp_stopper *stopper_of(tp_worker *worker)
 
 void tp_block_guard(tp_channel_call *call)
 {
-    tp_worker *worker = tp_this_worker;
+    tp_worker *worker = this_worker();
     call->number = stopper_of(worker) ? TP_PEEK(worker->stopper.run) : 0;
     call->stop_run = call->number ? &worker->link->control->stop_run : NULL;
 }
@@ -141,7 +148,7 @@ static bool break_deadlock(wait *state, tp_waiter *waiter)
 
 static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time deadline)
 {
-    tp_worker *worker = tp_this_worker;
+    tp_worker *worker = this_worker();
     const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
     unsigned generation = tp_fork_generation;
     for (tp_time slice = FIRST_SLICE; !state->is_ready; slice = TP_MIN(slice * 2, LONGEST_SLICE)) {
@@ -181,7 +188,7 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
 
 tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline)
 {
-    tp_worker *worker = tp_this_worker;
+    tp_worker *worker = this_worker();
     tp_waiter *waiter = this_waiter();
     wait state = {condition, context, stopper_of(worker), false};
     /* Before the first look, so that a handler that throws loses no value. */

@@ -11,7 +11,9 @@ typedef struct {
     void (*finish)(tp_link *link, tp_result *result);
     /* The only one that the timer thread calls. */
     void (*expire)(tp_link *link);
+    /* Both take the failure. After the second the worker gets no job, only the order to start afresh or to leave. */
     void (*complain)(tp_link *link, tp_message *outcome, int64_t value_bytes);
+    void (*break_seat)(tp_link *link, tp_message *outcome, int64_t value_bytes);
     /* A new reference. */
     tp_handle *(*latest_environment)(tp_link *link);
     void (*sample)(tp_link *link, const tp_buffer *sample);

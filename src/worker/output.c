@@ -1,10 +1,12 @@
 #include "worker/output.h"
 
 #include "SAPI.h"
+#include "php_main.h"
 #include "php_network.h"
 #include "php_variables.h"
 
 #include "base/fork.h"
+#include "base/turn.h"
 #include "worker/worker.h"
 
 #define PATIENCE_MS 20
@@ -12,64 +14,103 @@
 #define SURE_TO_FIT 4096
 
 static sapi_module_struct server;
-static void (*redirected)(int descriptor, tp_text text);
+static tp_turn stdout_turn, stderr_turn;
+static int (*redirected)(int descriptor, tp_text text);
 static unsigned redirected_generation;
 static _Thread_local struct {
     zend_stack buffers;
     php_output_handler *top;
 } aside;
 
-void tp_output_redirect(void (*write)(int descriptor, tp_text text))
+void tp_output_redirect(int (*write)(int descriptor, tp_text text))
 {
     redirected = write;
     redirected_generation = tp_fork_generation;
 }
 
-void tp_output_write(int descriptor, tp_text text)
+/* A stalled stdout must not hold up stderr. They take turns with each other only where they are one file. */
+static tp_turn *turn_of(int descriptor)
 {
-    tp_output_write_unless(descriptor, text, NULL, NULL);
+    zend_stat_t out;
+    zend_stat_t error;
+    bool is_stdout = descriptor == STDOUT_FILENO ||
+                     (zend_fstat(STDOUT_FILENO, &out) == 0 && zend_fstat(STDERR_FILENO, &error) == 0 &&
+                      out.st_dev == error.st_dev && out.st_ino == error.st_ino);
+    return is_stdout ? &stdout_turn : &stderr_turn;
 }
 
-void tp_output_write_unless(int descriptor, tp_text text, bool (*gives_up)(void *), void *context)
+/* With `polls` it never blocks in write(), from which only a signal could free it. */
+static int write_in_turn(int descriptor, tp_text text, bool polls, bool (*gives_up)(void *), void *context)
 {
     if (redirected && redirected_generation == tp_fork_generation) {
-        redirected(descriptor, text);
-        return;
+        return redirected(descriptor, text);
     }
-    tp_global_lock(TP_LOCK_OUTPUT);
-    while (text.size) {
-        if (gives_up && php_pollfd_for_ms(descriptor, POLLOUT, PATIENCE_MS) == 0) {
-            text.size = gives_up(context) ? 0 : text.size;
-            continue;
-        }
-        ssize_t written = write(descriptor, text.bytes, TP_MIN(text.size, gives_up ? SURE_TO_FIT : INT_MAX));
+    tp_turn *turn = turn_of(descriptor);
+    if (!tp_turn_take(turn, gives_up, context)) {
+        return 0;
+    }
+    int error = 0;
+    for (bool is_held_up = false; text.size && !error && !(is_held_up && gives_up(context));) {
+        is_held_up = polls && php_pollfd_for_ms(descriptor, POLLOUT, PATIENCE_MS) == 0;
+        ssize_t written =
+            is_held_up ? 0 : write(descriptor, text.bytes, TP_MIN(text.size, polls ? SURE_TO_FIT : INT_MAX));
         if (written >= 0) {
             text = (tp_text){text.bytes + written, text.size - (size_t)written};
-        } else if (errno == EAGAIN) {
-            php_pollfd_for_ms(descriptor, POLLOUT, -1);
-        } else if (errno != EINTR || (tp_this_worker && tp_stop_is_wanted(&tp_this_worker->stopper))) {
-            break;
+        } else if (errno == EAGAIN || errno == EINTR) {
+            polls |= errno == EAGAIN;
+            is_held_up = errno == EINTR;
+        } else {
+            error = errno;
         }
     }
-    tp_global_unlock(TP_LOCK_OUTPUT);
+    tp_turn_end(turn);
+    return error;
+}
+
+static bool is_being_stopped(void *worker)
+{
+    return worker && tp_stop_is_wanted(&((tp_worker *)worker)->stopper);
+}
+
+int tp_output_write(int descriptor, tp_text text)
+{
+    /* Once a stop is under way, the signals that would end a blocked write may be over. */
+    return write_in_turn(descriptor, text, is_being_stopped(tp_this_worker), is_being_stopped, tp_this_worker);
+}
+
+int tp_output_write_unless(int descriptor, tp_text text, bool (*gives_up)(void *), void *context)
+{
+    return write_in_turn(descriptor, text, true, gives_up, context);
 }
 
 static size_t write_as_server(const char *bytes, size_t size)
 {
     volatile size_t written = 0;
-    tp_global_lock(TP_LOCK_OUTPUT);
+    tp_turn_take(&stdout_turn, NULL, NULL);
     zend_try
     {
         written = server.ub_write(bytes, size);
     }
     zend_catch
     {
-        tp_global_unlock(TP_LOCK_OUTPUT);
+        tp_turn_end(&stdout_turn);
         zend_bailout();
     }
     zend_end_try();
-    tp_global_unlock(TP_LOCK_OUTPUT);
+    tp_turn_end(&stdout_turn);
     return written;
+}
+
+/* Ends the task as PHP ends a script whose output has nowhere to go. */
+static void lose_output(tp_worker *worker, int error)
+{
+    PG(connection_status) |= PHP_CONNECTION_ABORTED;
+    if (!PG(ignore_user_abort) && EG(bailout)) {
+        if (!worker->fatal.size) {
+            tp_buffer_printf(&worker->fatal, "Output could not be written to stdout: %s", strerror(error));
+        }
+        php_handle_aborted_connection();
+    }
 }
 
 static size_t on_write(const char *bytes, size_t size)
@@ -80,8 +121,11 @@ static size_t on_write(const char *bytes, size_t size)
     }
     if (worker->run.options.captures_output) {
         tp_buffer_put(&worker->run.output, bytes, size);
-    } else {
-        tp_output_write(STDOUT_FILENO, (tp_text){bytes, size});
+        return size;
+    }
+    int error = tp_output_write(STDOUT_FILENO, (tp_text){bytes, size});
+    if (error) {
+        lose_output(worker, error);
     }
     return size;
 }
@@ -186,9 +230,12 @@ void tp_output_salvage(tp_buffer *into)
 
 static ssize_t write_to_stream(php_stream *stream, const char *bytes, size_t size)
 {
-    tp_output_write(strcmp(stream->orig_path, "php://stderr") == 0 ? STDERR_FILENO : STDOUT_FILENO,
-                    (tp_text){bytes, size});
-    return (ssize_t)size;
+    int descriptor = strcmp(stream->orig_path, "php://stderr") == 0 ? STDERR_FILENO : STDOUT_FILENO;
+    int error = tp_output_write(descriptor, (tp_text){bytes, size});
+    if (error && !(stream->flags & PHP_STREAM_FLAG_SUPPRESS_ERRORS)) {
+        php_error_docref(NULL, E_NOTICE, "Write of %zu bytes failed with errno=%d %s", size, error, strerror(error));
+    }
+    return error ? -1 : (ssize_t)size;
 }
 
 /* The descriptor is the whole process's. */

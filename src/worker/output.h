@@ -1,6 +1,6 @@
 /*
  * A worker's output, and its distance from the SAPI: a web server's callbacks expect a client, and a worker has
- * none. Each write to stdout or stderr happens whole, under one lock in the first submitter's process.
+ * none. Each write to stdout or stderr happens whole, in its turn, in the first submitter's process.
  */
 #ifndef TP_WORKER_OUTPUT_H
 #define TP_WORKER_OUTPUT_H
@@ -18,11 +18,11 @@ void tp_output_put_buffers_back(void);
 bool tp_output_end_buffer(void);
 /* After a bailout: moves what the output buffers hold, without running their handlers. */
 void tp_output_salvage(tp_buffer *into);
-/* Any thread. */
-void tp_output_write(int descriptor, tp_text text);
+/* Any thread. Both return 0 or an errno value. A task that is being stopped drops what it would have to wait for. */
+int tp_output_write(int descriptor, tp_text text);
 /* For a thread that no signal interrupts: while the reader stalls, it asks whether to drop the rest. */
-void tp_output_write_unless(int descriptor, tp_text text, bool (*gives_up)(void *), void *context);
+int tp_output_write_unless(int descriptor, tp_text text, bool (*gives_up)(void *), void *context);
 /* In a worker process, where it passes all output up. */
-void tp_output_redirect(void (*write)(int descriptor, tp_text text));
+void tp_output_redirect(int (*write)(int descriptor, tp_text text));
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/chaos.h"
 #include "engine/heap.h"
 #include "engine/threads.h"
+#include "sched/report.h"
 
 /* Only reserved. Before 8.3 the engine does not check it, so runaway recursion should meet the memory limit first. */
 #define STACK_SIZE ((size_t)256 << 20)
@@ -43,7 +44,12 @@ static void expire(tp_link *link)
 
 static void complain(tp_link *link, tp_message *outcome, int64_t value_bytes)
 {
-    tp_seat_complain(seat_of(link), outcome, value_bytes);
+    tp_report_failure(link->pool, &(tp_failure){*outcome, value_bytes});
+}
+
+static void break_seat(tp_link *link, tp_message *outcome, int64_t value_bytes)
+{
+    tp_seat_break(seat_of(link), &(tp_failure){*outcome, value_bytes}, true);
 }
 
 static tp_handle *latest_environment(tp_link *link)
@@ -71,7 +77,7 @@ static void run_thread(void *argument)
 
 static int start(tp_seat *seat)
 {
-    static const tp_link_calls calls = {take, finish, expire, complain, latest_environment, sample};
+    static const tp_link_calls calls = {take, finish, expire, complain, break_seat, latest_environment, sample};
     worker_thread *self = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*self));
     self->link = (tp_link){&calls, &self->control, &seat->waiter, seat->pool->settings, seat->index, seat->pool};
     self->seat = seat;

@@ -10,6 +10,7 @@
 #include "engine/frames.h"
 #include "engine/heap.h"
 #include "engine/threads.h"
+#include "value/shared.h"
 #include "value/whole.h"
 #include "worker/environment.h"
 #include "worker/output.h"
@@ -139,27 +140,20 @@ static void exit_if_forked(const tp_worker *worker)
     }
 }
 
-/* Fails every task with the same outcome, which it takes. No PHP code runs. */
-static ending refuse_tasks(tp_worker *worker, tp_result *failure)
+/* For a worker that cannot run tasks. Takes the failure, and waits for a reload or for the pool's end. */
+static ending stay_broken(tp_worker *worker, tp_result *failure)
 {
     tp_link *link = worker->link;
-    tp_order order = TP_ORDER_NONE;
-    for (tp_job job; (order = link->calls->take(link, &job)) == TP_ORDER_RUN;) {
-        tp_result result = {.phase = TP_WORKER_DIED, .metrics = {.result_bytes = failure->metrics.result_bytes}};
-        tp_draft_put_message(&worker->run.outcome, &failure->outcome);
-        if (!tp_draft_seal(&worker->run.outcome, &result.outcome)) {
-            result.metrics.result_bytes = 0;
-        }
-        link->calls->finish(link, &result);
-    }
-    tp_message_free(&failure->outcome);
-    return order == TP_ORDER_LEAVE ? LEAVE : RENEW;
+    tp_job job;
+    link->calls->break_seat(link, &failure->outcome, failure->metrics.result_bytes);
+    return link->calls->take(link, &job) == TP_ORDER_LEAVE ? LEAVE : RENEW;
 }
 
 static bool is_worn_out(const tp_worker *worker, int64_t tasks_run)
 {
     return (worker->settings.max_tasks && tasks_run >= worker->settings.max_tasks) ||
-           (worker->settings.max_heap && worker->run.result.metrics.heap_bytes > worker->settings.max_heap);
+           (worker->settings.max_heap &&
+            tp_shared_unused_exceeds(worker->settings.max_heap - worker->run.result.metrics.heap_bytes));
 }
 
 static ending serve(tp_worker *worker, bool *in_good_order)
@@ -215,14 +209,14 @@ static ending live(tp_worker *worker)
     tp_base_frame base;
     if (is_aborted(worker) || !begin_request()) {
         failure.outcome = tp_outcome_of_summary(tp_text_of("The worker could not start a PHP request"));
-        return refuse_tasks(worker, &failure);
+        return stay_broken(worker, &failure);
     }
     tp_stopper_attach(&worker->stopper, true);
     tp_frames_push_base(&base);
     if (!tp_run_own_code(worker, bootstrap, "The worker's bootstrap failed")) {
         failure = worker->run.result;
         end_request(worker, false);
-        return refuse_tasks(worker, &failure);
+        return stay_broken(worker, &failure);
     }
     bool in_good_order = true;
     ending end = serve(worker, &in_good_order);

@@ -32,6 +32,8 @@ typedef struct {
 
 static fake_worker workers[MOST_WORKERS];
 static unsigned startable_workers = MOST_WORKERS;
+/* The workers from this one on break their seats as they start. */
+static unsigned first_broken_worker = MOST_WORKERS;
 static _Atomic bool gate_open;
 static tp_waiter owner;
 static tp_pool *pool;
@@ -60,6 +62,9 @@ static inline void work(void *argument)
 {
     tp_seat *seat = argument;
     tp_job job;
+    if (seat->index >= first_broken_worker) {
+        tp_seat_break(seat, &(tp_failure){.outcome = message_of(1)}, false);
+    }
     for (tp_order order; (order = tp_seat_take(seat, &job)) != TP_ORDER_LEAVE;) {
         if (order == TP_ORDER_RENEW) {
             workers[seat->index].renewals++;
@@ -94,17 +99,22 @@ static inline bool is_worker_stuck(tp_seat *seat, uint64_t *progress)
     return tp_waiter_is_stuck(&seat->waiter, progress);
 }
 
+static inline int start_pool_on(const tp_transport *transport, unsigned worker_count, int64_t queue_size)
+{
+    gate_open = false;
+    tp_parker_init(&owner.parker);
+    pool = tp_pool_create(worker_count);
+    pool->transport = transport;
+    pool->owner = pool->root = &owner;
+    pool->queue_size = queue_size;
+    return tp_pool_start(pool);
+}
+
 static inline int start_pool(unsigned worker_count, int64_t queue_size)
 {
     static const tp_transport transport = {
         .start = start_worker, .join = join_worker, .nudge = nudge_worker, .is_stuck = is_worker_stuck};
-    gate_open = false;
-    tp_parker_init(&owner.parker);
-    pool = tp_pool_create(worker_count);
-    pool->transport = &transport;
-    pool->owner = pool->root = &owner;
-    pool->queue_size = queue_size;
-    return tp_pool_start(pool);
+    return start_pool_on(&transport, worker_count, queue_size);
 }
 
 /* Sleeps with no polling, so that a lost wake-up fails the test. */

@@ -81,6 +81,40 @@ static void a_cancel_reaches_a_queued_and_a_running_task_but_not_the_next(void)
     CHECK(stats.cancelled == 2 && stats.completed == 1);
 }
 
+static void cancelled_tasks_leave_the_queue_of_a_busy_pool(void)
+{
+    start_unbounded(1);
+    drop(submit_and_see_it_run(WAIT_AT_GATE));
+    tp_task *ahead = submit(1);
+    int64_t before = gauge(TP_MEM_SCHEDULER).live;
+    for (int i = 0; i < TASKS; i++) {
+        tp_task *task = submit(2);
+        CHECK(tp_pool_cancel(pool, task) && ends_as(task, TP_CANCELLED));
+    }
+    CHECK(gauge(TP_MEM_SCHEDULER).live - before < 100 * (int64_t)sizeof(tp_task));
+    tp_task *behind = submit(3);
+    CHECK(behind->sequence == TASKS + 3);
+    gate_open = true;
+    CHECK(returns(ahead, 2) && returns(behind, 4));
+    CHECK(end_pool().cancelled == TASKS);
+}
+
+static void sweeping_beside_the_workers_loses_no_task(void)
+{
+    tp_chaos_configure("1,queue.peek=delay:300,seat.start=delay:300");
+    start_unbounded(2);
+    for (uint64_t i = 0; i < TASKS; i++) {
+        tasks[i] = submit(i);
+        if (i % 10) {
+            tp_pool_cancel(pool, tasks[i]);
+        }
+    }
+    for (uint64_t i = 0; i < TASKS; i++) {
+        REQUIRE(i % 10 && await(tasks[i]) == TP_CANCELLED ? ends_as(tasks[i], TP_CANCELLED) : returns(tasks[i], i + 1));
+    }
+    end_pool();
+}
+
 static void of_finish_timeout_and_cancel_exactly_one_wins(void)
 {
     const int rounds = 600;
@@ -248,6 +282,8 @@ int main(void)
     RUN_CLEAN(a_burst_wakes_every_sleeper);
     RUN_CLEAN(closing_runs_what_is_queued_even_if_dropped);
     RUN_CLEAN(a_cancel_reaches_a_queued_and_a_running_task_but_not_the_next);
+    RUN_CLEAN(cancelled_tasks_leave_the_queue_of_a_busy_pool);
+    RUN_CLEAN(sweeping_beside_the_workers_loses_no_task);
     RUN_CLEAN(of_finish_timeout_and_cancel_exactly_one_wins);
     RUN_CLEAN(a_task_cancelled_as_it_ends_frees_only_its_own_seat);
     RUN_CLEAN(an_abort_ends_everything);

@@ -75,6 +75,29 @@ static void a_failed_push_loses_nothing(void)
     tp_queue_free(&queue);
 }
 
+static bool is_not_a_third(void *item)
+{
+    return ((int *)item - items) % 3 != 0;
+}
+
+static void filtering_a_full_ring_keeps_the_order(void)
+{
+    tp_queue queue = {0};
+    const int full = 64;
+    tp_queue_push(&queue, items);
+    take(&queue);
+    for (int i = 0; i < full; i++) {
+        tp_queue_push(&queue, &items[i]);
+    }
+    int64_t before = gauge(TP_MEM_SCHEDULER).live;
+    tp_queue_filter(&queue, is_not_a_third);
+    CHECK(tp_queue_length(&queue) == 42 && gauge(TP_MEM_SCHEDULER).live == before);
+    for (int i = 0; i < full; i++) {
+        CHECK(i % 3 == 0 || take(&queue) == &items[i]);
+    }
+    tp_queue_free(&queue);
+}
+
 static _Atomic bool all_pushed;
 
 static void take_until_done(void *queue)
@@ -117,6 +140,7 @@ int main(void)
     RUN_CLEAN(a_queue_that_keeps_up_does_not_grow);
     RUN_CLEAN(a_position_is_won_once);
     RUN_CLEAN(a_failed_push_loses_nothing);
+    RUN_CLEAN(filtering_a_full_ring_keeps_the_order);
     RUN_CLEAN(each_item_goes_to_one_taker);
     return TESTS_EXIT_STATUS;
 }

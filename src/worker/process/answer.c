@@ -3,6 +3,7 @@
 #include "base/socket.h"
 #include "observe/sampler.h"
 #include "sched/channel.h"
+#include "sched/report.h"
 #include "worker/output.h"
 
 /* Stands for the worker's references, so that its death gives them all back. */
@@ -43,6 +44,7 @@ static uint64_t hold(tp_agent *agent, tp_handle *handle)
     } else {
         held = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*held));
         held->handle = handle;
+        handle->pins++;
         held->sending = held->receiving = (tp_watch){.wake = tell_of_change, .target = agent};
         tp_map_add(&agent->held, handle->id, held);
     }
@@ -52,7 +54,7 @@ static uint64_t hold(tp_agent *agent, tp_handle *handle)
 
 static void drop(holding *held)
 {
-    if (held->handle->kind == TP_HANDLE_CHANNEL) {
+    if (held->handle->kind == TP_HANDLE_CHANNEL && tp_channel_is_usable((tp_channel *)held->handle)) {
         tp_channel *channel = (tp_channel *)held->handle;
         tp_watch_remove(tp_channel_watch_list(channel, TP_CHANNEL_SEND), &held->sending);
         tp_watch_remove(tp_channel_watch_list(channel, TP_CHANNEL_RECEIVE), &held->receiving);
@@ -60,6 +62,7 @@ static void drop(holding *held)
             tp_channel_try(channel, &(tp_channel_call){.operation = TP_CHANNEL_WITHDRAW, .number = held->offer});
         }
     }
+    held->handle->pins--;
     tp_handle_release(held->handle);
     tp_free(TP_MEM_SCHEDULER, held, sizeof(*held));
 }
@@ -88,6 +91,7 @@ static void fetch(exchange *call)
     call->reply.flag = handle && handle->kind == TP_HANDLE_CHANNEL;
     if (call->reply.flag) {
         call->reply.number = tp_channel_capacity((tp_channel *)handle);
+        call->reply.detail = tp_channel_is_usable((tp_channel *)handle);
     } else if (handle) {
         call->reply.detail = ((tp_blob *)handle)->category;
         call->payload = &((tp_blob *)handle)->message;
@@ -100,6 +104,17 @@ static void publish(exchange *call)
     tp_handle *known = tp_handle_acquire_local(call->header.id);
     call->reply.id =
         hold(call->agent, known ? known : tp_blob_handle(tp_draft_seal_blob(&call->body, call->header.id)));
+}
+
+static void count_only_pinned(exchange *call)
+{
+    const tp_buffer *ids = &call->body.bytes;
+    for (tp_cursor cursor = {ids->bytes}; cursor.at < ids->bytes + ids->size;) {
+        const holding *held = tp_map_get(&call->agent->held, tp_cursor_handle_id(&cursor));
+        if (held && tp_handle_is_only_pinned(held->handle)) {
+            call->reply.number += tp_message_size(&((tp_blob *)held->handle)->message);
+        }
+    }
 }
 
 static void use_channel(exchange *call, holding *held)
@@ -128,15 +143,25 @@ static void use_channel(exchange *call, holding *held)
     }
 }
 
+static tp_failure failure_in(exchange *call)
+{
+    tp_failure failure = {.value_bytes = (int64_t)call->header.number};
+    tp_draft_seal(&call->body, &failure.outcome);
+    return failure;
+}
+
 /* The worker waits for the reply, so its task cannot end meanwhile. */
 static void act_for_seat(exchange *call)
 {
     tp_agent *agent = call->agent;
     tp_seat *seat = agent->seat;
     if (call->header.kind == TP_CALL_COMPLAIN) {
-        tp_message outcome;
-        tp_draft_seal(&call->body, &outcome);
-        tp_seat_complain(seat, &outcome, (int64_t)call->header.number);
+        tp_failure failure = failure_in(call);
+        tp_report_failure(seat->pool, &failure);
+    } else if (call->header.kind == TP_CALL_BREAK_SEAT) {
+        tp_failure failure = failure_in(call);
+        agent->has_started = true;
+        tp_seat_break(seat, &failure, true);
     } else if (!seat->task) {
         return;
     } else if (call->header.kind == TP_CALL_JOB) {
@@ -171,15 +196,18 @@ static void answer(exchange *call)
         call->reply.id = hold(agent, tp_pool_environment(agent->seat->pool));
         break;
     case TP_CALL_WRITE:
-        tp_output_write_unless((int)call->header.detail,
-                               (tp_text){(const char *)call->body.bytes.bytes, call->body.bytes.size},
-                               has_lost_interest, agent);
+        call->reply.detail = (uint32_t)tp_output_write_unless(
+            (int)call->header.detail, (tp_text){(const char *)call->body.bytes.bytes, call->body.bytes.size},
+            has_lost_interest, agent);
         break;
     case TP_CALL_FETCH:
         fetch(call);
         break;
     case TP_CALL_EXISTS:
         call->reply.flag = tp_handle_exists(call->header.id);
+        break;
+    case TP_CALL_COUNT_ONLY_PINNED:
+        count_only_pinned(call);
         break;
     case TP_CALL_PUBLISH:
         publish(call);

@@ -161,13 +161,24 @@ static void expire(tp_link *link)
     call_simply(TP_CALL_EXPIRE);
 }
 
+static void send_failure(tp_call_kind kind, tp_message *outcome, int64_t value_bytes)
+{
+    bool is_published = tp_upstream_publish(outcome);
+    tp_upstream_call((tp_frame_header){.kind = kind, .number = (uint64_t)value_bytes}, is_published ? outcome : NULL,
+                     NULL);
+    tp_message_free(outcome);
+}
+
 static void complain(tp_link *link, tp_message *outcome, int64_t value_bytes)
 {
     (void)link;
-    if (tp_upstream_publish(outcome)) {
-        tp_upstream_call((tp_frame_header){.kind = TP_CALL_COMPLAIN, .number = (uint64_t)value_bytes}, outcome, NULL);
-    }
-    tp_message_free(outcome);
+    send_failure(TP_CALL_COMPLAIN, outcome, value_bytes);
+}
+
+static void break_seat(tp_link *link, tp_message *outcome, int64_t value_bytes)
+{
+    (void)link;
+    send_failure(TP_CALL_BREAK_SEAT, outcome, value_bytes);
 }
 
 static tp_handle *latest_environment(tp_link *link)
@@ -186,9 +197,10 @@ static void sample(tp_link *link, const tp_buffer *taken)
                                 (tp_text){(const char *)taken->bytes, taken->size});
 }
 
-static void write_upstream(int descriptor, tp_text text)
+static int write_upstream(int descriptor, tp_text text)
 {
-    tp_upstream_call_with_bytes((tp_frame_header){.kind = TP_CALL_WRITE, .detail = (uint32_t)descriptor}, text);
+    tp_frame_header call = {.kind = TP_CALL_WRITE, .detail = (uint32_t)descriptor};
+    return (int)tp_upstream_call_with_bytes(call, text).detail;
 }
 
 static bool has_changed(_Atomic uint64_t *counter, uint64_t *seen)
@@ -231,6 +243,7 @@ static void listen_for_news(void *argument)
                 tp_waiter_abandon(&child.waiter);
             }
         }
+        memory->ping_seen = memory->ping;
         if (probe != memory->stuck_at && is_all_stuck()) {
             memory->stuck_at = probe;
         }
@@ -256,9 +269,19 @@ static void forget_launch_variables(void)
     }
 }
 
+/* The child of a task's fork has no submitter, and must not count its memory as the worker's. */
+static void disconnect_upstream(void)
+{
+    static tp_gauges own_gauges;
+    if (tp_upstream) {
+        tp_upstream = NULL;
+        tp_gauge_relocate(&own_gauges);
+    }
+}
+
 static void connect_upstream(void)
 {
-    static const tp_link_calls calls = {take, finish, expire, complain, latest_environment, sample};
+    static const tp_link_calls calls = {take, finish, expire, complain, break_seat, latest_environment, sample};
     char build[sizeof(child.memory->build)];
     tp_wire_describe_build(build);
     child.memory = tp_shared_memory_map(DESCRIPTOR(TP_WIRE_MEMORY), sizeof(tp_wire_memory));
@@ -271,6 +294,7 @@ static void connect_upstream(void)
     child.orders_seen = child.memory->down.number;
     tp_gauge_relocate(&child.memory->gauges);
     tp_upstream_startup();
+    tp_process_call_in_forks(disconnect_upstream);
     tp_output_redirect(write_upstream);
     tp_parker_init(&child.waiter.parker);
     tp_draft_init(&child.large_job, TP_MEM_ARGUMENTS);

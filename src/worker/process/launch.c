@@ -136,7 +136,7 @@ int tp_launch(tp_agent *agent)
     for (int i = 0; i < TP_WIRE_SOCKETS; i++) {
         int ends[2] = {-1, -1};
         error = error ? error : tp_socket_pair(ends);
-        ours[i] = ends[0];
+        ours[i] = tp_socket_move_up(ends[0]);
         theirs[i] = ends[1];
     }
     theirs[TP_WIRE_MEMORY] = agent->memory_descriptor;

@@ -12,16 +12,6 @@ void tp_agent_ring(tp_agent *agent, int bell)
     tp_mutex_unlock(&agent->socket_lock);
 }
 
-void tp_agent_fail_task(tp_agent *agent, tp_text summary, bool restarts)
-{
-    tp_seat *seat = agent->seat;
-    tp_result result = {.phase = seat->control->abort ? TP_CANCELLED : TP_WORKER_DIED,
-                        .restarts = restarts,
-                        .metrics = {.argument_bytes = (int64_t)tp_message_size(&seat->task->arguments)},
-                        .outcome = tp_outcome_of_summary(summary)};
-    tp_seat_finish(seat, &result);
-}
-
 static bool read_outcome(tp_agent *agent, tp_message *outcome)
 {
     const tp_wire_memory *memory = agent->memory;
@@ -61,6 +51,7 @@ static void post(tp_agent *agent, tp_order order, const tp_job *job)
         memory->down.size = job->size;
         memory->down.submitted_at = job->submitted_at;
         memcpy(memory->down.bytes, job->bytes, job->size <= TP_MAILBOX_BYTES ? job->size : 0);
+        tp_watchdog_watch_job(agent, job);
     }
     agent->was_told_to_leave = order == TP_ORDER_LEAVE;
     TP_POKE(agent->is_hungry, false);
@@ -73,25 +64,23 @@ static void post(tp_agent *agent, tp_order order, const tp_job *job)
 
 static tp_order next_order(tp_agent *agent, tp_job *job)
 {
-    if (!agent->owes_job) {
-        return tp_seat_try_take(agent->seat, job);
+    tp_seat *seat = agent->seat;
+    if (TP_UNLIKELY(agent->owes_job)) {
+        agent->owes_job = false;
+        if (!TP_PEEK(seat->broken_under)) {
+            tp_seat_job(seat, job);
+            return TP_ORDER_RUN;
+        }
+        tp_seat_refuse(seat);
     }
-    agent->owes_job = false;
-    tp_seat_job(agent->seat, job);
-    return TP_ORDER_RUN;
+    return tp_seat_try_take(seat, job);
 }
 
-static void refuse_tasks(tp_agent *agent)
+static void pass_to_agent(tp_agent *agent, tp_order order)
 {
-    tp_order order = TP_ORDER_NONE;
-    for (tp_job job; (order = next_order(agent, &job)) == TP_ORDER_RUN;) {
-        tp_agent_fail_task(agent, (tp_text){(const char *)agent->breakdown.bytes, agent->breakdown.size}, false);
-    }
-    if (order != TP_ORDER_NONE) {
-        agent->is_hungry = false;
-        agent->order_when_broken = order;
-        tp_waiter_wake(&agent->seat->waiter);
-    }
+    agent->is_hungry = false;
+    agent->was_reloaded = order == TP_ORDER_RENEW;
+    tp_waiter_wake(&agent->seat->waiter);
 }
 
 void tp_agent_serve_mailbox(tp_agent *agent)
@@ -103,7 +92,10 @@ void tp_agent_serve_mailbox(tp_agent *agent)
         if (memory->up.has_result && agent->seat->task) {
             take_result(agent);
         }
-        agent->has_asked = true;
+        if (TP_UNLIKELY(!agent->has_started)) {
+            agent->has_started = true;
+            tp_seat_mend(agent->seat);
+        }
         atomic_store(&agent->is_hungry, wants_order);
         atomic_store(&agent->up_served, number);
         TP_POKE(memory->down.up_served, number);
@@ -112,17 +104,12 @@ void tp_agent_serve_mailbox(tp_agent *agent)
         return;
     }
     tp_job job;
-    tp_order order = agent->breakdown.size ? TP_ORDER_NONE : next_order(agent, &job);
-    if (order != TP_ORDER_NONE) {
+    tp_order order = next_order(agent, &job);
+    if (order != TP_ORDER_NONE && TP_UNLIKELY(agent->takes_orders)) {
+        pass_to_agent(agent, order);
+    } else if (order != TP_ORDER_NONE) {
         post(agent, order, &job);
-    } else if (agent->breakdown.size) {
-        refuse_tasks(agent);
     }
-}
-
-static bool has_mail(tp_agent *agent)
-{
-    return atomic_load(&agent->memory->up.number) != atomic_load(&agent->up_served);
 }
 
 /* False once the queue is empty. */
@@ -130,12 +117,12 @@ static bool feed_those(tp_pool *pool, bool asleep, bool all)
 {
     for (unsigned i = 0; i < pool->started_count; i++) {
         tp_agent *agent = pool->seats[i].transport_state;
-        if ((has_mail(agent) || atomic_load(&agent->is_hungry)) &&
+        if ((tp_agent_has_mail(agent) || atomic_load(&agent->is_hungry)) &&
             (asleep || !TP_PEEK(agent->memory->down.reader_is_asleep))) {
             tp_mutex_lock(&agent->lock);
             tp_agent_serve_mailbox(agent);
             tp_mutex_unlock(&agent->lock);
-            if (!all && tp_queue_is_empty(&pool->queue)) {
+            if (!all && !tp_pool_has_queued(pool)) {
                 return false;
             }
         }
@@ -152,9 +139,12 @@ void tp_agent_feed(tp_pool *pool, bool all)
 
 void tp_agent_collect(tp_pool *pool)
 {
+    if (TP_UNLIKELY(TP_PEEK(pool->observer_is_behind))) {
+        return;
+    }
     for (unsigned i = 0; i < pool->started_count; i++) {
         tp_agent *agent = pool->seats[i].transport_state;
-        if (has_mail(agent) && tp_mutex_try_lock(&agent->lock)) {
+        if (tp_agent_has_mail(agent) && tp_mutex_try_lock(&agent->lock)) {
             tp_agent_serve_mailbox(agent);
             tp_mutex_unlock(&agent->lock);
         }

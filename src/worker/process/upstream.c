@@ -68,9 +68,9 @@ void tp_upstream_settle_releases(void)
     }
 }
 
-void tp_upstream_call_with_bytes(tp_frame_header header, tp_text bytes)
+tp_frame_header tp_upstream_call_with_bytes(tp_frame_header header, tp_text bytes)
 {
-    exchange(header, NULL, bytes, NULL, NULL);
+    return exchange(header, NULL, bytes, NULL, NULL);
 }
 
 bool tp_upstream_publish(const tp_message *message)
@@ -98,7 +98,7 @@ static tp_handle *fetch(uint64_t id)
     tp_draft_init(&draft, TP_MEM_CODE);
     tp_frame_header reply = tp_upstream_call((tp_frame_header){.kind = TP_CALL_FETCH, .id = id}, NULL, &draft);
     if (reply.id && reply.flag) {
-        handle = tp_channel_handle(tp_channel_create_stand_in(id, reply.number));
+        handle = tp_channel_handle(tp_channel_create_stand_in(id, reply.number, reply.detail));
     } else if (reply.id) {
         tp_buffer_recategorize(&draft.bytes, reply.detail);
         handle = tp_blob_handle(tp_draft_seal_blob(&draft, id));
@@ -114,6 +114,12 @@ static tp_handle *fetch(uint64_t id)
 static bool exists(uint64_t id)
 {
     return tp_upstream_call((tp_frame_header){.kind = TP_CALL_EXISTS, .id = id}, NULL, NULL).flag;
+}
+
+static int64_t count_only_pinned(const uint64_t *ids, size_t count)
+{
+    tp_text bytes = {(const char *)ids, count * sizeof(*ids)};
+    return (int64_t)tp_upstream_call_with_bytes((tp_frame_header){.kind = TP_CALL_COUNT_ONLY_PINNED}, bytes).number;
 }
 
 static uint64_t create_channel(uint64_t capacity)
@@ -149,7 +155,7 @@ static void call_channel(tp_channel *channel, tp_channel_call *call)
 
 void tp_upstream_startup(void)
 {
-    static const tp_upstream_link link = {fetch, exists, release, create_channel, call_channel};
+    static const tp_upstream_link link = {fetch, exists, release, count_only_pinned, create_channel, call_channel};
     tp_mutex_init(&wire_lock);
     tp_watch_list_init(&tp_stand_in_watches);
     generation = tp_fork_generation;

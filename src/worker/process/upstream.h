@@ -8,7 +8,7 @@
 void tp_upstream_startup(void);
 /* The message, which may be null, stays the caller's. What comes with the reply goes to `reply`, which may be null. */
 tp_frame_header tp_upstream_call(tp_frame_header header, const tp_message *message, tp_draft *reply);
-void tp_upstream_call_with_bytes(tp_frame_header header, tp_text bytes);
+tp_frame_header tp_upstream_call_with_bytes(tp_frame_header header, tp_text bytes);
 /* A release gets no reply; this waits until those sent so far have taken effect. */
 void tp_upstream_settle_releases(void);
 /* Makes sure that the submitter has all the message's handles. False if its memory ran out. */

@@ -32,10 +32,10 @@ typedef struct {
     TP_LINE_GAP(before_control);
     tp_control control;
     /* News for the listener: each changes, then the bell rings. */
-    _Atomic uint64_t nudges, channel_changes, probe, abandons;
+    _Atomic uint64_t nudges, channel_changes, probe, abandons, ping;
     _Atomic bool abandons_own;
-    /* Its answer: the last probe at which all the process's threads were blocked. */
-    _Atomic uint64_t stuck_at;
+    /* Its answers: the last probe at which all the process's threads were blocked, and the last ping. */
+    _Atomic uint64_t stuck_at, ping_seen;
     TP_LINE_GAP(before_gauges);
     tp_gauges gauges;
     TP_LINE_GAP(before_started);
@@ -76,11 +76,13 @@ typedef enum {
     TP_CALL_OUTCOME,
     TP_CALL_EXPIRE,
     TP_CALL_COMPLAIN,
+    TP_CALL_BREAK_SEAT,
     TP_CALL_ENVIRONMENT,
     TP_CALL_WRITE,
     TP_CALL_SAMPLE,
     TP_CALL_FETCH,
     TP_CALL_EXISTS,
+    TP_CALL_COUNT_ONLY_PINNED,
     TP_CALL_PUBLISH,
     TP_CALL_CREATE_CHANNEL,
     TP_CALL_CHANNEL,
@@ -89,7 +91,7 @@ typedef enum {
 /* A call or its reply. `size` bytes and `handle_count` ids follow. */
 typedef struct {
     tp_call_kind kind;
-    /* A category, a channel's operation or status, or a descriptor. */
+    /* A category, a channel's operation or status, a descriptor, or an errno value. */
     uint32_t detail;
     uint64_t id, number, size, handle_count;
     bool flag;

@@ -1,0 +1,102 @@
+#include "sched/health.h"
+
+#include "sched/report.h"
+
+static uint64_t mark_of(uint32_t generation)
+{
+    return (uint64_t)generation + 1;
+}
+
+static tp_failure copy_of(const tp_failure *failure)
+{
+    tp_draft draft;
+    tp_failure copy = {0};
+    tp_draft_init(&draft, TP_MEM_RESULTS);
+    tp_draft_put_message(&draft, &failure->outcome);
+    copy.value_bytes = tp_draft_seal(&draft, &copy.outcome) ? failure->value_bytes : 0;
+    return copy;
+}
+
+static void owe_warning(tp_seat *seat)
+{
+    tp_pool *pool = seat->pool;
+    tp_failure copy = copy_of(&seat->cause);
+    tp_mutex_lock(&pool->lock);
+    bool is_first = !pool->owes_warning && pool->warned_under < mark_of(seat->generation);
+    if (is_first) {
+        pool->warned_under = mark_of(seat->generation);
+        pool->warning = copy;
+        atomic_store(&pool->owes_warning, true);
+    }
+    tp_mutex_unlock(&pool->lock);
+    if (!is_first) {
+        tp_message_free(&copy.outcome);
+    }
+}
+
+/* False if no warning is owed. */
+static bool take_warning(tp_pool *pool, tp_failure *warning)
+{
+    if (!atomic_load(&pool->owes_warning)) {
+        return false;
+    }
+    tp_mutex_lock(&pool->lock);
+    bool was_owed = atomic_exchange(&pool->owes_warning, false);
+    *warning = pool->warning;
+    tp_mutex_unlock(&pool->lock);
+    return was_owed;
+}
+
+void tp_health_break(tp_seat *seat, tp_failure *cause, bool warns)
+{
+    tp_message_free(&seat->cause.outcome);
+    seat->cause = *cause;
+    seat->cause_warns = warns;
+    if (warns) {
+        owe_warning(seat);
+    }
+    atomic_store(&seat->broken_under, mark_of(seat->generation));
+}
+
+void tp_health_mend(tp_seat *seat)
+{
+    atomic_store(&seat->broken_under, 0);
+    tp_message_free(&seat->cause.outcome);
+}
+
+tp_failure tp_health_cause_for_task(tp_seat *seat)
+{
+    tp_failure warning;
+    if (seat->cause_warns && take_warning(seat->pool, &warning)) {
+        tp_message_free(&warning.outcome);
+    }
+    return copy_of(&seat->cause);
+}
+
+bool tp_health_is_healthy(tp_seat *seat)
+{
+    return atomic_load(&seat->broken_under) != mark_of(atomic_load(&seat->pool->generation)) &&
+           !atomic_load(&seat->is_leaving);
+}
+
+bool tp_health_stands_aside(tp_seat *seat)
+{
+    tp_pool *pool = seat->pool;
+    if (atomic_load(&seat->broken_under) != mark_of(atomic_load(&pool->generation))) {
+        return false;
+    }
+    for (unsigned i = 0; i < pool->worker_count; i++) {
+        if (i != seat->index && tp_health_is_healthy(&pool->seats[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void tp_health_warn(tp_pool *pool)
+{
+    tp_failure warning;
+    if (take_warning(pool, &warning)) {
+        tp_report_failure(pool, &warning);
+    }
+}

@@ -1,0 +1,28 @@
+/*
+ * Broken seats: those whose worker cannot run tasks, since its bootstrap failed or its process cannot be started.
+ *
+ * - While any seat is healthy, a broken one takes nothing from the shared queues. Otherwise it takes the tasks and
+ *   fails them with its cause. Whichever seat breaks last sees that, so breaking wakes no other seat.
+ * - A seat is broken only under the pool's current generation. So from the moment of a reload every seat counts as
+ *   healthy, even if its worker has not woken up yet.
+ * - Between two reloads, the owner is warned of at most one failure, and of none once a task has failed with one.
+ */
+#ifndef TP_SCHED_HEALTH_H
+#define TP_SCHED_HEALTH_H
+
+#include "sched/pool.h"
+
+/* For whoever acts for the seat. The first takes the cause; with `warns`, the owner must hear of it. */
+void tp_health_break(tp_seat *seat, tp_failure *cause, bool warns);
+void tp_health_mend(tp_seat *seat);
+/* A copy of the broken seat's cause, for a task that is to fail with it. Empty if memory ran out. */
+tp_failure tp_health_cause_for_task(tp_seat *seat);
+
+/* The rest is for any thread. */
+bool tp_health_is_healthy(tp_seat *seat);
+/* Whether the seat is broken, and leaves the shared queues to a healthy one. */
+bool tp_health_stands_aside(tp_seat *seat);
+/* Reports the failure that the owner has not heard of, if there is one. */
+void tp_health_warn(tp_pool *pool);
+
+#endif
