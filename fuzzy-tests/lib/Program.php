@@ -12,6 +12,8 @@ final class Program
 {
     private const IMPORTS = 'use TaskPool\{Channel, Pool, Shared, Task};';
     private const FAILING_POINTS = ['task.alloc', 'queue.grow', 'message.alloc', 'channel.alloc', 'thread.start'];
+    /** These cases are rare, since each starts several processes. */
+    private const DISTURBANCE_EVERY = 40;
 
     public readonly string $kind;
     public readonly string $code;
@@ -21,9 +23,11 @@ final class Program
     public function __construct(public readonly int $seed, ?array $tree = null)
     {
         $choices = $tree ? new Choices(null, $tree) : new Choices(new Randomizer(new Xoshiro256StarStar($seed)));
-        $this->kind = ['schedule', 'value', 'schedule', 'closure'][$seed % 4];
+        $isDisturbance = $seed % self::DISTURBANCE_EVERY === 0;
+        $this->kind = $isDisturbance ? 'disturbance' : ['schedule', 'value', 'schedule', 'closure'][$seed % 4];
         $lines = match ($this->kind) {
             'schedule' => (new Schedule())->generate($choices->part()),
+            'disturbance' => (new Disturbance())->generate($choices->part()),
             'value' => (new ValueGraph())->generate($choices->part()),
             'closure' => (new ClosureBody())->generate($choices->part()),
         };
@@ -71,8 +75,10 @@ final class Program
     private function chaos(Choices $choices): string
     {
         $rules = [];
+        // A task that fails for want of memory would look like an innocent one that failed.
+        $weights = ['yield' => 2, 'delay' => 2, 'window' => 3, 'fail' => $this->kind === 'disturbance' ? 0 : 2];
         foreach ($choices->parts(3) as $rule) {
-            $rules[] = match ($rule->weighted(['yield' => 2, 'delay' => 2, 'window' => 3, 'fail' => 2])) {
+            $rules[] = match ($rule->weighted($weights)) {
                 'yield' => '*=yield:' . $rule->pick([50, 300]),
                 'delay' => '*=delay:' . $rule->pick([20, 150]),
                 'window' => $rule->pick(self::points()) . '=delay:700',
