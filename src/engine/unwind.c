@@ -141,21 +141,39 @@ static bool is_frameless_call(const zend_op *op)
 #endif
 }
 
+/* The frameless call at which the last interrupts have all landed, and how many they are. */
+static _Thread_local struct {
+    const zend_op *op;
+    unsigned count;
+} landings;
+
 /*
- * A loop that spends its time in such a call would take every interrupt there, so this asks for the next one at once.
- * It asks only once, because some engines would call the hook again before they run the opcode.
+ * Some engines call the hook at the end of a frameless call too, when it has freed its operands. Asking for the next
+ * interrupt at once tells the two apart: at most one lands at the end, and the one after that lands elsewhere.
  */
-static void ask_again_after(const zend_op *op)
+static bool may_have_run(const zend_op *op, const zend_op *last)
 {
-    static _Thread_local const zend_op *last;
-    last = last == op ? NULL : op;
-    if (last) {
-        zend_atomic_bool_store(&EG(vm_interrupt), true);
+    if (!is_frameless_call(op)) {
+        return false;
     }
+    landings.count = op == last ? landings.count + 1 : 1;
+    if (landings.count > 2) {
+        return false;
+    }
+    landings.op = op;
+    zend_atomic_bool_store(&EG(vm_interrupt), true);
+    return true;
+}
+
+void tp_unwind_not_now(void)
+{
+    landings.op = NULL;
 }
 
 void tp_unwind_if_harmless(zend_execute_data *frame)
 {
+    const zend_op *last = landings.op;
+    landings.op = NULL;
     if (EG(exception)) {
         return;
     }
@@ -169,10 +187,7 @@ void tp_unwind_if_harmless(zend_execute_data *frame)
     }
     if (can_pass_for_run(frame)) {
         throw_at_current(frame);
-    } else if (is_frameless_call(frame->opline)) {
-        /* Some engines call the hook at the end of this opcode too, so it may or may not have freed its operands. */
-        ask_again_after(frame->opline);
-    } else if (can_blame_previous(frame)) {
+    } else if (!may_have_run(frame->opline, last) && can_blame_previous(frame)) {
         throw_at_previous(frame);
     }
 }

@@ -8,5 +8,7 @@
 void tp_unwind(void);
 /* For the interrupt hook. It does nothing where values would leak or be freed twice. */
 void tp_unwind_if_harmless(zend_execute_data *frame);
+/* For the interrupt hook, whenever it does not call that. */
+void tp_unwind_not_now(void);
 
 #endif

@@ -21,17 +21,18 @@ static void on_interrupt(zend_execute_data *frame)
     if (next_interrupt) {
         next_interrupt(frame);
     }
-    if (!tp_this_worker || !tp_worker_attend(tp_this_worker, frame)) {
-        return;
+    if (tp_this_worker && tp_worker_attend(tp_this_worker, frame)) {
+        /*
+         * JIT code leaves some jumps to the VM's handlers, and takes an exception from one for a jump the other way.
+         * Its own checks for interrupts call the hook directly.
+         */
+        unsigned callers = tp_callers_count(DEEPEST_CALLER_OF_HANDLER + 1);
+        if (callers == 1 || callers > DEEPEST_CALLER_OF_HANDLER || !tp_is_user_frame(frame)) {
+            tp_unwind_if_harmless(frame);
+            return;
+        }
     }
-    /*
-     * JIT code leaves some jumps to the VM's handlers, and takes an exception from one for a jump the other way.
-     * Its own checks for interrupts call the hook directly.
-     */
-    unsigned callers = tp_callers_count(DEEPEST_CALLER_OF_HANDLER + 1);
-    if (callers == 1 || callers > DEEPEST_CALLER_OF_HANDLER || !tp_is_user_frame(frame)) {
-        tp_unwind_if_harmless(frame);
-    }
+    tp_unwind_not_now();
 }
 
 static bool is_at_top_level(void)

@@ -25,13 +25,8 @@ $swallowers = [
             }
         })());
     },
-    'return in finally' => function () {
-        try {
-            fail_with_a_pool();
-        } finally {
-            return;
-        }
-    },
+    // Silenced, since PHP 8.6 deprecates a return in finally.
+    'return in finally' => @eval('return function () { try { fail_with_a_pool(); } finally { return; } };'),
     'replaced in finally' => function () {
         try {
             try {

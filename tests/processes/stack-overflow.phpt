@@ -9,7 +9,7 @@ require __DIR__ . '/processes.inc';
 
 function descend()
 {
-    return array_map(descend(...), [1]);
+    return array_map('descend', [1]);
 }
 
 $pool = process_pool(1);

@@ -58,14 +58,16 @@ cancel_each([
             }
         }
     },
-    'returns in finally' => function (Channel $started) {
+    // Silenced, since PHP 8.6 deprecates a return in finally.
+    'returns in finally' => @eval('return function ($started) {
         try {
             spin($started);
         } finally {
-            return 'swallowed';
+            return "swallowed";
         }
-    },
-    'swallows it, and goes on' => function (Channel $started) {
+    };'),
+    // Silenced, since PHP 8.6 deprecates a return in finally.
+    'swallows it, and goes on' => @eval('return function ($started) {
         (function () use ($started) {
             try {
                 spin($started);
@@ -74,7 +76,7 @@ cancel_each([
             }
         })();
         spin();
-    },
+    };'),
     'throws in finally' => function (Channel $started) {
         try {
             spin($started);

@@ -31,7 +31,8 @@ $tasks = [
     'receives in finally' => $in_finally(fn () => (new Channel())->recv()),
     'loops in a destructor' => fn (Channel $started) => [new OnDestruct(spin(...)), spin($started)],
     'a new finally each time' => hydra(...),
-    'swallows every stop' => function (Channel $started) {
+    // Silenced, since PHP 8.6 deprecates a return in finally.
+    'swallows every stop' => @eval('return function ($started) {
         while (true) {
             (function () use ($started) {
                 try {
@@ -42,7 +43,7 @@ $tasks = [
                 }
             })();
         }
-    },
+    };'),
 ];
 
 // All at once, since each takes its time.

@@ -97,7 +97,7 @@ TaskPool\TransferError: %s cannot be transferred: it is a DirectoryIterator, %s
 bool(true)
 bool(true)
 45 70 10
-TaskPool\TransferError: %s['heap'][%d] cannot be transferred: it is a resource (stream)%s
+TaskPool\TransferError: %s['heap%S'][%d] cannot be transferred: it is a resource (stream)%s
 1729989000 02:30.250 +02:00 1 00
 1729992600 02:30.250 +01:00 0 00
 1712414700 01:45.250 +11:00 1 00
