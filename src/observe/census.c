@@ -246,7 +246,12 @@ static size_t hidden_bytes(zend_object *object)
     /* The built-in method, whatever a subclass makes of it. */
     zval count;
     zend_function *method = zend_hash_str_find_ptr(&spl_ce_SplDoublyLinkedList->function_table, ZEND_STRL("count"));
+    bool was_root = GC_INFO(object) != 0;
     zend_call_known_instance_method_with_0_params(method, object, &count);
+    /* From 8.6 the call hands the list to the collector, whose next run would give it a table of properties. */
+    if (!was_root) {
+        GC_REMOVE_FROM_BUFFER(object);
+    }
     return Z_TYPE(count) == IS_LONG ? (size_t)Z_LVAL(count) * LIST_NODE_BYTES : 0;
 }
 
