@@ -9,6 +9,8 @@
 #include "sched/outcome.h"
 #include "worker/worker.h"
 
+static zend_object_handlers stats_handlers;
+
 tp_record tp_record_create(zval *object, zend_class_entry *class)
 {
     object_init_ex(object, class);
@@ -44,6 +46,42 @@ static void put_integers(tp_record *record, const int64_t *values, size_t count)
 static void put_seconds(tp_record *record, double seconds)
 {
     ZVAL_DOUBLE(tp_record_next(record), seconds);
+}
+
+/* json_encode() refuses an enum that has no values, so it gets the backend's name. */
+static HashTable *stats_properties(zend_object *stats, zend_prop_purpose purpose)
+{
+    if (purpose != ZEND_PROP_PURPOSE_JSON) {
+        return zend_std_get_properties_for(stats, purpose);
+    }
+    HashTable *properties = zend_array_dup(zend_std_get_properties(stats));
+    zval *backend = zend_hash_str_find(properties, ZEND_STRL("backend"));
+    if (backend && Z_TYPE_P(backend) == IS_OBJECT) {
+        zend_object *value = Z_OBJ_P(backend);
+        ZVAL_COPY(backend, zend_enum_fetch_case_name(value));
+        OBJ_RELEASE(value);
+    }
+    return properties;
+}
+
+static zend_object *create_stats(zend_class_entry *class)
+{
+    return tp_object_create(class, &stats_handlers);
+}
+
+static zend_object *clone_stats(zend_object *stats)
+{
+    zend_object *clone = zend_objects_clone_obj(stats);
+    clone->handlers = &stats_handlers;
+    return clone;
+}
+
+void tp_stats_class_init(zend_class_entry *class)
+{
+    class->create_object = create_stats;
+    stats_handlers = std_object_handlers;
+    stats_handlers.get_properties_for = stats_properties;
+    stats_handlers.clone_obj = clone_stats;
 }
 
 void tp_stats_create(zval *stats, tp_pool *pool)

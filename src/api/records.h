@@ -5,6 +5,7 @@
 #include "api/api.h"
 #include "sched/pool.h"
 
+void tp_stats_class_init(zend_class_entry *class);
 void tp_stats_create(zval *stats, tp_pool *pool);
 /* Once the worker has let go of the task. */
 void tp_metrics_create(zval *metrics, tp_task *task);

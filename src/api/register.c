@@ -5,6 +5,7 @@
 #include "zend_interfaces.h"
 
 #include "api/arginfo.h"
+#include "api/records.h"
 #include "value/native.h"
 #include "worker/block.h"
 
@@ -50,7 +51,7 @@ void tp_api_register(void)
     tp_testing_register();
     tp_classes.backend = register_class_TaskPool_Backend();
     tp_classes.clock = register_class_TaskPool_Clock();
-    tp_classes.stats = register_class_TaskPool_Stats();
+    tp_stats_class_init(tp_classes.stats = register_class_TaskPool_Stats());
     tp_classes.metrics = register_class_TaskPool_Metrics(php_json_serializable_ce);
     tp_classes.gauge = register_class_TaskPool_Gauge();
     tp_classes.leak_report = register_class_TaskPool_LeakReport(zend_ce_stringable);
