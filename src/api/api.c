@@ -4,6 +4,7 @@
 
 #include "api/flow.h"
 #include "api/local.h"
+#include "api/originals.h"
 #include "api/owner.h"
 #include "api/profiler.h"
 #include "value/lost_writes.h"
@@ -101,6 +102,7 @@ void tp_api_begin_request(void)
 void tp_api_end_request(void)
 {
     tp_owners_end_request();
+    tp_originals_end_request();
     zend_try
     {
         tp_profiler_end_request();

@@ -3,6 +3,7 @@
 #include "zend_smart_str.h"
 
 #include "api/outcome.h"
+#include "value/destructor.h"
 #include "value/whole.h"
 #include "worker/block.h"
 
@@ -103,6 +104,8 @@ tp_flow *tp_flow_create(tp_flow_options *options)
     *flow = (tp_flow){
         .kind = options->kind, .is_ordered = options->is_ordered, .owner = options->owner, .callable = callable};
     flow->label = (tp_label *)tp_handle_retain(&options->callable.label->handle);
+    flow->originals = options->callable.originals;
+    options->callable.originals = NULL;
     flow->timeout = options->callable.options.timeout;
     flow->owner->references++;
     ZVAL_OBJ_COPY(&flow->pool, options->pool);
@@ -145,9 +148,13 @@ void tp_flows_cancel(const tp_owner *owner)
 void tp_flow_discard(tp_flow *flow, tp_batch *batch)
 {
     tp_list_remove(&flow->batches, &batch->node);
+    if (batch->task && tp_owner_is_alive(flow->owner)) {
+        tp_outcome_drop_results(batch->task);
+    }
     if (batch->task) {
         tp_task_let_go(batch->task, TP_TASK_HELD_BY_OWNER);
     }
+    tp_originals_release(batch->originals);
     zval_ptr_dtor(&batch->keys);
     efree(batch);
 }
@@ -168,6 +175,7 @@ void tp_flow_free(tp_flow *flow)
     if (flow->failure) {
         OBJ_RELEASE(flow->failure);
     }
+    tp_originals_release(flow->originals);
     zval_ptr_dtor(&flow->source);
     zval_ptr_dtor(&flow->keys);
     zval_ptr_dtor(&flow->pool);

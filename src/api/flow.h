@@ -35,6 +35,8 @@ typedef struct {
     size_t bytes;
     /* The list of their keys, if they came from an iterator. */
     zval keys;
+    /* Of its items, as in value/destructor.h; or null. */
+    HashTable *originals;
 } tp_batch;
 
 typedef struct {
@@ -44,6 +46,8 @@ typedef struct {
     tp_owner *owner;
     /* The start of each batch's message. */
     tp_message callable;
+    /* Of the callable's captures; or null. */
+    HashTable *originals;
     tp_label *label;
     /* An array is read as two lists, with `keys` undefined if it is a list itself. */
     zval pool, source, keys;

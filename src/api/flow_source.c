@@ -4,6 +4,7 @@
 #include "zend_smart_str.h"
 
 #include "sched/outcome.h"
+#include "value/destructor.h"
 #include "value/whole.h"
 #include "worker/environment.h"
 
@@ -105,6 +106,7 @@ static bool encode_slice(tp_draft *draft, void *context)
     size_t limit = part->flow->fixed_size ? SIZE_MAX : byte_limit(part->flow);
     tp_encoder encoder;
     tp_encoder_init(&encoder, draft);
+    encoder.originals = &part->batch->originals;
     tp_encoder_restart(&encoder);
     for (; part->encoded < part->wanted && draft->bytes.size < limit; part->encoded++) {
         size_t size = draft->bytes.size;
@@ -139,6 +141,7 @@ static void cut_after(tp_flow *flow, tp_batch *batch, uint32_t count)
     if (count < batch->count) {
         tp_batch *rest = emalloc(sizeof(*rest));
         *rest = *batch;
+        rest->originals = NULL;
         rest->first += count;
         rest->count -= count;
         batch->count = count;
@@ -261,7 +264,8 @@ static bool send_first_item(tp_flow *flow, tp_batch *batch, tp_draft *item)
 /* Takes the key and the value. Returns the batch that could not be sent, if any. */
 static tp_batch *send_item(tp_flow *flow, zval *key, zval *value)
 {
-    tp_packing packing = {.value = value, .mode = TP_ENCODE_ARGUMENT, .name = ""};
+    HashTable *originals = NULL;
+    tp_packing packing = {.value = value, .mode = TP_ENCODE_ARGUMENT, .name = "", .originals = &originals};
     tp_draft item;
     tp_draft_init(&item, TP_MEM_ARGUMENTS);
     bool packed = tp_pack(&item, &packing);
@@ -279,6 +283,9 @@ static tp_batch *send_item(tp_flow *flow, zval *key, zval *value)
             packed ? !EG(exception) && send_first_item(flow, batch, &item) : refuse_item(flow, batch, packing.problem);
     }
     tp_draft_clear(&item);
+    if (TP_UNLIKELY(originals)) {
+        tp_originals_merge(&batch->originals, originals);
+    }
     flow->items_read++;
     return sent ? NULL : batch;
 }

@@ -1,5 +1,6 @@
 #include "api/future.h"
 
+#include "api/originals.h"
 #include "api/outcome.h"
 #include "api/records.h"
 #include "sched/outcome.h"
@@ -87,6 +88,9 @@ static bool decode_result(tp_future *future, zval *result)
     tp_decoder decoder;
     tp_decoder_init(&decoder, tp_message_bytes(&future->task->outcome));
     future->readers++;
+    if (TP_UNLIKELY(future->task->metrics.has_destructors)) {
+        future->task->metrics.has_destructors = false;
+    }
     bool decoded = tp_decode_whole(&decoder, result);
     future->readers--;
     if (TP_UNLIKELY(!decoded)) {
@@ -99,7 +103,7 @@ static bool decode_result(tp_future *future, zval *result)
     return decoded;
 }
 
-bool tp_future_result(tp_future *future, zval *result)
+static bool read_outcome(tp_future *future, zval *result)
 {
     tp_task *task = future->task;
     zval *known = future->extras && !Z_ISUNDEF(future->extras->value) ? &future->extras->value : NULL;
@@ -125,6 +129,21 @@ bool tp_future_result(tp_future *future, zval *result)
         }
     }
     return false;
+}
+
+bool tp_future_result(tp_future *future, zval *result)
+{
+    bool has_returned = read_outcome(future, result);
+    tp_task_release_originals(future->task);
+    return has_returned;
+}
+
+/* For a task that has ended. A result that is still to be read may be a copy that needs its original. */
+static void release_originals_unless_needed(tp_task *task)
+{
+    if (!tp_outcome_has_destructors(task)) {
+        tp_task_release_originals(task);
+    }
 }
 
 static HashTable *table_at(HashTable **table)
@@ -168,6 +187,11 @@ void tp_future_on_report(tp_task *task)
             make_due(future);
         }
     }
+    /* These two run destructors, which may free the future. */
+    if (!future || future->is_dropped) {
+        tp_outcome_drop_results(task);
+    }
+    release_originals_unless_needed(task);
     if (is_unheard && tp_phase_of(state) >= TP_THREW) {
         tp_outcome_warn(task, TP_TASK_HELD_BY_REPORT);
     } else {
@@ -273,7 +297,10 @@ ZEND_METHOD(TaskPool_Future, isDone)
 {
     tp_future *future = this_without_arguments(execute_data);
     tp_block_collect();
-    RETURN_BOOL(future && tp_task_has_ended(future->task));
+    RETVAL_BOOL(future && tp_task_has_ended(future->task));
+    if (Z_TYPE_P(return_value) == IS_TRUE) {
+        release_originals_unless_needed(future->task);
+    }
 }
 
 ZEND_METHOD(TaskPool_Future, onDone)
@@ -328,12 +355,15 @@ static void drop(zend_object *object)
 {
     tp_future *future = TP_OBJECT_OF(tp_future, object);
     future->is_dropped = true;
-    if (future->is_observed || !future->task || !tp_owner_is_alive(future->owner) ||
-        tp_task_mark_unless_ended(future->task, TP_TASK_REPORTS_FAILURE | TP_TASK_WARNS)) {
+    bool is_unheard = !future->is_observed;
+    if (!future->task || !tp_owner_is_alive(future->owner) ||
+        tp_task_mark_unless_ended(future->task, TP_TASK_REPORTS_FAILURE | (is_unheard ? TP_TASK_WARNS : 0))) {
         return;
     }
     future->is_observed = true;
-    if (tp_task_phase(future->task) >= TP_THREW) {
+    tp_outcome_drop_results(future->task);
+    tp_task_release_originals(future->task);
+    if (is_unheard && tp_task_phase(future->task) >= TP_THREW) {
         tp_outcome_warn(future->task, 0);
     }
 }

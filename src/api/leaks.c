@@ -4,6 +4,7 @@
 #include "api/local.h"
 #include "api/pool.h"
 #include "api/records.h"
+#include "value/destructor.h"
 #include "api/task.h"
 
 /* Enough to hide the round trips, and few enough for large arguments. */
@@ -47,6 +48,9 @@ static bool submit(check *state, zval *probe_argument, zval *future)
     bool encoded = owner && (probe_argument ? tp_callable_encode_call(callable, probe_argument, 1, NULL, &message)
                                             : tp_callable_encode_call(callable, state->arguments, state->count,
                                                                       state->named, &message));
+    /* The caller holds the arguments throughout, so no list of them needs to grow with each run. */
+    tp_originals_release(callable->originals);
+    callable->originals = NULL;
     tp_task *task = encoded ? tp_owner_submit(owner, &message, callable->label, 1, 0, NULL) : NULL;
     if (task) {
         tp_future_create(future, owner, task);

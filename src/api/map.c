@@ -30,6 +30,7 @@ static bool take_results(tp_flow *flow, tp_batch *batch, HashTable *results, Has
     uint32_t end = (uint32_t)batch->first + batch->count;
     extend_with_nulls(results, Z_TYPE(flow->source) == IS_ARRAY ? zend_hash_num_elements(Z_ARR(flow->source)) : end);
     tp_decoder decoder;
+    batch->task->metrics.has_destructors = false;
     tp_decoder_init(&decoder, tp_message_bytes(&batch->task->outcome));
     zval *places = results->arPacked + batch->first;
     uint32_t taken = 0;

@@ -6,6 +6,7 @@
 #include "engine/frames.h"
 #include "observe/label.h"
 #include "sched/outcome.h"
+#include "value/whole.h"
 
 /* Takes `message`. */
 static void throw_with_message(zend_class_entry *class, zend_string *message)
@@ -120,6 +121,18 @@ void tp_outcome_throw(const tp_subject *subject)
     } else if (!throw_decoded(task, &trailer)) {
         throw_with_message(tp_classes.remote_exception, tp_string_of_text(summary));
     }
+}
+
+void tp_outcome_drop_results(tp_task *task)
+{
+    if (TP_LIKELY(!tp_outcome_has_destructors(task))) {
+        return;
+    }
+    tp_decoder decoder;
+    task->metrics.has_destructors = false;
+    tp_decoder_init(&decoder, tp_message_bytes(&task->outcome));
+    tp_drop_values(&decoder, task->metrics.items_done);
+    tp_decoder_free(&decoder);
 }
 
 static void raise_warning(void *message)

@@ -4,6 +4,7 @@
 
 #include "api/flow.h"
 #include "api/future.h"
+#include "api/originals.h"
 #include "api/records.h"
 #include "sched/report.h"
 #include "worker/environment.h"
@@ -72,7 +73,12 @@ static bool encode(submission *call, tp_message *message)
 
 static bool submit_message(submission *call, tp_message *message, tp_seat *seat, zval *future)
 {
-    tp_task *task = tp_owner_submit(call->owner, message, call->callable.label, 1, 0, seat);
+    HashTable *originals = call->callable.originals;
+    tp_task *task =
+        tp_owner_submit(call->owner, message, call->callable.label, 1, originals ? TP_TASK_REPORTS_END : 0, seat);
+    if (task && TP_UNLIKELY(originals)) {
+        tp_task_keep_originals(task, originals);
+    }
     if (task) {
         tp_future_create(future, call->owner, task)->timeout = call->callable.options.timeout;
     }

@@ -2,7 +2,10 @@
 #include "api/flow.h"
 
 #include "api/future.h"
+#include "api/originals.h"
+#include "api/outcome.h"
 #include "api/sequence.h"
+#include "value/whole.h"
 
 typedef struct {
     tp_flow *flow;
@@ -10,11 +13,15 @@ typedef struct {
     tp_batch *batch;
     tp_decoder decoder;
     uint32_t yielded, returned;
+    bool has_destructors;
 } stream;
 
 static void leave_batch(stream *self)
 {
     if (self->batch) {
+        if (self->has_destructors && tp_owner_is_alive(self->flow->owner)) {
+            tp_drop_values(&self->decoder, self->returned - self->yielded);
+        }
         tp_decoder_free(&self->decoder);
         tp_flow_discard(self->flow, self->batch);
         self->batch = NULL;
@@ -30,6 +37,10 @@ static bool enter_next_batch(stream *self)
     tp_task *task = self->batch->task;
     /* The worker of a stopped task may still be writing. */
     bool is_stopped = tp_task_phase(task) == TP_CANCELLED || tp_task_phase(task) == TP_TIMED_OUT;
+    self->has_destructors = tp_outcome_has_destructors(task);
+    if (self->has_destructors) {
+        task->metrics.has_destructors = false;
+    }
     self->yielded = 0;
     self->returned = is_stopped ? 0 : task->metrics.items_done;
     tp_decoder_init(&self->decoder, is_stopped ? NULL : tp_message_bytes(&task->outcome));
@@ -64,6 +75,9 @@ static bool next_future(void *state, zval *key, zval *value)
         future->timeout = flow->timeout;
         if (tp_task_phase(batch->task) != TP_RETURNED) {
             tp_future_name_item(future, tp_flow_name_failed_item(flow, batch));
+        }
+        if (tp_outcome_has_destructors(batch->task)) {
+            tp_task_keep_originals(batch->task, batch->originals);
         }
         batch->task = NULL;
         tp_flow_discard(flow, batch);

@@ -1,6 +1,7 @@
 #include "api/task.h"
 
 #include "code/code.h"
+#include "value/destructor.h"
 #include "value/native.h"
 #include "value/whole.h"
 
@@ -71,6 +72,7 @@ bool tp_callable_parse(tp_callable *callable, zval *argument, uint32_t position)
 {
     callable->options = (tp_task_options){0};
     callable->label = NULL;
+    callable->originals = NULL;
     if (Z_TYPE_P(argument) == IS_OBJECT && Z_OBJCE_P(argument) == tp_classes.task) {
         if (!tp_require_constructed(Z_OBJ_P(argument),
                                     Z_TYPE_P(OBJ_PROP_NUM(Z_OBJ_P(argument), CLOSURE)) == IS_OBJECT)) {
@@ -92,10 +94,15 @@ void tp_callable_release(tp_callable *callable)
     callable->label = NULL;
     zval_ptr_dtor(&callable->closure);
     ZVAL_UNDEF(&callable->closure);
+    if (TP_UNLIKELY(callable->originals)) {
+        tp_originals_release(callable->originals);
+        callable->originals = NULL;
+    }
 }
 
 bool tp_callable_encode(tp_callable *callable, tp_encoder *encoder)
 {
+    encoder->originals = &callable->originals;
     tp_task_options_write(&encoder->draft->bytes, &callable->options);
     bool encoded = tp_encode_bare_task(encoder, Z_OBJ(callable->closure)) ||
                    tp_encode(encoder, &callable->closure, TP_ENCODE_TASK);

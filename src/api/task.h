@@ -11,6 +11,8 @@ typedef struct {
     zval closure;
     tp_task_options options;
     tp_label *label;
+    /* Of all that has been encoded for it, as in value/destructor.h; or null. */
+    HashTable *originals;
 } tp_callable;
 
 /* False, with an exception, if it is neither. */

@@ -2,9 +2,10 @@
 
 #include "base/chaos.h"
 
-static bool is_reported(uint32_t state, tp_phase ending)
+static bool is_reported(const tp_task *task, uint32_t state, tp_phase ending)
 {
-    return (state & TP_TASK_REPORTS_END) || ((state & TP_TASK_REPORTS_FAILURE) && ending != TP_RETURNED);
+    return (state & TP_TASK_REPORTS_END) ||
+           ((state & TP_TASK_REPORTS_FAILURE) && (ending != TP_RETURNED || task->metrics.has_destructors));
 }
 
 static void set_bell(tp_pool *pool, bool rung)
@@ -38,7 +39,7 @@ bool tp_report_end(tp_pool *pool, tp_task *task, tp_phase from, tp_phase to, uin
     while (tp_phase_of(state) == from) {
         TP_CHAOS("task.end");
         uint32_t ended = (state & ~(TP_TASK_PHASE | let_go)) | to;
-        bool reported = is_reported(state, to);
+        bool reported = is_reported(task, state, to);
         if (reported ? end_with_report(pool, task, &state, ended)
                      : atomic_compare_exchange_strong(&task->state, &state, ended)) {
             if (!reported && tp_task_is_unheld(ended)) {

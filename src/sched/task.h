@@ -30,7 +30,7 @@ enum {
     TP_TASK_HELD_BY_WORKER = 1 << 6,
     TP_TASK_HELD_BY_REPORT = 1 << 7,
     TP_TASK_WAKES_OWNER = 1 << 8,
-    /* Its end, or only a failure or a cancellation, puts it on the pool's list of reports. */
+    /* Its end, or only a failure, a cancellation or results with destructors, puts it on the pool's list of reports. */
     TP_TASK_REPORTS_END = 1 << 9,
     TP_TASK_REPORTS_FAILURE = 1 << 10,
     /* That report also rings the pool's bell. */
@@ -44,7 +44,10 @@ typedef struct {
     float queue_time, wall_time, wait_time, gc_time;
     /* Negative if the task was too short to be worth reading the CPU clock. */
     float cpu_time;
-    uint32_t gc_runs, gc_collected;
+    uint32_t gc_runs : 31;
+    /* The results hold objects that the owner must destruct, even if nobody awaits them. */
+    uint32_t has_destructors : 1;
+    uint32_t gc_collected;
     /* Items that returned. A failure belongs to the next one. */
     uint32_t items_done;
     int64_t peak_bytes, retained_bytes, heap_bytes, argument_bytes, result_bytes;

@@ -327,13 +327,15 @@ void tp_encode_object(tp_encoder *encoder, zend_object *object)
         tp_encode_closure(encoder, object);
         return;
     }
-    if (!tp_object_initialized(object)) {
+    zend_object *instance = tp_object_initialized(object);
+    if (!instance) {
         tp_encode_give_up(encoder);
         return;
     }
     way chosen_way = remembered_way_of(encoder, object);
     if (TP_UNLIKELY(object->ce->destructor) && chosen_way != NOT_AT_ALL && tp_destructor_is_managed(object->ce)) {
-        tp_encode_copy_tag(encoder, object);
+        /* Of a lazy proxy and its instance, the instance destructs. */
+        tp_encode_copy_tag(encoder, instance);
     }
     switch (chosen_way) {
     case BY_PROPERTIES:

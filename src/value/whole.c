@@ -1,5 +1,7 @@
 #include "value/whole.h"
 
+#include "engine/frames.h"
+
 bool tp_guard_draft(tp_draft *draft, bool (*work)(tp_draft *draft, void *context), void *context)
 {
     volatile bool succeeded = false;
@@ -53,4 +55,26 @@ bool tp_unpack(tp_cursor *cursor, zval *value, zend_string **problem)
     decoder.problem = NULL;
     tp_decoder_free(&decoder);
     return unpacked;
+}
+
+typedef struct {
+    tp_decoder *decoder;
+    uint32_t count;
+} unread;
+
+static void drop_unread(void *context)
+{
+    const unread *values = context;
+    zval value;
+    for (uint32_t i = 0; i < values->count && !EG(exception) && tp_decode_whole(values->decoder, &value); i++) {
+        zval_ptr_dtor(&value);
+    }
+}
+
+void tp_drop_values(tp_decoder *decoder, uint32_t count)
+{
+    /* PHP runs no destructor after a fatal error either. */
+    if (EG(active) && !CG(unclean_shutdown) && !decoder->failed) {
+        tp_run_aside_from_exception(drop_unread, &(unread){decoder, count});
+    }
 }

@@ -25,4 +25,7 @@ bool tp_pack(tp_draft *draft, tp_packing *packing);
 /* False with `*problem` set, or with an exception thrown. Moves the cursor on only if it succeeds. */
 bool tp_unpack(tp_cursor *cursor, zval *value, zend_string **problem);
 
+/* Makes the decoder's next `count` values and drops them, so that the objects which were moved into them destruct. */
+void tp_drop_values(tp_decoder *decoder, uint32_t count);
+
 #endif

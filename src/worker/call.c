@@ -49,9 +49,14 @@ static zend_always_inline bool deliver(call *state, zval *result)
     if (TP_UNLIKELY(!encoded)) {
         refuse(run, "", tp_encoder_explain(&state->encoder, "$result"));
     }
-    tp_encoder_forget(&state->encoder);
-    if (Z_REFCOUNTED_P(result)) {
-        zval_ptr_dtor(result);
+    if (TP_UNLIKELY(state->encoder.has_destructors) && encoded) {
+        run->result.metrics.has_destructors = true;
+        tp_encoder_move_result(&state->encoder, result);
+    } else {
+        tp_encoder_forget(&state->encoder);
+        if (Z_REFCOUNTED_P(result)) {
+            zval_ptr_dtor(result);
+        }
     }
     tp_heap_raise_deferred_error();
     if (TP_UNLIKELY(!encoded || EG(exception))) {
@@ -156,6 +161,18 @@ static void call_for_items(call *state, const tp_job *job)
     }
 }
 
+/* The results of a stopped task go nowhere, so the objects that were moved into them destruct here after all. */
+static void drop_results_if_stopped(tp_worker *worker)
+{
+    tp_run *run = &worker->run;
+    if (tp_stop_is_wanted(&worker->stopper) && !run->outcome.bytes.failed) {
+        tp_decoder decoder;
+        tp_decoder_init(&decoder, run->outcome.bytes.bytes);
+        tp_drop_values(&decoder, run->result.metrics.items_done);
+        tp_decoder_free(&decoder);
+    }
+}
+
 void tp_call_job(tp_worker *worker, const tp_job *job, tp_cursor cursor)
 {
     call state;
@@ -173,4 +190,7 @@ void tp_call_job(tp_worker *worker, const tp_job *job, tp_cursor cursor)
     release_callable(&state);
     tp_decoder_free(&state.decoder);
     tp_encoder_free(&state.encoder);
+    if (TP_UNLIKELY(worker->run.result.metrics.has_destructors)) {
+        drop_results_if_stopped(worker);
+    }
 }

@@ -30,6 +30,7 @@ $futures = [
     }),
     $pool->submit(fn (Bomb $bomb) => $bomb->name = 'changed argument', new Bomb('argument')),
     $pool->submit(fn () => $captured->name = 'changed capture'),
+    $pool->submit(fn () => [new Bomb('moved result')]),
     $pool->submit(function () {
         $local = new Bomb('while unwinding');
         throw new RuntimeException('first');
@@ -50,6 +51,7 @@ echo "closed\n";
 LogicException: local
 LogicException: changed argument
 LogicException: changed capture
+nothing was thrown
 LogicException: while unwinding
 nothing was thrown
 0 restarts
