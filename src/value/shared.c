@@ -37,6 +37,7 @@ typedef struct {
 
 static _Thread_local tp_map held = {.category = TP_MEM_SCHEDULER};
 static _Thread_local int64_t held_bytes;
+static _Thread_local bool has_grown;
 
 static void *at(builder *state, size_t offset)
 {
@@ -260,6 +261,7 @@ void tp_shared_get(tp_blob *blob, zval *value)
     if (Z_TYPE_P(value) >= IS_STRING && !tp_map_get(&held, blob->handle.id)) {
         tp_map_add(&held, blob->handle.id, tp_handle_retain(&blob->handle));
         blob->handle.pins++;
+        has_grown = true;
         held_bytes += (int64_t)tp_message_size(&blob->message);
     }
 }
@@ -288,6 +290,13 @@ bool tp_shared_unused_exceeds(int64_t bytes)
     }
     tp_buffer_free(&ids);
     return unused > bytes;
+}
+
+bool tp_shared_held_has_grown(void)
+{
+    bool had_grown = has_grown;
+    has_grown = false;
+    return had_grown;
 }
 
 void tp_shared_after_request(void)

@@ -13,9 +13,13 @@ void tp_shared_startup(void);
 tp_blob *tp_shared_create(zval *value, zend_string **problem);
 /* Nothing can tell when the value's last copy goes, so this thread holds the block until its request has ended. */
 void tp_shared_get(tp_blob *blob, zval *value);
-/* Whether the blocks that this thread holds, and whose last handle is gone, come to more than this many bytes.
- * So it is true for any negative number. */
+/*
+ * Whether the blocks that this thread holds, and whose last handle is gone, come to more than this many bytes. That is
+ * so for any negative number.
+ */
 bool tp_shared_unused_exceeds(int64_t bytes);
+/* Whether this thread has come to hold another block since the last call. */
+bool tp_shared_held_has_grown(void);
 void tp_shared_after_request(void);
 
 #endif

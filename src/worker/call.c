@@ -2,6 +2,7 @@
 
 #include "engine/frames.h"
 #include "engine/heap.h"
+#include "value/shared.h"
 #include "value/whole.h"
 
 #define STACK_ARGUMENTS 8
@@ -125,11 +126,18 @@ static void call_with_arguments(call *state)
     }
 }
 
+/* Counting unused Shared values can take a call to the submitter, so it is done only after an item read a new one. */
+static bool is_over_memory_bound(const tp_worker *worker)
+{
+    int64_t room = worker->settings.max_heap - (int64_t)zend_memory_usage(false);
+    return room < 0 || (tp_shared_held_has_grown() && tp_shared_unused_exceeds(room));
+}
+
 static zend_always_inline bool is_called_off(tp_worker *worker, uint32_t run)
 {
     tp_control *control = worker->link->control;
     return TP_PEEK(control->split_run) == run || TP_PEEK(control->stop_run) == run || TP_PEEK(control->abort) ||
-           (worker->settings.max_heap && (int64_t)zend_memory_usage(false) > worker->settings.max_heap);
+           (worker->settings.max_heap && is_over_memory_bound(worker));
 }
 
 static void call_for_items(call *state, const tp_job *job)

@@ -35,9 +35,15 @@ foreach ($sources as $name => $submit) {
     // A worker process has a copy of its own.
     echo "$name: ", $most < 3 * LIMIT ? 'bounded' : "$most bytes", "\n";
 }
+
+$before = $pool->stats()->restarts;
+$lengths = $pool->map(fn () => $length(new Shared(str_repeat('x', 1 << 20))), range(1, 40), batchSize: 40);
+var_dump(array_sum($lengths) >> 20, $pool->stats()->restarts - $before >= 4);
 ?>
 --EXPECT--
 in use: 0 restarts
 dropped: 1 restart
 passed in: bounded
 made in the task: bounded
+int(40)
+bool(true)

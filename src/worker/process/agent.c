@@ -11,7 +11,7 @@
 
 /* A false start is a process that could not be spawned, or died before it was ready. The pause after one doubles. */
 #define FIRST_PAUSE (10 * TP_MILLISECOND)
-#define LONGEST_PAUSE (2 * TP_SECOND)
+#define LONGEST_PAUSE TP_SECOND
 /* The seat counts as broken after this many in a row, over this long. A few kills or a brief shortage fail no task. */
 #define FEWEST_FALSE_STARTS 3
 #define SHORTEST_TROUBLE TP_SECOND
