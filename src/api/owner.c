@@ -11,6 +11,7 @@
 #include "worker/block.h"
 #include "worker/environment.h"
 #include "worker/script.h"
+#include "worker/state.h"
 
 /* A program that only ever submits must not pile up exceptions, so any more go to the error log. */
 #define MOST_PUT_OFF 8
@@ -52,6 +53,18 @@ bool tp_owner_require_open(tp_owner *owner)
 
 static void settle_undecided(bool has_failed);
 
+/* Tasks that are queued already, and teardowns, must not run as root in a worker process either. */
+static void have_workers_leave_root(void)
+{
+    tp_owners_publish_environment();
+    TP_LIST_FOREACH (&owners, node) {
+        const tp_owner *owner = (tp_owner *)node;
+        for (unsigned i = 0; tp_owner_is_alive(owner) && i < owner->pool->started_count; i++) {
+            atomic_store(&owner->pool->seats[i].control->has_left_root, true);
+        }
+    }
+}
+
 tp_owner *tp_owner_start(tp_pool *pool)
 {
     /* The program has got over those exceptions, and must not pile up pools. */
@@ -61,6 +74,7 @@ tp_owner *tp_owner_start(tp_pool *pool)
     if (!tp_this_worker) {
         tp_script_watch();
     }
+    tp_on_leaving_root = have_workers_leave_root;
     tp_owner *owner = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*owner));
     *owner = (tp_owner){.references = 1, .pool = pool, .follows_failure = tp_script_has_failed()};
     tp_list_append(&owners, &owner->node);

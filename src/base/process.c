@@ -108,6 +108,16 @@ void tp_shared_memory_close(int descriptor)
 /* A library cannot link to the variable itself. */
 #include <crt_externs.h>
 #define environ (*_NSGetEnviron())
+#elif defined(__GLIBC__)
+/* PHP loads us with RTLD_DEEPBIND, which would give us libc's own variable, unused if the program has a copy. */
+static char **program_environment(void)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    char ***variable = (char ***)dlsym(program, "__environ");
+    dlclose(program);
+    return *variable;
+}
+#define environ program_environment()
 #else
 extern char **environ; /* NOLINT(readability-redundant-declaration): only some systems' headers have it */
 #endif

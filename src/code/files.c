@@ -1,5 +1,6 @@
 #include "code/files.h"
 
+#include "ext/standard/file.h"
 #include "zend_observer.h"
 
 #include "base/clock.h"
@@ -275,6 +276,29 @@ static zend_string *open_unchanged(tp_file *file, zend_file_handle *handle)
     return NULL;
 }
 
+static bool is_url(const zend_string *path)
+{
+    return strstr(ZSTR_VAL(path), "://") != NULL;
+}
+
+/* A program can replace the wrapper of plain files with one that rewrites code. This file may date from before that. */
+static zend_string *open_as_loaded(tp_file *file, zend_file_handle *handle)
+{
+    if (!is_url(file->path)) {
+        HashTable *wrappers = FG(stream_wrappers);
+        FG(stream_wrappers) = NULL;
+        zend_string *problem = open_unchanged(file, handle);
+        FG(stream_wrappers) = wrappers;
+        if (!problem) {
+            return NULL;
+        }
+        zend_string_release(problem);
+        zend_destroy_file_handle(handle);
+    }
+    tp_before_opening_file(file->path);
+    return open_unchanged(file, handle);
+}
+
 static zend_string *compile_unrun(tp_file *file, zend_file_handle *handle)
 {
     bool was_included = zend_hash_exists(&EG(included_files), file->path);
@@ -303,9 +327,6 @@ static zend_string *load(tp_file *file, bool compile)
     if (!file) {
         return ZSTR_INIT_LITERAL("it was declared by eval() or php -r, and workers see only what files declare", false);
     }
-    if (!file->compiled) {
-        tp_before_opening_file(file->path);
-    }
     if (file->compiled) {
         return NULL;
     }
@@ -315,8 +336,9 @@ static zend_string *load(tp_file *file, bool compile)
     EG(error_reporting) &= E_FATAL_ERRORS;
     EG(user_error_handler_error_reporting) = 0;
     zend_file_handle handle;
-    zend_string *problem = open_unchanged(file, &handle);
-    if (!problem && compile) {
+    zend_string *problem = open_as_loaded(file, &handle);
+    /* Loading a wrapper's class may have compiled it. */
+    if (!problem && compile && !file->compiled) {
         problem = compile_unrun(file, &handle);
     }
     zend_destroy_file_handle(&handle);
@@ -339,7 +361,9 @@ void tp_file_run(zend_string *path)
 {
     zend_file_handle handle;
     char resolved[MAXPATHLEN];
-    tp_before_opening_file(path);
+    if (is_url(path)) {
+        tp_before_opening_file(path);
+    }
     if (IS_ABSOLUTE_PATH(ZSTR_VAL(path), ZSTR_LEN(path)) && VCWD_REALPATH(ZSTR_VAL(path), resolved)) {
         zend_stream_init_filename(&handle, resolved);
     } else {

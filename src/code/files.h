@@ -31,7 +31,7 @@ typedef struct {
     HashTable *nested;
 } tp_file;
 
-/* Called with the path before one of the other side's files is opened. */
+/* Called with the path before one of the other side's files is opened through its stream wrapper. */
 extern void (*tp_before_opening_file)(const zend_string *path);
 
 void tp_files_startup(void);

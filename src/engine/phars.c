@@ -59,6 +59,9 @@ void tp_phars_list(HashTable *names)
         return;
     }
     ZEND_HASH_FOREACH_STR_KEY_PTR (paths, path, archive) {
+        if (!path) {
+            continue;
+        }
         add_aliases(names, path, archive);
         if (!has_archive_extension(path)) {
             add_name(names, path, path);

@@ -24,6 +24,8 @@ typedef struct {
     _Atomic bool abort;
     /* The pool takes no more tasks. */
     _Atomic bool closed;
+    /* The owner can never be root again. Its pool's latest environment has the ids that it has now. */
+    _Atomic bool has_left_root;
     /* The profiler's period, or 0. */
     _Atomic tp_time sample_period;
     _Atomic bool sample_wall_clock;

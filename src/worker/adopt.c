@@ -15,7 +15,7 @@ static _Thread_local struct {
     /* Ids of declarations; names of constants; inherited ini pairs; the pool's own; the autoloaders we added. */
     HashTable *applied, *constants, *ini, *overrides, *registered;
     tp_text zone, directory;
-    bool owes_code, owes_state, is_in_bootstrap;
+    bool owes_code, owes_state, has_left_root;
 } adopted;
 
 /* Unlike the above, this outlasts the request. */
@@ -309,26 +309,34 @@ static void forget_files(void)
     }
 }
 
-void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code)
-{
-    if (TP_UNLIKELY(adopted.is_in_bootstrap)) {
-        adopted.is_in_bootstrap = false;
-        tp_state_end_watch();
-    }
-    if (TP_UNLIKELY(environment != tp_blob_handle(adopted.environment))) {
-        adopt_without_code(worker, environment);
-    }
-    if (TP_UNLIKELY(adopted.owes_state || (adopted.owes_code && with_code)) && !EG(exception)) {
-        adopt_code_and_state(worker);
-    }
-    forget_files();
-}
-
 /* Held here while it is used, so that a bailout does not lose it. */
 static tp_blob *fetch_latest(tp_link *link)
 {
     tp_blob_release(adopted.latest);
     return adopted.latest = (tp_blob *)link->calls->latest_environment(link);
+}
+
+void tp_environment_leave_root_if_told(tp_worker *worker)
+{
+    if (TP_LIKELY(!atomic_load(&worker->link->control->has_left_root)) || adopted.has_left_root) {
+        return;
+    }
+    adopted.has_left_root = true;
+    if (!tp_is_worker_thread() && fetch_latest(worker->link)) {
+        tp_state_adopt_identity((tp_cursor){tp_message_bytes(&adopted.latest->message) + 2 * sizeof(uint64_t)});
+    }
+}
+
+void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code)
+{
+    if (TP_UNLIKELY(environment != tp_blob_handle(adopted.environment))) {
+        adopt_without_code(worker, environment);
+    }
+    tp_environment_leave_root_if_told(worker);
+    if (TP_UNLIKELY(adopted.owes_state || (adopted.owes_code && with_code)) && !EG(exception)) {
+        adopt_code_and_state(worker);
+    }
+    forget_files();
 }
 
 static void catch_up(void)
@@ -379,10 +387,6 @@ void tp_environment_adopt_first(tp_worker *worker)
         adopt_code_and_state(worker);
     }
     forget_files();
-    if (worker->settings.bootstrap) {
-        adopted.is_in_bootstrap = true;
-        tp_state_begin_watch(TP_CODE_IS_BOOTSTRAP);
-    }
 }
 
 void tp_environment_adoption_startup(void)

@@ -25,6 +25,8 @@ void tp_environment_adoption_startup(void);
 /* Before the bootstrap, and before each task. Both may leave an exception. */
 void tp_environment_adopt_first(tp_worker *worker);
 void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code);
+/* A worker process follows a submitter that has given up root at once, whatever environment its next task has. */
+void tp_environment_leave_root_if_told(tp_worker *worker);
 /* The declarations that this thread has adopted, for the workers of its own pools; or null. */
 tp_handle *tp_environment_inherited_declarations(void);
 /* Whether the warning is only that a file defines what the submitter's run of it gave us already. */

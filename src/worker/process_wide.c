@@ -317,6 +317,10 @@ static void forget_ctype(void)
 
 void tp_process_wide_follow_locale(void)
 {
+#ifdef __GLIBC__
+    /* Each thread has its own pointers to the tables of isalpha() and its kin, and this renews them. */
+    uselocale(uselocale((locale_t)0));
+#endif
     const char *name = setlocale(LC_CTYPE, NULL);
     forget_ctype();
     /* PHP starts with one of these two, and has no name for it then. */

@@ -20,6 +20,7 @@ static const struct {
                        {ZEND_STR_ARGC, TP_STATE_ARGUMENTS}};
 
 _Thread_local void (*tp_state_observer)(tp_state_kind kind, tp_text name);
+_Thread_local void (*tp_on_leaving_root)(void);
 
 /* An array is held here, so that the engine copies it before a write. Its address then shows any change. */
 static _Thread_local struct {
@@ -80,6 +81,11 @@ static void after_identity(zend_execute_data *call)
 {
     (void)call;
     tp_state_note_change(TP_STATE_IDENTITY);
+#ifndef PHP_WIN32
+    if (tp_on_leaving_root && getuid() && geteuid()) {
+        tp_on_leaving_root();
+    }
+#endif
 }
 
 static void after_context(zend_execute_data *call)

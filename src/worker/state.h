@@ -64,6 +64,9 @@ void tp_state_note_change(tp_state_kind kind);
 /* Told of each entry that a built-in function sets on this thread, even to the value that it had. */
 extern _Thread_local void (*tp_state_observer)(tp_state_kind kind, tp_text name);
 
+/* Called when this thread has changed the process's ids, and none of its user ids is root's any more. */
+extern _Thread_local void (*tp_on_leaving_root)(void);
+
 /* Whether one is a copy of the other. An equal string or array that was made anew is not. */
 static inline bool tp_is_same_value(const zval *one, const zval *other)
 {

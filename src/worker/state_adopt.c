@@ -357,11 +357,25 @@ bool tp_state_adopt(bool has_code)
     return is_complete;
 }
 
-void tp_state_adopt_wrapper_of(const zend_string *url)
+void tp_state_adopt_identity(tp_cursor cursor)
+{
+    static_assert(TP_STATE_IDENTITY == 0, "its blob is named first");
+    adopted_kind latest = {.wanted = tp_blob_acquire(tp_cursor_handle_id(&cursor))};
+    tp_cursor entries = entries_of(&latest);
+    entry identity;
+    if (read_entry(&entries, &identity)) {
+        apply(TP_STATE_IDENTITY, &identity);
+        tp_state_note_change(TP_STATE_IDENTITY);
+    }
+    tp_blob_release(latest.wanted);
+}
+
+void tp_state_adopt_wrapper_of(const zend_string *path)
 {
     adopted_kind *state = &adopted.kinds[TP_STATE_WRAPPERS];
     tp_cursor cursor = entries_of(state);
-    size_t size = strcspn(ZSTR_VAL(url), ":");
+    const char *end = strstr(ZSTR_VAL(path), "://");
+    tp_text protocol = end ? (tp_text){ZSTR_VAL(path), (size_t)(end - ZSTR_VAL(path))} : tp_text_of("file");
     if (!state->is_due || adopted.is_loading_wrapper) {
         return;
     }
@@ -369,7 +383,8 @@ void tp_state_adopt_wrapper_of(const zend_string *url)
     tp_state_observer = NULL;
     adopted.is_loading_wrapper = true;
     for (entry next; read_entry(&cursor, &next);) {
-        if (next.name.size == size && memcmp(next.name.bytes, ZSTR_VAL(url), size) == 0 && !is_settled(state, &next)) {
+        if (next.name.size == protocol.size && memcmp(next.name.bytes, protocol.bytes, protocol.size) == 0 &&
+            !is_settled(state, &next)) {
             apply(TP_STATE_WRAPPERS, &next);
         }
     }

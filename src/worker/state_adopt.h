@@ -13,8 +13,10 @@ void tp_state_begin_adoption(void);
 void tp_state_set_wanted(tp_cursor *cursor);
 /* False if entries are left: some need code that the worker does not have yet, or a stop or an exit() came between. */
 bool tp_state_adopt(bool has_code);
-/* Applies the wrapper of this URL ahead of the rest, since code is to be loaded through it. */
-void tp_state_adopt_wrapper_of(const zend_string *url);
+/* Applies only the user and groups of what tp_state_write() wrote. */
+void tp_state_adopt_identity(tp_cursor cursor);
+/* Applies the wrapper of this path ahead of the rest, since code is to be loaded through it. */
+void tp_state_adopt_wrapper_of(const zend_string *path);
 
 typedef enum {
     /* What it sets wins over the submitter's later changes. */

@@ -15,6 +15,7 @@
 #include "worker/environment.h"
 #include "worker/output.h"
 #include "worker/run.h"
+#include "worker/state_adopt.h"
 
 _Thread_local tp_worker *tp_this_worker;
 
@@ -122,13 +123,16 @@ static void bootstrap(tp_worker *worker)
     /* A buffer from Composer's files would hold all later output. */
     while (OG(active) && !EG(exception) && tp_output_end_buffer()) {
     }
+    tp_state_begin_watch(TP_CODE_IS_BOOTSTRAP);
     call_setting(worker, worker->settings.bootstrap);
+    tp_state_end_watch();
     tp_manifest_mark_files_included();
     tp_heap_report_usage(zend_memory_usage(false));
 }
 
 static void teardown(tp_worker *worker)
 {
+    tp_environment_leave_root_if_told(worker);
     call_setting(worker, worker->settings.teardown);
 }
 
