@@ -30,6 +30,7 @@ try {
 } catch (WorkerError) {
     var_dump($future->output());
 }
+$pool->close();
 ?>
 --EXPECT--
 string(15) "plain, buffered"
