@@ -1,6 +1,7 @@
 <?php
 
 // Every task must end, and begin at most once. Only one that was running in a killed process may fail.
+// phpcs:disable PSR1.Classes.ClassDeclaration
 
 final class DisturbedPool
 {
@@ -100,7 +101,7 @@ final class DisturbedPool
     {
         $this->awaitAll();
         while (!is_array($pids = outcome(fn () => $this->pool->broadcast('getmypid')))) {
-            // A worker that is dying can still begin its part, and one that was starved may be waiting for its next try.
+            // A dying worker can still begin its part, and a starved one may be waiting for its next try.
             check(preg_match('/SIGKILL|could not be started/', $pids) ? 'not yet' : $pids, 'not yet');
             usleep(1000);
         }

@@ -126,7 +126,8 @@ static void break_seat(tp_agent *agent, const tp_buffer *cause)
                      (const char *)cause->bytes, (const char *)agent->launch.bytes);
     tp_mutex_lock(&agent->lock);
     tp_seat_break(agent->seat, &(tp_failure){.outcome = outcome_of(&summary)}, false);
-    agent->takes_orders = agent->is_hungry = true;
+    agent->takes_orders = true;
+    agent->is_hungry = true;
     tp_agent_serve_mailbox(agent);
     tp_mutex_unlock(&agent->lock);
     tp_buffer_free(&summary);
@@ -144,7 +145,8 @@ static void pause_between_starts(tp_agent *agent, const tp_buffer *cause, false_
         tp_park(&agent->seat->waiter.parker, TP_MIN(until, tp_now() + PAUSE_SLICE));
     }
     tp_mutex_lock(&agent->lock);
-    agent->takes_orders = agent->is_hungry = false;
+    agent->takes_orders = false;
+    agent->is_hungry = false;
     if (atomic_exchange(&agent->was_reloaded, false)) {
         *failures = (false_starts){0};
     }
