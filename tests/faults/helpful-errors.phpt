@@ -20,7 +20,8 @@ function show_traces(callable $action)
         $action();
     } catch (Throwable $error) {
         for (; $error; $error = $error->getPrevious()) {
-            echo preg_replace('/{closure.*?}/', '{closure}', implode(' < ', array_column($error->getTrace(), 'function'))), "\n";
+            $trace = implode(' < ', array_column($error->getTrace(), 'function'));
+            echo preg_replace('/{closure.*?}/', '{closure}', $trace), "\n";
         }
     }
 }
@@ -59,5 +60,5 @@ TaskPool\TaskTimeoutException: The task ran past its timeout and was stopped [ta
 TaskPool\TaskTimeoutException: The task ran past its timeout and was stopped [task: slow, timeout: 0.05 s, item: 7]
 TaskPool\TimeoutException: The wait timed out; the task goes on [task: waiting, timeout: 0.01 s]
 TaskPool\CancelledException: The task was cancelled [task: waiting]
-TaskPool\WorkerError: exit(3) was called [task: %shelpful-errors.php:42, item: 'b']
+TaskPool\WorkerError: exit(3) was called [task: %shelpful-errors.php:43, item: 'b']
 TaskPool\TransferError: $result cannot be transferred: it is a resource (stream). Return plain data %s [task: open, item: 'y']

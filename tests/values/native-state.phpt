@@ -30,7 +30,8 @@ class Nearest extends SplHeap
 
     protected function compare($a, $b): int
     {
-        return abs($b->getTimestamp() - $this->to->getTimestamp()) <=> abs($a->getTimestamp() - $this->to->getTimestamp());
+        $to = $this->to->getTimestamp();
+        return abs($b->getTimestamp() - $to) <=> abs($a->getTimestamp() - $to);
     }
 }
 
@@ -77,7 +78,8 @@ $heap->insert(STDIN);
 show_thrown(fn () => there_and_back($heap));
 
 // Lord Howe Island puts its clocks back by half an hour.
-foreach (['Europe/Berlin' => [1729989000, 3600], 'Australia/Lord_Howe' => [1712414700, 1800]] as $zone => [$first, $shift]) {
+$changes = ['Europe/Berlin' => [1729989000, 3600], 'Australia/Lord_Howe' => [1712414700, 1800]];
+foreach ($changes as $zone => [$first, $shift]) {
     foreach ([$first, $first + $shift] as $time) {
         $date = (new DateTimeImmutable("@$time.25"))->setTimezone(new DateTimeZone($zone));
         $dates = [$date, DateTime::createFromInterface($date), Moment::createFromInterface($date)];
