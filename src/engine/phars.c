@@ -14,12 +14,6 @@ const tp_phars *tp_phars_of_this_thread(void)
 #endif
 }
 
-/* Between requests the maps are freed, but keep their counts. */
-static bool has_entries(const HashTable *map)
-{
-    return map->nNumUsed && HT_IS_INITIALIZED(map);
-}
-
 static void add_name(HashTable *names, const zend_string *name, const zend_string *path)
 {
     zval value;
@@ -32,7 +26,7 @@ static void add_aliases(HashTable *names, const zend_string *path, const void *a
     HashTable *aliases = (HashTable *)&tp_phars_of_this_thread()->by_alias;
     const zend_string *alias = NULL;
     const void *named = NULL;
-    if (!has_entries(aliases)) {
+    if (!tp_phar_map_has_entries(aliases)) {
         return;
     }
     ZEND_HASH_FOREACH_STR_KEY_PTR (aliases, alias, named) {
@@ -55,7 +49,7 @@ void tp_phars_list(HashTable *names)
     HashTable *paths = (HashTable *)&tp_phars_of_this_thread()->by_path;
     const zend_string *path = NULL;
     const void *archive = NULL;
-    if (!has_entries(paths)) {
+    if (!tp_phar_map_has_entries(paths)) {
         return;
     }
     ZEND_HASH_FOREACH_STR_KEY_PTR (paths, path, archive) {

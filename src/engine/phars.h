@@ -14,10 +14,22 @@ typedef struct {
 /* Valid for the thread's life. Without the extension it is always empty. */
 const tp_phars *tp_phars_of_this_thread(void);
 
+/* Between requests the maps are freed, but keep their counts. */
+static inline bool tp_phar_map_has_entries(const HashTable *map)
+{
+    return map->nNumUsed && HT_IS_INITIALIZED(map);
+}
+
+/* A new entry can take the place of a last one that was removed, so the count is not enough. */
+static inline uint32_t tp_phar_map_version(const HashTable *map)
+{
+    return tp_phar_map_has_entries(map) ? map->nNumUsed + (uint32_t)map->arData[map->nNumUsed - 1].h : 0;
+}
+
 /* Changes when an archive is opened or gets an alias. */
 static inline uint32_t tp_phars_version(const tp_phars *phars)
 {
-    return phars->by_path.nNumUsed + phars->by_alias.nNumUsed;
+    return tp_phar_map_version(&phars->by_path) + tp_phar_map_version(&phars->by_alias);
 }
 
 /* Adds name => path for each archive that a phar:// URL finds only once it is open. The name is an alias or the path.

@@ -1,7 +1,5 @@
 #include "worker/process_wide.h"
 
-#include <locale.h>
-
 #include "ext/standard/basic_functions.h"
 
 #include "base/fork.h"
@@ -13,7 +11,12 @@
 
 #define NO_MASK (-1)
 
-const int tp_locale_categories[] = {LC_CTYPE, LC_NUMERIC, LC_TIME, LC_COLLATE, LC_MONETARY, LC_MESSAGES};
+const int tp_locale_categories[] = {
+    LC_CTYPE, LC_NUMERIC, LC_TIME,    LC_COLLATE,   LC_MONETARY,    LC_MESSAGES,
+#ifdef __GLIBC__
+    LC_PAPER, LC_NAME,    LC_ADDRESS, LC_TELEPHONE, LC_MEASUREMENT, LC_IDENTIFICATION,
+#endif
+};
 
 /* A variable that a worker thread has set. An empty buffer stands for no value. */
 typedef struct {

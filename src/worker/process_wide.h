@@ -10,9 +10,15 @@
 #ifndef TP_WORKER_PROCESS_WIDE_H
 #define TP_WORKER_PROCESS_WIDE_H
 
+#include <locale.h>
+
 #include "engine/compat.h"
 
+#ifdef __GLIBC__
+#define TP_LOCALE_CATEGORY_COUNT 12
+#else
 #define TP_LOCALE_CATEGORY_COUNT 6
+#endif
 
 /* What LC_ALL stands for. */
 extern const int tp_locale_categories[TP_LOCALE_CATEGORY_COUNT];

@@ -22,16 +22,18 @@ function set_state(string $value, int $mask, string $locale)
     putenv("FIRST=$value");
     putenv("SECOND=$value");
     umask($mask);
-    setlocale(LC_TIME, $locale);
+    setlocale(LC_ALL, $locale);
 }
 
 echo "What only a worker set is gone with it:\n";
 putenv('FIRST=script');
 umask(0o022);
+$locale = setlocale(LC_ALL, '0');
 $pool = new Pool(2, bootstrap: fn () => set_state('worker', 0o077, 'C.UTF-8'));
 echo $pool->submit('process_state')->await();
 $pool->close();
 echo process_state();
+var_dump(setlocale(LC_ALL, '0') === $locale);
 
 echo "What the script set after a worker stays:\n";
 $pool = new Pool(1);
@@ -60,6 +62,7 @@ echo json_encode((new Pool(4))->map($read, range(1, 4), batchSize: 1)), "\n", pr
 What only a worker set is gone with it:
 ["worker","worker","77","C.UTF-8"]
 ["script",false,"22","C"]
+bool(true)
 What the script set after a worker stays:
 ["later","later","7","C.UTF-8"]
 ["later","later","7","C.UTF-8"]

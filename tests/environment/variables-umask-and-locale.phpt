@@ -24,6 +24,7 @@ umask(0o027);
 putenv('ADDED=a=b');
 setlocale(LC_ALL, 'C.UTF-8');
 echo in_worker('process_state'), "\n";
+echo in_worker('setlocale', LC_ALL, '0') === setlocale(LC_ALL, '0') ? 'the same' : 'other', " categories\n";
 
 umask(0o002);
 putenv('ADDED=');
@@ -39,6 +40,7 @@ echo process_state(), "\n";
 ?>
 --EXPECT--
 ["a=b","at start","a=b","27","C.UTF-8","C.UTF-8"]
+the same categories
 ["",false,"","2","C.UTF-8","C"]
 ["",false,"","2","C.UTF-8","C"]
 bool(true)
