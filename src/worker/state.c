@@ -23,14 +23,24 @@ _Thread_local void (*tp_state_observer)(tp_state_kind kind, tp_text name);
 _Thread_local void (*tp_on_leaving_root)(void);
 
 /* An array is held here, so that the engine copies it before a write. Its address then shows any change. */
-static _Thread_local struct {
+typedef struct {
+    zend_string *name;
+    zval value;
+    /* Where the symbol table had it, which saves looking it up. */
+    uint32_t position;
+} seen_global;
+
+typedef struct {
     uint32_t changes, phars_version;
-    /* Null until the first tp_state_mark_seen(). */
+    /* Null until the first tp_state_mark_seen(). They save each submit() from finding this thread's globals. */
     const tp_phars *phars;
-    zval globals[TP_COUNT_OF(watched_globals)], context_options;
-    /* Where the symbol table had each global, which saves looking it up. */
-    uint32_t positions[TP_COUNT_OF(watched_globals)];
-} seen;
+    const HashTable *symbols;
+    php_stream_context *const *context;
+    seen_global globals[TP_COUNT_OF(watched_globals)];
+    zval context_options;
+} seen_state;
+
+static _Thread_local seen_state seen;
 
 /* The kinds that PHP has no function to read, as the calls that set them were made. */
 static _Thread_local struct {
@@ -424,40 +434,45 @@ HashTable *tp_state_read(tp_state_kind kind)
     return Z_ARR(state);
 }
 
-static zend_always_inline const zval *watched_global(size_t index)
+static const zval absent;
+
+static zend_never_inline const zval *find_global(const HashTable *symbols, seen_global *global)
 {
-    const HashTable *table = &EG(symbol_table);
-    zend_string *name = ZSTR_KNOWN(watched_globals[index].name);
-    uint32_t position = seen.positions[index];
-    const zval *value = position < table->nNumUsed && table->arData[position].key == name
-                            ? &table->arData[position].val
-                            : zend_hash_find_known_hash(table, name);
-    if (!value) {
-        return &EG(uninitialized_zval);
-    }
-    seen.positions[index] = (uint32_t)((const Bucket *)value - table->arData);
+    const zval *value = zend_hash_find_known_hash(symbols, global->name);
+    global->position = value ? (uint32_t)((const Bucket *)value - symbols->arData) : 0;
+    return value ? value : &absent;
+}
+
+static zend_always_inline const zval *value_of(const HashTable *symbols, seen_global *global)
+{
+    const Bucket *entry = &symbols->arData[global->position];
+    bool is_in_place = global->position < symbols->nNumUsed && entry->key == global->name;
+    const zval *value = TP_LIKELY(is_in_place) ? &entry->val : find_global(symbols, global);
     value = Z_TYPE_P(value) == IS_INDIRECT ? Z_INDIRECT_P(value) : value;
     return Z_ISREF_P(value) ? Z_REFVAL_P(value) : value;
 }
 
-static const zval *context_options(void)
+static const zval *context_options(const seen_state *state)
 {
-    return FG(default_context) ? &FG(default_context)->options : &EG(uninitialized_zval);
+    return *state->context ? &(*state->context)->options : &absent;
 }
 
 uint32_t tp_state_changes(void)
 {
-    if (TP_UNLIKELY(!seen.phars)) {
+    /* Volatile, or the compiler would ask the loader for this thread's address at each use. */
+    seen_state *volatile address = &seen;
+    seen_state *state = address;
+    if (TP_UNLIKELY(!state->phars)) {
         return ALL_KINDS;
     }
-    uint32_t changes = seen.changes;
+    uint32_t changes = state->changes;
     for (size_t i = 0; i < TP_COUNT_OF(watched_globals); i++) {
-        if (TP_UNLIKELY(!tp_is_same_value(watched_global(i), &seen.globals[i]))) {
+        if (TP_UNLIKELY(!tp_is_same_value(value_of(state->symbols, &state->globals[i]), &state->globals[i].value))) {
             changes |= 1U << watched_globals[i].kind;
         }
     }
-    changes |= (uint32_t)!tp_is_same_value(context_options(), &seen.context_options) << TP_STATE_CONTEXT;
-    return changes | (uint32_t)(tp_phars_version(seen.phars) != seen.phars_version) << TP_STATE_PHARS;
+    changes |= (uint32_t)!tp_is_same_value(context_options(state), &state->context_options) << TP_STATE_CONTEXT;
+    return changes | (uint32_t)(tp_phars_version(state->phars) != state->phars_version) << TP_STATE_PHARS;
 }
 
 static void keep(zval *kept, const zval *value)
@@ -473,12 +488,17 @@ void tp_state_mark_seen(void)
     zend_is_auto_global(ZSTR_KNOWN(ZEND_STR_AUTOGLOBAL_ENV));
     zend_is_auto_global(ZSTR_KNOWN(ZEND_STR_AUTOGLOBAL_SERVER));
     seen.changes = 0;
+    seen.symbols = &EG(symbol_table);
+    seen.context = &FG(default_context);
+    for (size_t i = 0; i < TP_COUNT_OF(watched_globals); i++) {
+        seen.globals[i].name = ZSTR_KNOWN(watched_globals[i].name);
+    }
     seen.phars = seen.phars ? seen.phars : tp_phars_of_this_thread();
     seen.phars_version = tp_phars_version(seen.phars);
     for (size_t i = 0; i < TP_COUNT_OF(watched_globals); i++) {
-        keep(&seen.globals[i], watched_global(i));
+        keep(&seen.globals[i].value, value_of(seen.symbols, &seen.globals[i]));
     }
-    keep(&seen.context_options, context_options());
+    keep(&seen.context_options, context_options(&seen));
 }
 
 void tp_state_end_request(void)
@@ -491,7 +511,7 @@ void tp_state_end_request(void)
         }
     }
     for (size_t i = 0; i < TP_COUNT_OF(watched_globals); i++) {
-        zval_ptr_dtor(&seen.globals[i]);
+        zval_ptr_dtor(&seen.globals[i].value);
     }
     zval_ptr_dtor(&seen.context_options);
     memset(&seen, 0, sizeof(seen));
