@@ -74,7 +74,7 @@ try {
 --EXPECTF--
 plain: fpm-fcgi 1 []
 blocked: fpm-fcgi 5 []
-death: fpm-fcgi 14 [] exit(1) was called
+death: fpm-fcgi 14 [] exit(1) was called [task: %s]
 fatal: fpm-fcgi 30 []
 uncaught: fpm-fcgi 55 []
 plain: fpm-fcgi 91 []
