@@ -17,7 +17,7 @@ class Rewriter
     public function stream_open(string $path)
     {
         $this->status = $this->url_stat($path);
-        $this->text = self::natively($path, fn ($file) => str_replace('writ' . 'ten', 'read', file_get_contents($file)));
+        $this->text = str_replace('writ' . 'ten', 'read', self::natively($path, file_get_contents(...)));
         return true;
     }
 
