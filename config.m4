@@ -18,29 +18,33 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/api.c
     src/api/await.c
     src/api/channel.c
-    src/api/flow.c
-    src/api/flow_source.c
     src/api/future.c
     src/api/handle_object.c
     src/api/leak_report.c
     src/api/leaks.c
     src/api/local.c
-    src/api/map.c
-    src/api/originals.c
-    src/api/outcome.c
-    src/api/owner.c
     src/api/pool.c
     src/api/pool_options.c
     src/api/profile.c
     src/api/profiler.c
     src/api/records.c
     src/api/register.c
+    src/api/request.c
     src/api/select.c
     src/api/sequence.c
     src/api/shared.c
     src/api/stream.c
     src/api/task.c
     src/api/testing.c
+    src/backend/process/child/child.c
+    src/backend/process/child/parent.c
+    src/backend/process/parent/answer.c
+    src/backend/process/parent/launch.c
+    src/backend/process/parent/mailbox.c
+    src/backend/process/parent/supervisor.c
+    src/backend/process/parent/watchdog.c
+    src/backend/process/protocol.c
+    src/backend/thread.c
     src/base/alloc.c
     src/base/bell.c
     src/base/buffer.c
@@ -68,12 +72,15 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/code/literal.c
     src/code/manifest.c
     src/code/materialize.c
+    src/code/missing.c
     src/code/partials.c
     src/code/relink.c
     src/code/snapshot.c
+    src/engine/errors.c
     src/engine/frames.c
     src/engine/heap.c
     src/engine/phars.c
+    src/engine/script.c
     src/engine/threads.c
     src/engine/unwind.c
     src/module.c
@@ -96,6 +103,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/pprof/protobuf.c
     src/pprof/table.c
     src/sched/channel.c
+    src/sched/completion.c
     src/sched/deadlock.c
     src/sched/handle.c
     src/sched/health.c
@@ -104,12 +112,32 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/outcome.c
     src/sched/pool.c
     src/sched/queue.c
-    src/sched/report.c
     src/sched/seat.c
     src/sched/spin.c
     src/sched/task.c
     src/sched/timer.c
-    src/sched/wait.c
+    src/sched/waiter.c
+    src/submit/call.c
+    src/submit/callable.c
+    src/submit/callbacks.c
+    src/submit/channel.c
+    src/submit/cleanup.c
+    src/submit/ending.c
+    src/submit/environment.c
+    src/submit/flow.c
+    src/submit/flow_results.c
+    src/submit/flow_source.c
+    src/submit/future.c
+    src/submit/group.c
+    src/submit/hold.c
+    src/submit/map.c
+    src/submit/originals.c
+    src/submit/own_pool.c
+    src/submit/select.c
+    src/submit/state_capture.c
+    src/submit/stream.c
+    src/submit/subscription.c
+    src/submit/task_error.c
     src/value/builtin.c
     src/value/decode.c
     src/value/decode_closure.c
@@ -120,38 +148,29 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/value/encode_destructor.c
     src/value/encode_object.c
     src/value/fingerprint.c
+    src/value/local.c
     src/value/lost_writes.c
     src/value/native.c
     src/value/path.c
     src/value/shared.c
     src/value/whole.c
-    src/worker/adopt.c
-    src/worker/adopt_wrappers.c
-    src/worker/block.c
+    src/wait/block.c
+    src/wait/signals.c
     src/worker/call.c
     src/worker/environment.c
     src/worker/hooks.c
     src/worker/identity.c
+    src/worker/life.c
     src/worker/output.c
-    src/worker/process/agent.c
-    src/worker/process/answer.c
-    src/worker/process/child.c
-    src/worker/process/launch.c
-    src/worker/process/mailbox.c
-    src/worker/process/upstream.c
-    src/worker/process/watchdog.c
-    src/worker/process/wire.c
     src/worker/process_wide.c
     src/worker/run.c
-    src/worker/script.c
     src/worker/signals.c
     src/worker/sleep.c
     src/worker/state.c
-    src/worker/state_adopt.c
-    src/worker/state_capture.c
+    src/worker/state_apply.c
     src/worker/stop.c
-    src/worker/thread.c
     src/worker/worker.c
+    src/worker/wrappers.c
   "
 
   taskpool_flags="-std=gnu11 -D_GNU_SOURCE -DZEND_ENABLE_STATIC_TSRMLS_CACHE=1 -fvisibility=hidden"

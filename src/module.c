@@ -17,13 +17,16 @@
 #include "observe/meter.h"
 #include "observe/tally.h"
 #include "value/shared.h"
-#include "worker/block.h"
+#include "worker/sleep.h"
+#include "submit/environment.h"
+#include "api/request.h"
 #include "worker/environment.h"
 #include "worker/hooks.h"
 #include "worker/output.h"
-#include "worker/process/child.h"
-#include "worker/script.h"
+#include "backend/process/child/child.h"
+#include "engine/script.h"
 #include "worker/signals.h"
+#include "code/missing.h"
 
 static ZEND_INI_MH(check_backend)
 {
@@ -150,7 +153,8 @@ static PHP_RSHUTDOWN_FUNCTION(taskpool)
     tp_api_end_request();
     tp_environment_end_request();
     tp_inherit_end_request();
-    tp_environment_end_adoption();
+    tp_missing_end_request();
+    tp_environment_end_applying();
     tp_manifest_end_request();
     tp_classes_end_request();
     tp_code_end_request();

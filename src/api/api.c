@@ -2,13 +2,7 @@
 
 #include "zend_enum.h"
 
-#include "api/flow.h"
-#include "api/local.h"
-#include "api/originals.h"
-#include "api/owner.h"
-#include "api/profiler.h"
-#include "value/lost_writes.h"
-
+tp_class_entries tp_classes;
 static _Thread_local bool request_is_live;
 
 void tp_handlers_init(zend_object_handlers *handlers, size_t offset, void (*free_object)(zend_object *))
@@ -74,47 +68,12 @@ bool tp_parse_timeout(uint32_t argument, double seconds, bool is_null, tp_time *
     return true;
 }
 
-void tp_throw_transfer_error(zend_string *problem)
-{
-    if (problem) {
-        zend_throw_exception(tp_classes.transfer_error, ZSTR_VAL(problem), 0);
-        zend_string_release(problem);
-    }
-}
-
-void tp_throw_out_of_memory(void)
-{
-    if (!EG(exception)) {
-        zend_throw_exception(tp_classes.transfer_error, "The value cannot be transferred: memory ran out", 0);
-    }
-}
-
 bool tp_enum_is(zend_object *value, const char *name)
 {
     return value && strcmp(Z_STRVAL_P(zend_enum_fetch_case_name(value)), name) == 0;
 }
 
-void tp_api_begin_request(void)
+void tp_api_set_live(bool is_live)
 {
-    request_is_live = true;
-}
-
-void tp_api_end_request(void)
-{
-    tp_owners_end_request();
-    tp_originals_end_request();
-    zend_try
-    {
-        tp_profiler_end_request();
-    }
-    zend_end_try();
-    request_is_live = false;
-    tp_flows_end_request();
-    tp_locals_end_request();
-    tp_lost_writes_end_request();
-}
-
-void tp_api_after_request(void)
-{
-    tp_owners_after_request();
+    request_is_live = is_live;
 }

@@ -1,16 +1,14 @@
-/* What the classes' files share. Lower layers hand back problems; only this layer throws. */
+/* What the files of the PHP classes share. Each class parses its arguments, and calls down. */
 #ifndef TP_API_API_H
 #define TP_API_API_H
 
 #include "base/clock.h"
-#include "engine/compat.h"
+#include "engine/errors.h"
 
 typedef struct {
     zend_class_entry *backend, *clock;
     zend_class_entry *pool, *task, *future, *sequence, *channel, *shared, *local;
     zend_class_entry *stats, *metrics, *gauge, *leak_report, *profiler, *profile;
-    zend_class_entry *transfer_error, *worker_error, *remote_exception, *timeout_exception, *task_timeout_exception;
-    zend_class_entry *cancelled_exception, *closed_exception, *parse_exception;
 } tp_class_entries;
 
 extern tp_class_entries tp_classes;
@@ -42,13 +40,9 @@ bool tp_require_live_request(void);
 bool tp_require_at_least(uint32_t argument, zend_long value, bool is_null, zend_long least);
 bool tp_parse_timeout(uint32_t argument, double seconds, bool is_null, tp_time *deadline);
 
-/* Takes `problem`. If that is null, user code has thrown already. */
-void tp_throw_transfer_error(zend_string *problem);
-void tp_throw_out_of_memory(void);
 bool tp_enum_is(zend_object *value, const char *name);
 
-void tp_api_begin_request(void);
-void tp_api_end_request(void);
-void tp_api_after_request(void);
+/* Whether the request has begun, and our part of it has not ended. */
+void tp_api_set_live(bool is_live);
 
 #endif

@@ -1,6 +1,6 @@
 #include "api/handle_object.h"
 
-#include "api/local.h"
+#include "value/local.h"
 #include "value/native.h"
 
 typedef struct {

@@ -1,11 +1,14 @@
 /* check_leaks(): runs a task on a pool of its own, and has the worker measure itself in between. */
 #include "api/future.h"
 #include "api/leak_report.h"
-#include "api/local.h"
+#include "value/local.h"
 #include "api/pool.h"
 #include "api/records.h"
 #include "value/destructor.h"
 #include "api/task.h"
+#include "api/pool_options.h"
+#include "submit/call.h"
+#include "submit/ending.h"
 
 /* Enough to hide the round trips, and few enough for large arguments. */
 #define MOST_IN_FLIGHT 16
@@ -42,20 +45,17 @@ ZEND_METHOD(TaskPool_LeakReport, measure)
 /* With `probe_argument` it is the probe that is submitted. */
 static bool submit(check *state, zval *probe_argument, zval *future)
 {
-    tp_message message;
-    tp_owner *owner = tp_owner_from(Z_OBJ(state->pool));
-    tp_callable *callable = probe_argument ? &state->probe : &state->task;
-    bool encoded = owner && (probe_argument ? tp_callable_encode_call(callable, probe_argument, 1, NULL, &message)
-                                            : tp_callable_encode_call(callable, state->arguments, state->count,
-                                                                      state->named, &message));
-    /* The caller holds the arguments throughout, so no list of them needs to grow with each run. */
-    tp_originals_release(callable->originals);
-    callable->originals = NULL;
-    tp_task *task = encoded ? tp_owner_submit(owner, &message, callable->label, 1, 0, NULL) : NULL;
+    tp_call call = {.hold = tp_hold_from(Z_OBJ(state->pool)),
+                    .callable = probe_argument ? state->probe : state->task,
+                    .arguments = probe_argument ? probe_argument : state->arguments,
+                    .count = probe_argument ? 1 : state->count,
+                    .named = probe_argument ? NULL : state->named};
+    tp_task *task = call.hold ? tp_call_submit(&call) : NULL;
+    tp_originals_release(call.callable.originals);
     if (task) {
-        tp_future_create(future, owner, task);
+        tp_future_init(tp_future_create(future), call.hold, task, call.callable.options.timeout);
         /* Only the first failure is thrown, and the others need no warning. */
-        TP_OBJECT_OF(tp_future, Z_OBJ_P(future))->is_observed = true;
+        tp_future_observe(tp_future_of(future));
     }
     return task != NULL;
 }
@@ -159,11 +159,11 @@ static void run_check(check *state, zval *report)
     tp_callable_parse(&state->probe, &probe, TASK);
     zval_ptr_dtor(&probe);
     if (start_pool(state)) {
-        tp_owner *owner = tp_owner_from(Z_OBJ(state->pool));
+        tp_hold *hold = tp_hold_from(Z_OBJ(state->pool));
         if (run_windows(state)) {
             tp_leak_report_create(report, &state->evidence);
         } else {
-            tp_owner_abandon(owner);
+            tp_hold_abandon(hold);
         }
     }
     zval_ptr_dtor(&state->pool);

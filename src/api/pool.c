@@ -2,55 +2,45 @@
 
 #include "php_network.h"
 
-#include "api/flow.h"
+#include "api/channel.h"
 #include "api/future.h"
-#include "api/originals.h"
+#include "api/pool_options.h"
+#include "api/profiler.h"
 #include "api/records.h"
-#include "sched/report.h"
-#include "worker/environment.h"
-
-typedef struct {
-    tp_owner *owner;
-    zval completion_stream;
-    bool is_starting;
-    zend_object std;
-} pool_object;
-
-typedef struct {
-    tp_owner *owner;
-    tp_callable callable;
-    zval *arguments;
-    uint32_t count;
-    HashTable *named;
-} submission;
+#include "api/stream.h"
+#include "api/task.h"
+#include "submit/call.h"
+#include "submit/callbacks.h"
+#include "submit/cleanup.h"
+#include "submit/ending.h"
+#include "submit/environment.h"
+#include "submit/group.h"
+#include "submit/map.h"
 
 static zend_object_handlers handlers;
 
-tp_owner *tp_owner_from(zend_object *pool)
+static tp_hold *this_without_arguments(zend_execute_data *execute_data)
 {
-    tp_owner *owner = TP_OBJECT_OF(pool_object, pool)->owner;
-    return tp_require_constructed(pool, owner) ? owner : NULL;
-}
-
-static tp_owner *this_without_arguments(zend_execute_data *execute_data)
-{
-    return zend_parse_parameters_none() == SUCCESS ? tp_owner_from(Z_OBJ_P(ZEND_THIS)) : NULL;
+    return zend_parse_parameters_none() == SUCCESS ? tp_hold_from(Z_OBJ_P(ZEND_THIS)) : NULL;
 }
 
 ZEND_METHOD(TaskPool_Pool, __construct)
 {
-    pool_object *self = TP_OBJECT_OF(pool_object, Z_OBJ_P(ZEND_THIS));
+    tp_pool_object *self = TP_OBJECT_OF(tp_pool_object, Z_OBJ_P(ZEND_THIS));
     tp_pool_options options;
     if (!tp_pool_options_parse(execute_data, &options) ||
-        !tp_require_unconstructed(&self->std, self->owner || self->is_starting)) {
+        !tp_require_unconstructed(&self->std, self->hold || self->is_starting)) {
         RETURN_THROWS();
     }
     self->is_starting = true;
-    self->owner = tp_pool_options_start(&options);
+    self->hold = tp_pool_options_start(&options);
     self->is_starting = false;
+    if (self->hold) {
+        tp_profiler_include(self->hold);
+    }
 }
 
-static bool parse_submission(zend_execute_data *execute_data, submission *call)
+static bool parse_call(zend_execute_data *execute_data, tp_call *call)
 {
     zval *task = NULL;
     int count = 0;
@@ -59,41 +49,23 @@ static bool parse_submission(zend_execute_data *execute_data, submission *call)
     Z_PARAM_VARIADIC_WITH_NAMED(call->arguments, count, call->named)
     ZEND_PARSE_PARAMETERS_END_EX(return false);
     call->count = (uint32_t)count;
-    if (!(call->owner = tp_owner_from(Z_OBJ_P(ZEND_THIS)))) {
+    if (!(call->hold = tp_hold_from(Z_OBJ_P(ZEND_THIS)))) {
         return false;
     }
-    tp_owner_take_reports_quietly(call->owner);
-    return !EG(exception) && tp_owner_require_open(call->owner) && tp_callable_parse(&call->callable, task, 1);
-}
-
-static bool encode(submission *call, tp_message *message)
-{
-    return tp_callable_encode_call(&call->callable, call->arguments, call->count, call->named, message);
-}
-
-static bool submit_message(submission *call, tp_message *message, tp_seat *seat, zval *future)
-{
-    HashTable *originals = call->callable.originals;
-    tp_task *task =
-        tp_owner_submit(call->owner, message, call->callable.label, 1, originals ? TP_TASK_REPORTS_END : 0, seat);
-    if (task && TP_UNLIKELY(originals)) {
-        tp_task_keep_originals(task, originals);
-    }
-    if (task) {
-        tp_future_create(future, call->owner, task)->timeout = call->callable.options.timeout;
-    }
-    return task != NULL;
+    tp_hold_clean_up_quietly(call->hold);
+    return !EG(exception) && tp_hold_require_open(call->hold) && tp_callable_parse(&call->callable, task, 1);
 }
 
 static void submit(INTERNAL_FUNCTION_PARAMETERS, bool waits)
 {
-    submission call;
-    tp_message message;
-    if (!parse_submission(execute_data, &call)) {
+    tp_call call;
+    if (!parse_call(execute_data, &call)) {
         RETURN_THROWS();
     }
-    if ((waits ? tp_owner_wait_for_room(call.owner) : tp_pool_has_room(call.owner->pool)) && encode(&call, &message)) {
-        submit_message(&call, &message, NULL, return_value);
+    tp_task *task =
+        (waits ? tp_hold_wait_for_room(call.hold) : tp_hold_has_room(call.hold)) ? tp_call_submit(&call) : NULL;
+    if (task) {
+        tp_future_init(tp_future_create(return_value), call.hold, task, call.callable.options.timeout);
     }
     tp_callable_release(&call.callable);
 }
@@ -109,53 +81,33 @@ ZEND_METHOD(TaskPool_Pool, trySubmit)
     submit(INTERNAL_FUNCTION_PARAM_PASSTHRU, false);
 }
 
-/* Nobody could await or cancel the parts of a broadcast that failed halfway. */
-static void withdraw(tp_pool *pool, zval *futures)
-{
-    zval *future = NULL;
-    ZEND_HASH_FOREACH_VAL (Z_ARR_P(futures), future) {
-        tp_pool_cancel(pool, tp_future_from(future)->task);
-    }
-    ZEND_HASH_FOREACH_END();
-}
-
-static bool submit_to_all(submission *call, const tp_message *message, zval *futures)
-{
-    tp_pool *pool = call->owner->pool;
-    for (unsigned i = 0; i < pool->worker_count; i++) {
-        tp_draft draft;
-        tp_message copy;
-        zval future;
-        tp_draft_init(&draft, TP_MEM_ARGUMENTS);
-        tp_draft_put_message(&draft, message);
-        if (!tp_draft_seal(&draft, &copy) || !submit_message(call, &copy, &pool->seats[i], &future)) {
-            withdraw(pool, futures);
-            tp_throw_out_of_memory();
-            return false;
-        }
-        add_next_index_zval(futures, &future);
-    }
-    return true;
-}
-
 ZEND_METHOD(TaskPool_Pool, broadcast)
 {
-    submission call;
-    tp_message message;
+    tp_call call;
     zval futures;
-    if (!parse_submission(execute_data, &call)) {
+    if (!parse_call(execute_data, &call)) {
         RETURN_THROWS();
     }
+    tp_task **tasks = (tp_task **)safe_emalloc(call.hold->worker_count, sizeof(tp_task *), 0);
     array_init(&futures);
-    if (encode(&call, &message)) {
-        bool submitted = submit_to_all(&call, &message, &futures);
-        tp_message_free(&message);
-        if (submitted) {
-            tp_await_all(Z_ARR(futures), TP_NEVER, return_value);
+    if (tp_call_broadcast(&call, tasks)) {
+        for (unsigned i = 0; i < call.hold->worker_count; i++) {
+            zval future;
+            tp_future_init(tp_future_create(&future), call.hold, tasks[i], call.callable.options.timeout);
+            add_next_index_zval(&futures, &future);
         }
+        tp_await_all(Z_ARR(futures), TP_NEVER, return_value);
     }
+    efree((void *)tasks);
     zval_ptr_dtor(&futures);
     tp_callable_release(&call.callable);
+}
+
+/* False, with an exception, if the items are a channel that cannot be used. */
+static bool find_channel(tp_flow_options *options)
+{
+    bool is_channel = Z_TYPE_P(options->items) == IS_OBJECT && Z_OBJCE_P(options->items) == tp_classes.channel;
+    return !is_channel || (options->channel = tp_channel_from(Z_OBJ_P(options->items)));
 }
 
 static void start_flow(INTERNAL_FUNCTION_PARAMETERS, tp_flow_kind kind)
@@ -172,12 +124,12 @@ static void start_flow(INTERNAL_FUNCTION_PARAMETERS, tp_flow_kind kind)
     }
     Z_PARAM_LONG_OR_NULL(options.batch_size, adapts)
     ZEND_PARSE_PARAMETERS_END();
-    if (!(options.owner = tp_owner_from(options.pool)) || !tp_owner_require_open(options.owner) ||
-        !tp_require_at_least(kind == TP_FLOW_MAP ? 3 : 4, options.batch_size, adapts, 1) ||
+    if (!(options.hold = tp_hold_from(options.pool)) || !tp_hold_require_open(options.hold) ||
+        !tp_require_at_least(kind == TP_FLOW_MAP ? 3 : 4, options.batch_size, adapts, 1) || !find_channel(&options) ||
         !tp_callable_parse(&options.callable, task, 1)) {
         RETURN_THROWS();
     }
-    (kind == TP_FLOW_MAP ? tp_flow_map : tp_flow_stream)(&options, return_value);
+    (kind == TP_FLOW_MAP ? tp_flow_map : tp_stream_create_sequence)(&options, return_value);
     tp_callable_release(&options.callable);
 }
 
@@ -199,11 +151,11 @@ ZEND_METHOD(TaskPool_Pool, settle)
 ZEND_METHOD(TaskPool_Pool, reload)
 {
     (void)return_value;
-    tp_owner *owner = this_without_arguments(execute_data);
-    if (owner && tp_owner_require_open(owner)) {
+    tp_hold *hold = this_without_arguments(execute_data);
+    if (hold && tp_hold_require_open(hold)) {
         tp_environment_recheck_autoloaders();
-        tp_owners_publish_environment();
-        tp_pool_reload(owner->pool);
+        tp_holds_publish_environment();
+        hold->calls->reload(hold);
     }
 }
 
@@ -212,47 +164,48 @@ ZEND_METHOD(TaskPool_Pool, close)
     double timeout = 0;
     bool no_timeout = true;
     tp_time deadline = TP_NEVER;
-    tp_owner *owner = NULL;
+    tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "|d!", &timeout, &no_timeout) == FAILURE ||
-        !(owner = tp_owner_from(Z_OBJ_P(ZEND_THIS))) || !tp_parse_timeout(1, timeout, no_timeout, &deadline)) {
+        !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) || !tp_parse_timeout(1, timeout, no_timeout, &deadline)) {
         RETURN_THROWS();
     }
-    tp_owner_close(owner, deadline);
+    tp_hold_close(hold, deadline);
 }
 
 ZEND_METHOD(TaskPool_Pool, cancel)
 {
     (void)return_value;
-    tp_owner *owner = this_without_arguments(execute_data);
-    if (owner) {
-        tp_owner_cancel(owner);
+    tp_hold *hold = this_without_arguments(execute_data);
+    if (hold) {
+        tp_hold_cancel(hold);
     }
 }
 
 ZEND_METHOD(TaskPool_Pool, isClosed)
 {
-    tp_owner *owner = this_without_arguments(execute_data);
-    RETURN_BOOL(!owner || owner->pool->closed || !tp_owner_is_alive(owner));
+    tp_hold *hold = this_without_arguments(execute_data);
+    RETURN_BOOL(!hold || hold->is_closed || !tp_hold_is_alive(hold));
 }
 
 ZEND_METHOD(TaskPool_Pool, stats)
 {
-    tp_owner *owner = this_without_arguments(execute_data);
-    if (owner) {
+    tp_hold *hold = this_without_arguments(execute_data);
+    if (hold) {
         tp_block_collect();
-        tp_stats_create(return_value, owner->pool);
+        tp_stats_create(return_value, hold);
     }
 }
 
 ZEND_METHOD(TaskPool_Pool, completionStream)
 {
-    tp_owner *owner = this_without_arguments(execute_data);
-    if (!owner || !tp_owner_require_alive(owner)) {
+    tp_hold *hold = this_without_arguments(execute_data);
+    if (!hold || !tp_hold_require_alive(hold)) {
         RETURN_THROWS();
     }
-    zval *kept = &TP_OBJECT_OF(pool_object, Z_OBJ_P(ZEND_THIS))->completion_stream;
+    zval *kept = &TP_OBJECT_OF(tp_pool_object, Z_OBJ_P(ZEND_THIS))->completion_stream;
     if (Z_ISUNDEF_P(kept) || !Z_RES_P(kept)->ptr) {
-        int socket = tp_pool_open_bell(owner->pool) < 0 ? -1 : tp_bell_share(&owner->pool->bell);
+        const tp_bell *bell = tp_submitter_open_bell(&hold->submitter);
+        int socket = bell ? tp_bell_share(bell) : -1;
         php_stream *stream = socket < 0 ? NULL : php_stream_sock_open_from_socket(socket, NULL);
         if (!stream) {
             zend_throw_error(NULL, "The completion stream could not be opened: %s", strerror(errno));
@@ -266,33 +219,29 @@ ZEND_METHOD(TaskPool_Pool, completionStream)
 
 ZEND_METHOD(TaskPool_Pool, dispatch)
 {
-    tp_owner *owner = this_without_arguments(execute_data);
-    RETURN_LONG(owner && tp_owner_is_alive(owner) ? tp_futures_dispatch(owner) : 0);
+    tp_hold *hold = this_without_arguments(execute_data);
+    RETURN_LONG(hold && tp_hold_is_alive(hold) ? tp_callbacks_dispatch(hold) : 0);
 }
 
 static void drop(zend_object *object)
 {
-    tp_owner *owner = TP_OBJECT_OF(pool_object, object)->owner;
-    if (owner) {
-        tp_flows_cancel(owner);
-        tp_owner_finish(owner);
+    tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
+    if (hold) {
+        tp_flows_cancel(hold);
+        tp_hold_finish(hold);
     }
 }
 
 static void free_object(zend_object *object)
 {
-    pool_object *self = TP_OBJECT_OF(pool_object, object);
-    tp_owner *owner = self->owner;
-    self->owner = NULL;
-    if (owner) {
-        HashTable *tables[] = {owner->watched, owner->due};
-        owner->watched = owner->due = NULL;
-        tp_owner_let_go(owner);
-        for (size_t i = 0; i < TP_COUNT_OF(tables); i++) {
-            if (tables[i]) {
-                zend_array_destroy(tables[i]);
-            }
-        }
+    tp_pool_object *self = TP_OBJECT_OF(tp_pool_object, object);
+    tp_hold *hold = self->hold;
+    self->hold = NULL;
+    if (hold) {
+        hold->references++;
+        tp_hold_drop(hold);
+        tp_callbacks_discard(hold);
+        tp_hold_release(hold);
     }
     zval_ptr_dtor(&self->completion_stream);
     zend_object_std_dtor(object);
@@ -300,13 +249,10 @@ static void free_object(zend_object *object)
 
 static HashTable *get_gc(zend_object *object, zval **values, int *count)
 {
-    const tp_owner *owner = TP_OBJECT_OF(pool_object, object)->owner;
-    HashTable *tables[] = {owner ? owner->watched : NULL, owner ? owner->due : NULL};
+    const tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
     zend_get_gc_buffer *buffer = zend_get_gc_buffer_create();
-    for (size_t i = 0; i < TP_COUNT_OF(tables); i++) {
-        for (uint32_t position = 0; tables[i] && position < tables[i]->nNumUsed; position++) {
-            zend_get_gc_buffer_add_zval(buffer, ZEND_HASH_ELEMENT(tables[i], position));
-        }
+    if (hold) {
+        tp_callbacks_show(hold, buffer);
     }
     zend_get_gc_buffer_use(buffer, values, count);
     return NULL;
@@ -320,7 +266,7 @@ static zend_object *create(zend_class_entry *class)
 void tp_pool_class_init(zend_class_entry *class)
 {
     class->create_object = create;
-    tp_handlers_init(&handlers, offsetof(pool_object, std), free_object);
+    tp_handlers_init(&handlers, offsetof(tp_pool_object, std), free_object);
     handlers.dtor_obj = drop;
     handlers.get_gc = get_gc;
 }

@@ -1,22 +1,22 @@
+/* The class TaskPool\Pool. */
 #ifndef TP_API_POOL_H
 #define TP_API_POOL_H
 
-#include "api/owner.h"
+#include "api/api.h"
+#include "submit/hold.h"
 
-/* The constructor's arguments. A number is 0 where it was null, but for the queue's size. */
 typedef struct {
-    zend_long workers, queue_size, memory_limit, max_tasks, max_heap;
-    zval bootstrap, teardown;
-    HashTable *ini;
-    zend_object *backend;
-} tp_pool_options;
-
-/* In pool_options.c. All three throw when they fail. */
-bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *options);
-tp_owner *tp_pool_options_start(tp_pool_options *options);
-zend_string *tp_find_bootstrap_file(uint32_t argument, zend_string *given);
+    tp_hold *hold;
+    zval completion_stream;
+    bool is_starting;
+    zend_object std;
+} tp_pool_object;
 
 /* Null, with an exception, if it was never constructed. */
-tp_owner *tp_owner_from(zend_object *pool);
+static inline tp_hold *tp_hold_from(zend_object *pool)
+{
+    tp_hold *hold = TP_OBJECT_OF(tp_pool_object, pool)->hold;
+    return tp_require_constructed(pool, hold) ? hold : NULL;
+}
 
 #endif

@@ -1,9 +1,12 @@
-#include "api/pool.h"
+#include "api/pool_options.h"
 
 #include "base/cpus.h"
-#include "observe/tally.h"
+#include "observe/log.h"
 #include "value/whole.h"
-#include "worker/environment.h"
+#include "submit/environment.h"
+#include "backend/backend.h"
+#include "submit/own_pool.h"
+#include "worker/settings.h"
 
 enum {
     WORKERS = 1,
@@ -60,7 +63,7 @@ bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *opt
     return check_numbers(options, is_null);
 }
 
-static const tp_transport *choose_transport(zend_object *backend)
+static const tp_backend *choose_backend(zend_object *backend)
 {
     const char *setting = tp_ini_string("taskpool.backend");
     bool is_auto = !backend || tp_enum_is(backend, "Auto");
@@ -72,7 +75,7 @@ static const tp_transport *choose_transport(zend_object *backend)
         return NULL;
     }
     bool has_threads = wants_threads || (is_auto && TP_THREAD_SAFE && strcasecmp(setting, "processes") != 0);
-    return has_threads ? &tp_thread_transport : &tp_process_transport;
+    return has_threads ? &tp_thread_backend : &tp_process_backend;
 }
 
 static bool write_ini(tp_buffer *out, HashTable *ini)
@@ -211,10 +214,10 @@ static bool open_log(int *descriptor)
     return !problem;
 }
 
-tp_owner *tp_pool_options_start(tp_pool_options *options)
+tp_hold *tp_pool_options_start(tp_pool_options *options)
 {
-    const tp_transport *transport = choose_transport(options->backend);
-    tp_blob *settings = transport ? pack_settings(options) : NULL;
+    const tp_backend *backend = choose_backend(options->backend);
+    tp_blob *settings = backend ? pack_settings(options) : NULL;
     tp_environment_recheck_autoloaders();
     tp_handle *environment = settings ? tp_environment_current() : NULL;
     int log = -1;
@@ -224,16 +227,10 @@ tp_owner *tp_pool_options_start(tp_pool_options *options)
         return NULL;
     }
     unsigned workers = options->workers ? (unsigned)options->workers : tp_cpu_count();
-    tp_pool *pool = tp_pool_create(TP_MIN(workers, TP_MAX_WORKERS));
-    pool->transport = transport;
-    pool->settings = settings;
-    pool->queue_size = options->queue_size;
-    tp_pool_set_environment(pool, environment);
-    tp_tally_attach(pool, log);
-    tp_owner *owner = tp_owner_start(pool);
-    if (owner) {
-        owner->forbids_batches = options->max_tasks != 0;
-        owner->logs_each_task = log >= 0;
-    }
-    return owner;
+    return tp_own_pool_start(&(tp_pool_plan){.backend = backend,
+                                             .settings = settings,
+                                             .environment = environment,
+                                             .worker_count = TP_MIN(workers, TP_MAX_WORKERS),
+                                             .queue_size = options->queue_size,
+                                             .log = log});
 }

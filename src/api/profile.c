@@ -66,7 +66,7 @@ static php_stream *open_path(const zend_string *path)
     }
     /* The warning has the reason, whichever wrapper it comes from. */
     zend_error_handling handling;
-    zend_replace_error_handling(EH_THROW, tp_classes.parse_exception, &handling);
+    zend_replace_error_handling(EH_THROW, tp_errors.parse_exception, &handling);
     php_stream *stream =
         php_stream_open_wrapper_ex(ZSTR_VAL(path), "rb", REPORT_ERRORS, NULL, php_stream_context_from_zval(NULL, 0));
     zend_restore_error_handling(&handling);
@@ -83,7 +83,7 @@ static void feed(tp_dtrace_reader *reader, php_stream *stream)
     } while (size > 0 && !EG(exception) && tp_dtrace_feed(reader, bytes, (size_t)size));
     efree(bytes);
     if (!EG(exception) && (size < 0 || (size == 0 && !php_stream_eof(stream)))) {
-        zend_throw_exception(tp_classes.parse_exception,
+        zend_throw_exception(tp_errors.parse_exception,
                              "Cannot read DTrace input to its end: the stream failed, timed out or is not blocking", 0);
     }
 }
@@ -96,7 +96,7 @@ static void convert(tp_dtrace_reader *reader, php_stream *stream, zval *return_v
     }
     tp_profile *profile = tp_dtrace_finish(reader);
     if (!profile) {
-        zend_throw_exception(tp_classes.parse_exception, tp_dtrace_error(reader), 0);
+        zend_throw_exception(tp_errors.parse_exception, tp_dtrace_error(reader), 0);
         return;
     }
     tp_profile_object_create(return_value, profile);

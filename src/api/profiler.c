@@ -3,6 +3,7 @@
 #include "api/pool.h"
 #include "api/profile.h"
 #include "observe/sampler.h"
+#include "submit/own_pool.h"
 
 #define SHORTEST_PERIOD 0.0001
 #define LONGEST_PERIOD 3600.0
@@ -22,10 +23,10 @@ static _Thread_local profiler *samples_all;
 /* Those to save at the end. */
 static _Thread_local HashTable *to_save;
 
-void tp_profiler_adopt(tp_pool *pool)
+void tp_profiler_include(tp_hold *hold)
 {
     if (samples_all) {
-        tp_pool_sample_into(pool, samples_all->profile, samples_all->period, samples_all->wall_clock);
+        tp_pool_sample_into(tp_own_pool_of(hold), samples_all->profile, samples_all->period, samples_all->wall_clock);
     }
 }
 
@@ -34,10 +35,10 @@ static tp_profile *stop(profiler *self)
     tp_profile *profile = self->profile;
     self->profile = NULL;
     samples_all = samples_all == self ? NULL : samples_all;
-    TP_LIST_FOREACH (tp_owners(), node) {
-        tp_owner *owner = (tp_owner *)node;
-        if (profile && owner->pool->profile == profile && tp_owner_is_alive(owner)) {
-            tp_pool_sample_into(owner->pool, NULL, 0, false);
+    TP_LIST_FOREACH (tp_holds(), node) {
+        tp_hold *hold = (tp_hold *)node;
+        if (profile && tp_own_pool_of(hold)->profile == profile && tp_hold_is_alive(hold)) {
+            tp_pool_sample_into(tp_own_pool_of(hold), NULL, 0, false);
         }
     }
     if (profile) {
@@ -76,15 +77,16 @@ ZEND_METHOD(TaskPool_Profiler, start)
     zval *pool = NULL;
     zval *clock = NULL;
     double period = 0.01;
-    tp_owner *owner = NULL;
+    tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "O|dO", &pool, tp_classes.pool, &period, &clock, tp_classes.clock) ==
             FAILURE ||
-        !(owner = tp_owner_from(Z_OBJ_P(pool))) || !tp_owner_require_open(owner)) {
+        !(hold = tp_hold_from(Z_OBJ_P(pool))) || !tp_hold_require_open(hold)) {
         RETURN_THROWS();
     }
-    profiler *self = begin(return_value, 2, period, clock ? Z_OBJ_P(clock) : NULL, owner->pool->profile != NULL);
+    profiler *self =
+        begin(return_value, 2, period, clock ? Z_OBJ_P(clock) : NULL, tp_own_pool_of(hold)->profile != NULL);
     if (self) {
-        tp_pool_sample_into(owner->pool, self->profile, self->period, self->wall_clock);
+        tp_pool_sample_into(tp_own_pool_of(hold), self->profile, self->period, self->wall_clock);
     }
 }
 

@@ -84,13 +84,12 @@ void tp_stats_class_init(zend_class_entry *class)
     stats_handlers.clone_obj = clone_stats;
 }
 
-void tp_stats_create(zval *stats, tp_pool *pool)
+void tp_stats_create(zval *stats, tp_hold *hold)
 {
-    tp_stats counts = tp_pool_stats(pool);
+    tp_stats counts = hold->calls->stats(hold);
     tp_record record = tp_record_create(stats, tp_classes.stats);
-    const char *backend = pool->transport == &tp_thread_transport ? "Threads" : "Processes";
-    ZVAL_OBJ_COPY(tp_record_next(&record), zend_enum_get_case_cstr(tp_classes.backend, backend));
-    PUT_INTEGERS(&record, pool->worker_count, counts.pending, counts.running, counts.completed, counts.failed,
+    ZVAL_OBJ_COPY(tp_record_next(&record), zend_enum_get_case_cstr(tp_classes.backend, hold->backend));
+    PUT_INTEGERS(&record, hold->worker_count, counts.pending, counts.running, counts.completed, counts.failed,
                  counts.cancelled, counts.restarts);
 }
 
@@ -135,8 +134,8 @@ ZEND_METHOD(TaskPool_Metrics, jsonSerialize)
 static void fold_workers(tp_pool *pool, void *context)
 {
     (void)context;
-    for (unsigned i = 0; pool->transport->fold_gauges && i < pool->started_count; i++) {
-        pool->transport->fold_gauges(&pool->seats[i]);
+    for (unsigned i = 0; pool->backend->fold_gauges && i < pool->started_count; i++) {
+        pool->backend->fold_gauges(&pool->seats[i]);
     }
 }
 

@@ -3,10 +3,10 @@
 #define TP_API_RECORDS_H
 
 #include "api/api.h"
-#include "sched/pool.h"
+#include "submit/hold.h"
 
 void tp_stats_class_init(zend_class_entry *class);
-void tp_stats_create(zval *stats, tp_pool *pool);
+void tp_stats_create(zval *stats, tp_hold *hold);
 /* Once the worker has let go of the task. */
 void tp_metrics_create(zval *metrics, tp_task *task);
 /* With worker processes' memory brought up to date. */

@@ -7,9 +7,7 @@
 #include "api/arginfo.h"
 #include "api/records.h"
 #include "value/native.h"
-#include "worker/block.h"
 
-tp_class_entries tp_classes;
 const zend_function_entry *const tp_functions = ext_functions;
 
 ZEND_METHOD(TaskPool_Pool, __serialize)
@@ -33,16 +31,14 @@ ZEND_METHOD(TaskPool_Future, __construct)
 static void register_failures(void)
 {
     zend_class_entry *failure = register_class_TaskPool_Failure(zend_ce_throwable);
-    tp_classes.transfer_error = register_class_TaskPool_TransferError(zend_ce_error, failure);
-    tp_classes.worker_error = register_class_TaskPool_WorkerError(zend_ce_error, failure);
-    tp_classes.remote_exception = register_class_TaskPool_RemoteException(zend_ce_exception, failure);
-    tp_classes.timeout_exception = register_class_TaskPool_TimeoutException(zend_ce_exception, failure);
-    tp_classes.task_timeout_exception = register_class_TaskPool_TaskTimeoutException(zend_ce_exception, failure);
-    tp_classes.cancelled_exception = register_class_TaskPool_CancelledException(zend_ce_exception, failure);
-    tp_classes.closed_exception = register_class_TaskPool_ClosedException(zend_ce_exception, failure);
-    tp_classes.parse_exception = register_class_TaskPool_ParseException(zend_ce_exception, failure);
-    tp_closed_exception = tp_classes.closed_exception;
-    tp_stand_in_exception = tp_classes.remote_exception;
+    tp_errors.transfer_error = register_class_TaskPool_TransferError(zend_ce_error, failure);
+    tp_errors.worker_error = register_class_TaskPool_WorkerError(zend_ce_error, failure);
+    tp_errors.remote_exception = register_class_TaskPool_RemoteException(zend_ce_exception, failure);
+    tp_errors.timeout_exception = register_class_TaskPool_TimeoutException(zend_ce_exception, failure);
+    tp_errors.task_timeout_exception = register_class_TaskPool_TaskTimeoutException(zend_ce_exception, failure);
+    tp_errors.cancelled_exception = register_class_TaskPool_CancelledException(zend_ce_exception, failure);
+    tp_errors.closed_exception = register_class_TaskPool_ClosedException(zend_ce_exception, failure);
+    tp_errors.parse_exception = register_class_TaskPool_ParseException(zend_ce_exception, failure);
 }
 
 void tp_api_register(void)

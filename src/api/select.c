@@ -1,44 +1,13 @@
+/* The function select(). */
+#include "submit/select.h"
+
 #include "api/channel.h"
 #include "api/future.h"
+#include "wait/signals.h"
 
-typedef struct {
-    /* One of the two. */
-    tp_task *task;
-    tp_channel *channel;
-    tp_watch watch;
-    HashPosition position;
-} candidate;
-
-typedef struct {
-    candidate *candidates, *end, *chosen;
-} selection;
-
-static bool choose(void *context)
+static bool read_candidate(tp_candidate *next, zval *value)
 {
-    selection *self = context;
-    for (self->chosen = self->candidates; self->chosen < self->end; self->chosen++) {
-        if (self->chosen->task ? tp_task_has_ended(self->chosen->task)
-                               : tp_channel_is_readable(self->chosen->channel)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void watch_all(void *context, tp_waiter *waiter)
-{
-    selection *self = context;
-    for (candidate *next = self->candidates; next < self->end; next++) {
-        if (next->channel) {
-            tp_channel_watch(next->channel, TP_CHANNEL_PEEK, &next->watch, waiter);
-        } else if (waiter) {
-            tp_task_mark_unless_ended(next->task, TP_TASK_WAKES_OWNER);
-        }
-    }
-}
-
-static bool read_candidate(candidate *next, zval *value)
-{
+    ZVAL_DEREF(value);
     zend_class_entry *class = Z_TYPE_P(value) == IS_OBJECT ? Z_OBJCE_P(value) : NULL;
     if (class == tp_classes.channel) {
         next->channel = tp_channel_from(Z_OBJ_P(value));
@@ -52,25 +21,65 @@ static bool read_candidate(candidate *next, zval *value)
     return next->channel || next->task;
 }
 
-static void select_from(HashTable *waitables, tp_time deadline, zval *key)
+static void get_key(HashTable *waitables, HashPosition position, zval *key)
 {
-    selection self = {.candidates = ecalloc(zend_hash_num_elements(waitables), sizeof(candidate))};
-    tp_condition condition = {choose, watch_all, TP_BLOCKED_ON_POOL};
-    HashPosition position = 0;
+    zend_hash_get_current_key_zval_ex(waitables, key, &position);
+}
+
+static bool has_only_waitables(HashTable *waitables)
+{
+    const zend_class_entry *future = tp_classes.future;
+    const zend_class_entry *channel = tp_classes.channel;
+    const zval *value = NULL;
+    ZEND_HASH_FOREACH_VAL (waitables, value) {
+        if (Z_TYPE_P(value) != IS_OBJECT || (Z_OBJCE_P(value) != future && Z_OBJCE_P(value) != channel)) {
+            return false;
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    return true;
+}
+
+/* A loop over a long list usually finds one ready near its start, and then need not copy the list. */
+static bool select_at_once(HashTable *waitables, zval *key)
+{
     zval *value = NULL;
-    zend_hash_internal_pointer_reset_ex(waitables, &position);
-    for (self.end = self.candidates; (value = zend_hash_get_current_data_ex(waitables, &position)); self.end++) {
-        if (!read_candidate(self.end, value)) {
+    ZEND_HASH_FOREACH_VAL (waitables, value) {
+        tp_candidate next = {0};
+        if (!read_candidate(&next, value)) {
+            return false;
+        }
+        if (tp_candidate_is_ready(&next)) {
+            size_t distance = (size_t)((char *)value - (char *)waitables->arData);
+            get_key(waitables, (HashPosition)(distance / ZEND_HASH_ELEMENT_SIZE(waitables)), key);
+            return true;
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    return false;
+}
+
+static void wait_and_select(HashTable *waitables, tp_time deadline, zval *key)
+{
+    tp_candidate *candidates = ecalloc(zend_hash_num_elements(waitables), sizeof(tp_candidate));
+    size_t count = 0;
+    zval *value = NULL;
+    ZEND_HASH_FOREACH_VAL (waitables, value) {
+        if (!read_candidate(&candidates[count++], value)) {
             break;
         }
-        condition.blocked_on = self.end->channel ? TP_BLOCKED_ON_CHANNEL : condition.blocked_on;
-        self.end->position = position;
-        zend_hash_move_forward_ex(waitables, &position);
     }
-    if (!EG(exception) && tp_channel_check_wait(tp_block(&condition, &self, deadline))) {
-        zend_hash_get_current_key_zval_ex(waitables, key, &self.chosen->position);
+    ZEND_HASH_FOREACH_END();
+    const tp_candidate *chosen = EG(exception) ? NULL : tp_select(candidates, count, deadline);
+    if (chosen) {
+        HashPosition position = 0;
+        zend_hash_internal_pointer_reset_ex(waitables, &position);
+        for (; chosen > candidates; chosen--) {
+            zend_hash_move_forward_ex(waitables, &position);
+        }
+        get_key(waitables, position, key);
     }
-    efree(self.candidates);
+    efree(candidates);
 }
 
 ZEND_FUNCTION(TaskPool_select)
@@ -87,6 +96,11 @@ ZEND_FUNCTION(TaskPool_select)
         zend_argument_value_error(1, "must not be empty");
         RETURN_THROWS();
     }
+    tp_block_collect();
+    if (!tp_signals_dispatch() || tp_block_is_interrupted() ||
+        (has_only_waitables(given) && (select_at_once(given, return_value) || EG(exception)))) {
+        return;
+    }
     /* A copy without references, through which a signal handler could take an object away. */
     HashTable *waitables = zend_array_dup(given);
     zval *value = NULL;
@@ -96,6 +110,6 @@ ZEND_FUNCTION(TaskPool_select)
         }
     }
     ZEND_HASH_FOREACH_END();
-    select_from(waitables, deadline, return_value);
+    wait_and_select(waitables, deadline, return_value);
     zend_array_destroy(waitables);
 }

@@ -1,9 +1,7 @@
 #include "api/task.h"
 
 #include "code/code.h"
-#include "value/destructor.h"
 #include "value/native.h"
-#include "value/whole.h"
 
 enum {
     CLOSURE,
@@ -18,13 +16,6 @@ typedef struct {
     tp_label *label;
     zend_object std;
 } task_object;
-
-typedef struct {
-    tp_callable *callable;
-    zval *arguments;
-    uint32_t count;
-    HashTable *named;
-} call;
 
 static zend_object_handlers handlers;
 
@@ -86,81 +77,6 @@ bool tp_callable_parse(tp_callable *callable, zval *argument, uint32_t position)
         callable->label = tp_code_label(&tp_closure_of(Z_OBJ(callable->closure))->function);
     }
     return true;
-}
-
-void tp_callable_release(tp_callable *callable)
-{
-    tp_handle_release((tp_handle *)callable->label);
-    callable->label = NULL;
-    zval_ptr_dtor(&callable->closure);
-    ZVAL_UNDEF(&callable->closure);
-    if (TP_UNLIKELY(callable->originals)) {
-        tp_originals_release(callable->originals);
-        callable->originals = NULL;
-    }
-}
-
-bool tp_callable_encode(tp_callable *callable, tp_encoder *encoder)
-{
-    encoder->originals = &callable->originals;
-    tp_task_options_write(&encoder->draft->bytes, &callable->options);
-    bool encoded = tp_encode_bare_task(encoder, Z_OBJ(callable->closure)) ||
-                   tp_encode(encoder, &callable->closure, TP_ENCODE_TASK);
-    if (!encoded) {
-        tp_throw_transfer_error(tp_encoder_explain(encoder, "$task"));
-    }
-    return encoded;
-}
-
-static bool encode_arguments(const call *state, tp_encoder *encoder)
-{
-    tp_buffer *bytes = &encoder->draft->bytes;
-    tp_buffer_put_varint(bytes, state->count);
-    for (uint32_t i = 0; i < state->count; i++) {
-        if (!tp_encode(encoder, &state->arguments[i], TP_ENCODE_ARGUMENT)) {
-            tp_throw_transfer_error(tp_encoder_explain(encoder, "$args[%" PRIu32 "]", i));
-            return false;
-        }
-    }
-    tp_buffer_put_varint(bytes, state->named ? zend_hash_num_elements(state->named) : 0);
-    for (uint32_t i = 0; state->named && i < state->named->nNumUsed; i++) {
-        Bucket *argument = &state->named->arData[i];
-        tp_buffer_put_string(bytes, argument->key);
-        if (!tp_encode(encoder, &argument->val, TP_ENCODE_ARGUMENT)) {
-            tp_throw_transfer_error(tp_encoder_explain(encoder, "$args['%s']", ZSTR_VAL(argument->key)));
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool encode_call(tp_draft *draft, void *context)
-{
-    const call *state = context;
-    tp_encoder encoder;
-    tp_encoder_init(&encoder, draft);
-    bool encoded = tp_callable_encode(state->callable, &encoder) && encode_arguments(state, &encoder);
-    if (!encoder.needs_declarations) {
-        tp_task_options_mark_self_contained(&draft->bytes);
-    }
-    tp_encoder_free(&encoder);
-    return encoded && !EG(exception);
-}
-
-bool tp_callable_encode_call(tp_callable *callable, zval *arguments, uint32_t count, HashTable *named,
-                             tp_message *message)
-{
-    tp_draft draft;
-    tp_draft_init(&draft, TP_MEM_ARGUMENTS);
-    if (!tp_guard_draft(&draft, encode_call, &(call){callable, arguments, count, named})) {
-        tp_draft_clear(&draft);
-        return false;
-    }
-    bool sealed = tp_draft_seal(&draft, message);
-    if (!sealed) {
-        tp_throw_out_of_memory();
-    }
-    return sealed;
 }
 
 static void set_options(zend_object *object, const double *timeout, zend_string *label, const zend_long *memory_limit)

@@ -25,6 +25,21 @@
 #define TP_UNCHECKED_BY_TSAN
 #endif
 
+/* Test builds check the invariants that the headers state. */
+#ifdef TP_TESTING
+#include <stdio.h>
+#include <stdlib.h>
+#define TP_ASSERT(condition) ((condition) ? (void)0 : tp_fail_assertion(#condition, __FILE__, __LINE__))
+
+static inline void tp_fail_assertion(const char *condition, const char *file, int line)
+{
+    (void)fprintf(stderr, "taskpool: %s:%d: the assertion %s failed\n", file, line, condition);
+    abort();
+}
+#else
+#define TP_ASSERT(condition) ((void)sizeof(!(condition)))
+#endif
+
 #define TP_CACHE_LINE 64
 /* Keeps the fields on either side off one cache line, whatever the alignment of the block. */
 #define TP_LINE_GAP(name) char name[TP_CACHE_LINE]

@@ -35,7 +35,7 @@ static bool connect_ends(int listener, int ends[2])
            caller.sin_port == address.sin_port && caller.sin_addr.s_addr == address.sin_addr.s_addr;
 }
 
-void tp_socket_adopt(int socket)
+void tp_socket_set_up(int socket)
 {
     SetHandleInformation((HANDLE)(intptr_t)socket, HANDLE_FLAG_INHERIT, 0);
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, (const char *)&(BOOL){TRUE}, sizeof(BOOL));
@@ -54,7 +54,7 @@ int tp_socket_pair(int ends[2])
     bool connected = listener >= 0 && connect_ends(listener, ends);
     tp_socket_close(listener);
     for (int i = 0; i < 2; i++) {
-        (connected ? tp_socket_adopt : tp_socket_close)(ends[i]);
+        (connected ? tp_socket_set_up : tp_socket_close)(ends[i]);
     }
     return connected ? 0 : (errno = listener < 0 ? EMFILE : ECONNREFUSED);
 }
@@ -136,7 +136,7 @@ bool tp_socket_wait(int socket, tp_time duration)
 #define MSG_NOSIGNAL 0
 #endif
 
-void tp_socket_adopt(int socket)
+void tp_socket_set_up(int socket)
 {
     fcntl(socket, F_SETFD, FD_CLOEXEC);
 #ifdef SO_NOSIGPIPE
@@ -150,8 +150,8 @@ int tp_socket_pair(int ends[2])
     if (socketpair(AF_UNIX, SOCKET_TYPE, 0, ends) != 0) {
         return errno;
     }
-    tp_socket_adopt(ends[0]);
-    tp_socket_adopt(ends[1]);
+    tp_socket_set_up(ends[0]);
+    tp_socket_set_up(ends[1]);
     return 0;
 }
 
@@ -185,7 +185,7 @@ int tp_socket_move_up(int socket)
     if (copy < 0) {
         return socket;
     }
-    tp_socket_adopt(copy);
+    tp_socket_set_up(copy);
     tp_socket_close(socket);
     return copy;
 }

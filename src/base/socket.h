@@ -16,7 +16,7 @@ int tp_descriptor_move_up(int descriptor);
 /* Returns 0 or an errno value. */
 int tp_socket_pair(int ends[2]);
 /* Treats an inherited socket like one of ours. */
-void tp_socket_adopt(int socket);
+void tp_socket_set_up(int socket);
 void tp_socket_close(int socket);
 /* The same socket under a number that tp_descriptor_move_up() chooses. */
 int tp_socket_move_up(int socket);

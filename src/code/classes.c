@@ -3,7 +3,7 @@
 #include "zend_inheritance.h"
 
 #include "code/files.h"
-#include "code/manifest.h"
+#include "code/missing.h"
 
 enum {
     NO_CLASS,
@@ -87,8 +87,8 @@ zend_string *tp_class_site_read(tp_cursor *cursor, zend_string **problem)
     zend_string *failure = NULL;
     HashTable *keys = keys_with_stem(stem);
     if (!keys && !EG(exception)) {
-        tp_manifest_catch_up();
-        failure = tp_file_compile(tp_file_find_or_adopt(path));
+        tp_missing_catch_up();
+        failure = tp_file_compile(tp_file_find_or_add(path));
         keys = keys_with_stem(stem);
     }
     if (keys) {
@@ -259,7 +259,7 @@ zend_class_entry *tp_class_declare_borrowed(zend_string *lowercase_name)
 static zend_string *borrow_class(const origin *wanted, zend_string *name)
 {
     bool is_new = !tp_file_find(wanted->path);
-    tp_file *file = tp_file_find_or_adopt(wanted->path);
+    tp_file *file = tp_file_find_or_add(wanted->path);
     if (!file) {
         return zend_strpprintf(0, "its file %.*s is gone", (int)wanted->path.size, wanted->path.bytes);
     }
@@ -304,7 +304,7 @@ static zend_class_entry *find_named(tp_text text, const tp_cursor *origins, zend
         class = EG(exception) ? NULL : zend_lookup_class_ex(name, NULL, ZEND_FETCH_CLASS_NO_AUTOLOAD);
     }
     if (!class && !*problem) {
-        const char *reason = failure ? ZSTR_VAL(failure) : tp_manifest_why_missing(text);
+        const char *reason = failure ? ZSTR_VAL(failure) : tp_missing_reason(text);
         *problem = zend_strpprintf(0, "class %s cannot be loaded on this side%s%s", ZSTR_VAL(name), *reason ? ": " : "",
                                    reason);
     }

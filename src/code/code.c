@@ -2,11 +2,11 @@
 
 #include "code/cache.h"
 #include "code/files.h"
-#include "code/manifest.h"
 #include "code/partials.h"
 #include "code/relink.h"
 #include "code/snapshot.h"
 #include "observe/meter.h"
+#include "code/missing.h"
 
 static void release_code(void *value)
 {
@@ -274,7 +274,7 @@ static zend_op_array *load_body(const tp_message *snapshot, zend_string **proble
 
 static zend_op_array *fetch_body(uint64_t id, zend_string **problem)
 {
-    tp_manifest_catch_up();
+    tp_missing_catch_up();
     tp_blob *snapshot = tp_blob_acquire(id);
     if (!snapshot) {
         *problem = ZSTR_INIT_LITERAL("memory ran out while fetching its code", false);
@@ -298,7 +298,7 @@ static zend_op_array *fetch_body(uint64_t id, zend_string **problem)
         tp_cache_remove(&bodies, id);
         tp_cache_add(&bodies, id, body);
     }
-    tp_meter_excuse((int64_t)zend_memory_usage(false) - (int64_t)heap_before);
+    tp_meter_exclude((int64_t)zend_memory_usage(false) - (int64_t)heap_before);
     return body;
 }
 

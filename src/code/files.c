@@ -247,7 +247,7 @@ void tp_file_add_preloaded(const zend_string *path)
     }
 }
 
-tp_file *tp_file_find_or_adopt(tp_text path)
+tp_file *tp_file_find_or_add(tp_text path)
 {
     tp_file *file = tp_file_find(path);
     zend_string *name = tp_string_of_text(path);

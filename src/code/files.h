@@ -47,7 +47,7 @@ uint64_t tp_files_version(void);
 tp_file *tp_file_find(tp_text path);
 tp_file *tp_file_inherit(tp_text path, const tp_file_stamp *stamp);
 /* For a file that the other side loaded and we know nothing of. Null if it is no file. */
-tp_file *tp_file_find_or_adopt(tp_text path);
+tp_file *tp_file_find_or_add(tp_text path);
 /* For a file that OPcache compiled before this request began. */
 void tp_file_add_preloaded(const zend_string *path);
 

@@ -3,6 +3,7 @@
 
 #include "code/classes.h"
 #include "code/files.h"
+#include "code/missing.h"
 
 #define COMPOSER_MARK "/composer/autoload_real.php"
 
@@ -16,66 +17,8 @@ static zend_class_entry *(*next_autoload)(zend_string *name, zend_string *lowerc
 static _Thread_local struct {
     /* Lowercase name => its record in a manifest. */
     HashTable *classes;
-    /* Lowercase name => why it cannot be had. */
-    HashTable *missing;
     bool marks_included, aliases_due;
-    void (*catch_up)(void);
 } inherited;
-
-void tp_manifest_note_missing(tp_text name, zend_string *reason)
-{
-    zval value;
-    zend_string *key = zend_string_alloc(name.size, false);
-    zend_str_tolower_copy(ZSTR_VAL(key), name.bytes, name.size);
-    ZVAL_STR(&value, reason);
-    inherited.missing = inherited.missing ? inherited.missing : zend_new_array(0);
-    zend_hash_update(inherited.missing, key, &value);
-    zend_string_release(key);
-}
-
-const char *tp_manifest_why_missing(tp_text name)
-{
-    const zend_string *reason =
-        inherited.missing ? zend_hash_str_find_ptr_lc(inherited.missing, name.bytes, name.size) : NULL;
-    return reason ? ZSTR_VAL(reason) : "";
-}
-
-/* The name in 'Call to undefined function f()', 'Class "C" not found' or 'Undefined constant "K"'. */
-static tp_text missing_name_in(const char *message)
-{
-    static const char undefined_function[] = "Call to undefined function ";
-    const char *start = strchr(message, '"');
-    if (strncmp(message, undefined_function, strlen(undefined_function)) == 0) {
-        start = message + strlen(undefined_function);
-    } else if (start && (strstr(message, "\" not found") || strstr(message, "Undefined constant"))) {
-        start++;
-    } else {
-        return tp_text_of("");
-    }
-    return (tp_text){start, strcspn(start, "\"(")};
-}
-
-void tp_manifest_explain(zend_object *exception)
-{
-    if (!inherited.missing || !instanceof_function(exception->ce, zend_ce_error)) {
-        return;
-    }
-    zval *message = OBJ_PROP_NUM(exception, 0);
-    tp_text name = missing_name_in(Z_TYPE_P(message) == IS_STRING ? Z_STRVAL_P(message) : "");
-    const char *reason = tp_manifest_why_missing(name);
-    const char *separator = zend_memrchr(name.bytes, '\\', name.size);
-    if (!*reason && separator) {
-        reason = tp_manifest_why_missing((tp_text){separator + 1, name.size - (size_t)(separator + 1 - name.bytes)});
-    }
-    if (!*reason && name.size && strstr(Z_STRVAL_P(message), "\" not found")) {
-        reason = tp_manifest_why_missing(tp_text_of(TP_ANY_CLASS));
-    }
-    if (*reason && !strstr(Z_STRVAL_P(message), reason)) {
-        zend_string *explained = zend_strpprintf(0, "%s: %s", Z_STRVAL_P(message), reason);
-        zval_ptr_dtor(message);
-        ZVAL_STR(message, explained);
-    }
-}
 
 static bool read_declaration(tp_cursor *cursor, declaration *read)
 {
@@ -110,7 +53,7 @@ static bool compile_for(const declaration *wanted, tp_file *file)
 {
     zend_string *problem = tp_file_compile(file);
     if (problem) {
-        tp_manifest_note_missing(wanted->key, problem);
+        tp_missing_note(wanted->key, problem);
     } else {
         mark_included(file);
     }
@@ -141,8 +84,8 @@ static void declare_function(const declaration *wanted)
         if (function) {
             tp_file_declare_function(file, key, function);
         } else {
-            tp_manifest_note_missing(
-                wanted->key, zend_strpprintf(0, "%s was edited after it declared this function", ZSTR_VAL(file->path)));
+            tp_missing_note(wanted->key,
+                            zend_strpprintf(0, "%s was edited after it declared this function", ZSTR_VAL(file->path)));
         }
     }
     zend_string_release(key);
@@ -159,7 +102,7 @@ static zend_class_entry *declare_alias(const declaration *wanted)
     zend_string *problem = NULL;
     zend_class_entry *class = tp_class_read(&(tp_cursor){(const uint8_t *)wanted->name.bytes}, &problem, NULL);
     if (problem) {
-        tp_manifest_note_missing(wanted->key, problem);
+        tp_missing_note(wanted->key, problem);
     }
     if (class && !zend_hash_str_exists(EG(class_table), wanted->key.bytes, wanted->key.size)) {
         zend_register_class_alias_ex(wanted->key.bytes, wanted->key.size, class, false);
@@ -204,7 +147,7 @@ static zend_class_entry *inherit_class(const declaration *wanted, zend_string *n
     if (!file || (file->stamp.autoloaded && !file->compiled)) {
         zend_string *problem = file ? tp_file_check(file) : NULL;
         if (problem) {
-            tp_manifest_note_missing(wanted->key, problem);
+            tp_missing_note(wanted->key, problem);
         }
         /* After a deploy has removed the old release, the autoloaders may find the class in the new one. */
         if (problem && !tp_file_is_gone(file)) {
@@ -225,7 +168,7 @@ static zend_class_entry *load_class(zend_string *name, zend_string *key)
         return next_autoload(name, key);
     }
     if (!find_class(key, &wanted)) {
-        tp_manifest_catch_up();
+        tp_missing_catch_up();
         zend_class_entry *class = linked_class(key);
         if (class || !find_class(key, &wanted)) {
             return class ? class : next_autoload(name, key);
@@ -357,18 +300,6 @@ void tp_manifest_apply(tp_cursor *cursor)
     }
 }
 
-void tp_manifest_set_catch_up(void (*catch_up)(void))
-{
-    inherited.catch_up = catch_up;
-}
-
-void tp_manifest_catch_up(void)
-{
-    if (inherited.catch_up && !EG(exception)) {
-        inherited.catch_up();
-    }
-}
-
 void tp_inherit_startup(void)
 {
     next_autoload = zend_autoload;
@@ -386,9 +317,6 @@ void tp_inherit_end_request(void)
 {
     if (inherited.classes) {
         zend_array_destroy(inherited.classes);
-    }
-    if (inherited.missing) {
-        zend_array_destroy(inherited.missing);
     }
     memset(&inherited, 0, sizeof(inherited));
 }

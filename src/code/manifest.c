@@ -108,19 +108,19 @@ static bool write_function_at(tp_buffer *out, zend_ulong position)
 }
 
 /* Writes the table's entries from `*seen` on, and those that were put off before. */
-static void write_table(tp_buffer *out, const HashTable *table, uint32_t *seen, HashTable *put_off,
+static void write_table(tp_buffer *out, const HashTable *table, uint32_t *seen, HashTable *deferred,
                         bool (*write_at)(tp_buffer *, zend_ulong))
 {
     zend_ulong position = 0;
-    ZEND_HASH_FOREACH_NUM_KEY (put_off, position) {
+    ZEND_HASH_FOREACH_NUM_KEY (deferred, position) {
         if (write_at(out, position)) {
-            zend_hash_index_del(put_off, position);
+            zend_hash_index_del(deferred, position);
         }
     }
     ZEND_HASH_FOREACH_END();
     for (; *seen < table->nNumUsed; ++*seen) {
         if (!write_at(out, *seen)) {
-            zend_hash_index_add_empty_element(put_off, *seen);
+            zend_hash_index_add_empty_element(deferred, *seen);
         }
     }
     tp_buffer_put_varint(out, 0);

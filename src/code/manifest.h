@@ -21,19 +21,6 @@ void tp_manifest_apply(tp_cursor *cursor);
 void tp_manifest_declare_aliases(void);
 /* From now on an include_once of the submitter's files does nothing, as it would there. */
 void tp_manifest_mark_files_included(void);
-/* Fetches what the submitter has declared since the running task was submitted. */
-void tp_manifest_catch_up(void);
-void tp_manifest_set_catch_up(void (*catch_up)(void));
-
-/* The name under which to note why any class may be missing. */
-#define TP_ANY_CLASS "*"
-
-/* Takes `reason`. PHP's own error for the missing name will carry it. */
-void tp_manifest_note_missing(tp_text name, zend_string *reason);
-/* "" if no reason is known. */
-const char *tp_manifest_why_missing(tp_text name);
-/* Adds the reason to the message of an Error about a missing name. */
-void tp_manifest_explain(zend_object *exception);
 
 void tp_inherit_wrap_builtins(void);
 void tp_inherit_startup(void);

@@ -171,6 +171,10 @@ void tp_engine_detach_thread(void)
 {
     return_builtins();
     note_attachment(false);
+#if PHP_VERSION_ID >= 80400
+    /* Each thread has its own cache for converting floats, and PHP frees only the first thread's. */
+    zend_shutdown_strtod();
+#endif
     ts_free_thread();
 }
 

@@ -10,7 +10,7 @@ static _Thread_local struct {
     /* Null between tasks. */
     tp_metrics *metrics;
     tp_time began_at, waited, collected_for;
-    int64_t heap_before, excused;
+    int64_t heap_before, excluded;
     /* The last reading of the CPU clock, when it was taken, and the time in tasks since then. */
     tp_time cpu, cpu_read_at, busy_since;
 } meter;
@@ -65,7 +65,7 @@ tp_time tp_meter_begin(tp_time submitted_at, tp_metrics *metrics)
     metrics->queue_time = (float)tp_seconds(TP_MAX(now - submitted_at, 0));
     meter.metrics = metrics;
     meter.began_at = now;
-    meter.waited = meter.collected_for = meter.excused = 0;
+    meter.waited = meter.collected_for = meter.excluded = 0;
     meter.heap_before = (int64_t)zend_memory_usage(false);
     zend_memory_reset_peak_usage();
     return now;
@@ -98,7 +98,7 @@ void tp_meter_end(void)
     metrics->gc_time = meter.collected_for ? (float)tp_seconds(meter.collected_for) : 0;
     metrics->cpu_time = cpu_time(now, wall);
     metrics->heap_bytes = heap;
-    metrics->retained_bytes = heap - meter.heap_before - meter.excused;
+    metrics->retained_bytes = heap - meter.heap_before - meter.excluded;
     metrics->peak_bytes = TP_MAX(peak, TP_MAX(metrics->retained_bytes, 0));
     tp_heap_report_usage((size_t)heap);
 }
@@ -108,7 +108,7 @@ void tp_meter_add_wait(tp_time duration)
     meter.waited += duration;
 }
 
-void tp_meter_excuse(int64_t bytes)
+void tp_meter_exclude(int64_t bytes)
 {
-    meter.excused += bytes;
+    meter.excluded += bytes;
 }

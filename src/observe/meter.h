@@ -12,7 +12,7 @@ tp_time tp_meter_begin(tp_time submitted_at, tp_metrics *metrics);
 void tp_meter_end(void);
 void tp_meter_add_wait(tp_time duration);
 /* Heap that our own caches took or gave back, which is not the task's to answer for. */
-void tp_meter_excuse(int64_t bytes);
+void tp_meter_exclude(int64_t bytes);
 
 /* With the estimate for a task that was too short to measure. */
 static inline double tp_metrics_cpu_time(const tp_metrics *metrics)

@@ -145,6 +145,6 @@ void tp_pool_sample_into(tp_pool *pool, struct tp_profile *profile, tp_time peri
     for (unsigned i = 0; i < pool->started_count; i++) {
         pool->seats[i].control->sample_wall_clock = wall_clock;
         pool->seats[i].control->sample_period = profile ? period : 0;
-        pool->transport->nudge(&pool->seats[i]);
+        pool->backend->nudge(&pool->seats[i]);
     }
 }

@@ -265,7 +265,7 @@ static tp_channel_status perform(tp_channel *channel, tp_channel_call *call)
 bool tp_channel_try(tp_channel *channel, tp_channel_call *call)
 {
     if (TP_UNLIKELY(channel->stand_in)) {
-        tp_upstream->call_channel(channel, call);
+        tp_parent->call_channel(channel, call);
     } else {
         call->status = perform(channel, call);
     }
@@ -294,25 +294,25 @@ static void destroy(tp_handle *handle)
     tp_free(TP_MEM_CHANNELS, channel, sizeof(*channel));
 }
 
-static tp_channel *create(uint64_t upstream_id, uint64_t capacity)
+static tp_channel *create(uint64_t parent_id, uint64_t capacity)
 {
     tp_channel *channel = tp_alloc_or_abort(TP_MEM_CHANNELS, sizeof(*channel));
     channel->capacity = capacity;
     channel->generation = tp_fork_generation;
-    channel->stand_in = upstream_id != 0;
+    channel->stand_in = parent_id != 0;
     tp_mutex_init(&channel->in.lock);
     tp_mutex_init(&channel->out.lock);
     tp_watch_list_init(&channel->readable);
     tp_watch_list_init(&channel->writable);
-    tp_handle_init(&channel->handle, TP_HANDLE_CHANNEL, upstream_id, destroy);
-    channel->handle.held_upstream = channel->stand_in;
+    tp_handle_init(&channel->handle, TP_HANDLE_CHANNEL, parent_id, destroy);
+    channel->handle.kept_by_parent = channel->stand_in;
     return channel;
 }
 
 tp_channel *tp_channel_create(uint64_t capacity)
 {
-    uint64_t id = tp_upstream ? tp_upstream->create_channel(capacity) : 0;
-    return tp_upstream && !id ? NULL : create(id, capacity);
+    uint64_t id = tp_parent ? tp_parent->create_channel(capacity) : 0;
+    return tp_parent && !id ? NULL : create(id, capacity);
 }
 
 tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity, bool is_usable)

@@ -6,7 +6,7 @@
 #define TP_SCHED_CHANNEL_H
 
 #include "sched/message.h"
-#include "sched/wait.h"
+#include "sched/waiter.h"
 
 #define TP_CHANNEL_UNBOUNDED UINT64_MAX
 /* A rendezvous waits this long for a peer that is waking, whatever the timeout. */
@@ -52,7 +52,7 @@ typedef struct tp_channel_call {
 
 /* A capacity of 0 makes a rendezvous. Null if memory ran out. */
 tp_channel *tp_channel_create(uint64_t capacity);
-/* For a channel that upstream holds for us. `is_usable` is what tp_channel_is_usable() says there. */
+/* For a channel that the parent holds for us. `is_usable` is what tp_channel_is_usable() says there. */
 tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity, bool is_usable);
 uint64_t tp_channel_capacity(const tp_channel *channel);
 /* False in a forked child and its workers, for a channel from before the fork: another thread may have held its locks.
@@ -64,7 +64,7 @@ bool tp_channel_try(tp_channel *channel, tp_channel_call *call);
 /* Where to wait for that operation. */
 tp_watch_list *tp_channel_watch_list(tp_channel *channel, tp_channel_operation operation);
 
-/* All stand-ins share this list, since upstream only says that something changed. */
+/* All stand-ins share this list, since the parent only says that something changed. */
 extern tp_watch_list tp_stand_in_watches;
 
 /* It has a value or is closed. */

@@ -13,7 +13,7 @@ static void inspect(tp_pool *pool, void *context)
         tp_seat *seat = &pool->seats[i];
         if (atomic_load(&seat->left)) {
             state->progress += (uint64_t)1 << 32;
-        } else if (!pool->transport->is_stuck(seat, &state->progress)) {
+        } else if (!pool->backend->is_stuck(seat, &state->progress)) {
             state->stuck = false;
         }
     }
@@ -34,7 +34,7 @@ bool tp_family_is_stuck(tp_waiter *root)
 static bool is_ending(tp_pool *pool)
 {
     while (pool && !atomic_load(&pool->draining)) {
-        pool = pool->parent;
+        pool = pool->outer;
     }
     return pool != NULL;
 }
@@ -46,7 +46,7 @@ static void abandon(tp_pool *pool, void *context)
         if (!atomic_load(&pool->seats[i].left)) {
             bool own = state->everywhere || is_ending(pool);
             state->found_ending |= own;
-            pool->transport->abandon(&pool->seats[i], own);
+            pool->backend->abandon(&pool->seats[i], own);
         }
     }
 }

@@ -3,7 +3,7 @@
 #include "base/fork.h"
 #include "base/map.h"
 
-const tp_upstream_link *tp_upstream;
+const tp_parent_calls *tp_parent;
 
 /* Both guarded by TP_LOCK_HANDLES. */
 static tp_map registry = {.category = TP_MEM_SCHEDULER};
@@ -47,14 +47,14 @@ tp_handle *tp_handle_acquire_local(uint64_t id)
 tp_handle *tp_handle_acquire(uint64_t id)
 {
     tp_handle *handle = tp_handle_acquire_local(id);
-    return handle || !tp_upstream ? handle : tp_upstream->fetch(id);
+    return handle || !tp_parent ? handle : tp_parent->fetch(id);
 }
 
 bool tp_handle_exists(uint64_t id)
 {
     tp_handle *handle = tp_handle_acquire_local(id);
     tp_handle_release(handle);
-    return handle || (tp_upstream && tp_upstream->exists(id));
+    return handle || (tp_parent && tp_parent->exists(id));
 }
 
 static void destroy(tp_handle *handle)
@@ -67,8 +67,8 @@ static void destroy(tp_handle *handle)
         }
         tp_global_unlock(TP_LOCK_HANDLES);
     }
-    if (handle->held_upstream && tp_upstream) {
-        tp_upstream->release(id);
+    if (handle->kept_by_parent && tp_parent) {
+        tp_parent->release(id);
     }
     handle->destroy(handle);
 }

@@ -1,6 +1,6 @@
 /*
  * Things that messages name by id: code, channels, shared values. A handle is counted and any thread may hold it.
- * Ids are unique across a submitter and its worker processes; a worker process fetches what it lacks from upstream.
+ * Ids are unique across a submitter and its worker processes; a worker process fetches what it lacks from the parent.
  */
 #ifndef TP_SCHED_HANDLE_H
 #define TP_SCHED_HANDLE_H
@@ -21,7 +21,7 @@ typedef struct tp_handle {
     struct tp_handle *next_dying;
     tp_handle_kind kind;
     /* The submitter's process keeps its twin alive for us. */
-    _Atomic bool held_upstream;
+    _Atomic bool kept_by_parent;
     /* How many of the references are pins: those of a thread that has read a Shared value, and of a worker process. */
     _Atomic int64_t pins;
 } tp_handle;
@@ -39,10 +39,10 @@ typedef struct {
     /* Returns the id of a channel that is held for us, or 0. */
     uint64_t (*create_channel)(uint64_t capacity);
     void (*call_channel)(struct tp_channel *channel, struct tp_channel_call *call);
-} tp_upstream_link;
+} tp_parent_calls;
 
 /* Null but in a worker process, and null again in a child that it forks. */
-extern const tp_upstream_link *tp_upstream;
+extern const tp_parent_calls *tp_parent;
 
 /* Starts with one reference. An id of 0 asks for a new one. */
 void tp_handle_init(tp_handle *handle, tp_handle_kind kind, uint64_t id, void (*destroy)(tp_handle *));

@@ -1,6 +1,6 @@
 #include "sched/health.h"
 
-#include "sched/report.h"
+#include "sched/completion.h"
 
 static uint64_t mark_of(uint32_t generation)
 {
@@ -58,7 +58,7 @@ void tp_health_break(tp_seat *seat, tp_failure *cause, bool warns)
     atomic_store(&seat->broken_under, mark_of(seat->generation));
 }
 
-void tp_health_mend(tp_seat *seat)
+void tp_health_restore(tp_seat *seat)
 {
     atomic_store(&seat->broken_under, 0);
     tp_message_free(&seat->cause.outcome);
@@ -79,7 +79,7 @@ bool tp_health_is_healthy(tp_seat *seat)
            !atomic_load(&seat->is_leaving);
 }
 
-bool tp_health_stands_aside(tp_seat *seat)
+bool tp_health_leaves_queue_to_others(tp_seat *seat)
 {
     tp_pool *pool = seat->pool;
     if (atomic_load(&seat->broken_under) != mark_of(atomic_load(&pool->generation))) {
@@ -97,6 +97,6 @@ void tp_health_warn(tp_pool *pool)
 {
     tp_failure warning;
     if (take_warning(pool, &warning)) {
-        tp_report_failure(pool, &warning);
+        tp_submitter_report_failure(pool->owner, &warning);
     }
 }

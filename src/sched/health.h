@@ -14,14 +14,14 @@
 
 /* For whoever acts for the seat. The first takes the cause; with `warns`, the owner must hear of it. */
 void tp_health_break(tp_seat *seat, tp_failure *cause, bool warns);
-void tp_health_mend(tp_seat *seat);
+void tp_health_restore(tp_seat *seat);
 /* A copy of the broken seat's cause, for a task that is to fail with it. Empty if memory ran out. */
 tp_failure tp_health_cause_for_task(tp_seat *seat);
 
 /* The rest is for any thread. */
 bool tp_health_is_healthy(tp_seat *seat);
 /* Whether the seat is broken, and leaves the shared queues to a healthy one. */
-bool tp_health_stands_aside(tp_seat *seat);
+bool tp_health_leaves_queue_to_others(tp_seat *seat);
 /* Reports the failure that the owner has not heard of, if there is one. */
 void tp_health_warn(tp_pool *pool);
 

@@ -23,8 +23,8 @@ static bool wake_sleeper(tp_pool *pool)
 
 void tp_idle_wake_one(tp_pool *pool)
 {
-    if (pool->transport->feed) {
-        pool->transport->feed(pool, false);
+    if (pool->backend->feed) {
+        pool->backend->feed(pool, false);
     } else if (atomic_load(&pool->spinners) == 0 && atomic_load(&pool->sleeper_count) > 0) {
         wake_sleeper(pool);
     }
@@ -32,8 +32,8 @@ void tp_idle_wake_one(tp_pool *pool)
 
 void tp_idle_wake_all(tp_pool *pool)
 {
-    if (pool->transport->feed) {
-        pool->transport->feed(pool, true);
+    if (pool->backend->feed) {
+        pool->backend->feed(pool, true);
         return;
     }
     for (unsigned i = 0; i < pool->worker_count; i++) {
@@ -90,7 +90,7 @@ void tp_idle_wait(tp_seat *seat)
 {
     static const tp_condition news = {has_news, watch_for_news, TP_BLOCKED_ON_POOL};
     static const tp_condition own_news = {has_own_news, watch_nothing, TP_BLOCKED_ON_POOL};
-    if (TP_UNLIKELY(TP_PEEK(seat->broken_under)) && tp_health_stands_aside(seat)) {
+    if (TP_UNLIKELY(TP_PEEK(seat->broken_under)) && tp_health_leaves_queue_to_others(seat)) {
         /* As a spinner or a sleeper it would use up the wake-up that a new task needs. */
         tp_idle_end(seat);
         tp_wait_round(&seat->waiter, &own_news, seat, TP_NEVER, true);
@@ -110,6 +110,7 @@ void tp_idle_end(tp_seat *seat)
         return;
     }
     seat->spinning = false;
+    TP_ASSERT(seat->pool->spinners > 0);
     TP_CHAOS("idle.end");
     if (atomic_fetch_sub(&seat->pool->spinners, 1) == 1 && tp_pool_has_queued(seat->pool)) {
         tp_idle_wake_one(seat->pool);

@@ -32,7 +32,7 @@ static int64_t slack_of(const tp_message *message)
     return (int64_t)(message->large.capacity - message->large.size - message->large.handle_count * HANDLE_SIZE);
 }
 
-static void adopt_block(tp_message *message, const tp_buffer *block, size_t handle_count)
+static void apply_block(tp_message *message, const tp_buffer *block, size_t handle_count)
 {
     message->large.allocated = true;
     message->large.category = block->category;
@@ -83,7 +83,7 @@ bool tp_message_extend(tp_message *message, tp_draft *draft)
     memcpy(block.bytes + size, draft->bytes.bytes, draft->bytes.size);
     block.size += draft->bytes.size;
     tp_buffer_put(&block, draft->handles.bytes, draft->handles.size);
-    adopt_block(message, &block, (table_size + draft->handles.size) / HANDLE_SIZE);
+    apply_block(message, &block, (table_size + draft->handles.size) / HANDLE_SIZE);
     draft->handles.size = 0;
     return true;
 }
@@ -160,7 +160,7 @@ static bool move_to_block(tp_draft *draft, tp_message *message)
         return false;
     }
     tp_buffer_trim(&block);
-    adopt_block(message, &block, draft->handles.size / HANDLE_SIZE);
+    apply_block(message, &block, draft->handles.size / HANDLE_SIZE);
     draft->bytes = tp_buffer_empty(block.category);
     return true;
 }

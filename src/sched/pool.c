@@ -1,15 +1,21 @@
 #include "sched/pool.h"
 
+#include <errno.h>
+
 #include "base/chaos.h"
 #include "base/cpus.h"
 #include "base/fork.h"
 #include "sched/health.h"
 #include "sched/idle.h"
-#include "sched/report.h"
 #include "sched/timer.h"
 
 /* Fewer cancelled tasks than this are left in the queue for the workers to drop. */
 #define FEWEST_TO_SWEEP 64
+
+/* Runs are numbered in 32 bits, which wrap. A number that is less than this far ahead is taken for a later run. */
+#define RECENT_RUNS (1U << 16)
+/* Guests' tasks are numbered from here, apart from the owner's. JSON keeps such numbers exact. */
+#define FIRST_GUEST_SEQUENCE ((uint64_t)1 << 52)
 
 /* Guarded by TP_LOCK_POOLS. */
 static tp_list live_pools;
@@ -44,7 +50,7 @@ int tp_pool_start(tp_pool *pool)
     tp_list_append(&live_pools, &pool->node);
     while (!error && pool->started_count < pool->worker_count) {
         atomic_fetch_add(&pool->workers_present, 1);
-        error = pool->transport->start(&pool->seats[pool->started_count]);
+        error = pool->backend->start(&pool->seats[pool->started_count]);
         if (error) {
             atomic_fetch_sub(&pool->workers_present, 1);
         } else {
@@ -58,9 +64,18 @@ int tp_pool_start(tp_pool *pool)
     return error ? error : timer_error;
 }
 
+/* Under the lock, so that a guest's task is either refused, or queued before the flag is seen. False if it was set. */
+static bool set_once(tp_pool *pool, _Atomic bool *flag)
+{
+    tp_mutex_lock(&pool->lock);
+    bool was_set = atomic_exchange(flag, true);
+    tp_mutex_unlock(&pool->lock);
+    return !was_set;
+}
+
 void tp_pool_close(tp_pool *pool)
 {
-    if (!atomic_exchange(&pool->closed, true)) {
+    if (set_once(pool, &pool->closed)) {
         for (unsigned i = 0; i < pool->started_count; i++) {
             TP_POKE(pool->seats[i].control->closed, true);
         }
@@ -74,29 +89,33 @@ static void cancel_queued(tp_pool *pool, tp_queue *queue)
     for (tp_task *task = NULL; (task = tp_queue_peek(queue, &position));) {
         if (tp_queue_claim(queue, position)) {
             tp_pool_cancel(pool, task);
-            tp_task_let_go(task, TP_TASK_HELD_BY_WORKER);
+            tp_task_release(task, TP_TASK_KEPT_BY_WORKER);
         }
     }
 }
 
 void tp_pool_abort(tp_pool *pool)
 {
-    if (atomic_exchange(&pool->aborted, true)) {
+    if (!set_once(pool, &pool->aborted)) {
         return;
     }
     pool->ends_by = 0;
-    cancel_queued(pool, &pool->requeued);
+    cancel_queued(pool, &pool->side_queue);
     cancel_queued(pool, &pool->queue);
     for (unsigned i = 0; i < pool->started_count; i++) {
         cancel_queued(pool, &pool->seats[i].inbox);
         atomic_store(&pool->seats[i].control->abort, true);
-        pool->transport->nudge(&pool->seats[i]);
+        pool->backend->nudge(&pool->seats[i]);
     }
     tp_pool_close(pool);
 }
 
 void tp_pool_join(tp_pool *pool)
 {
+    TP_ASSERT(pool->closed && pool->workers_present == 0);
+    while (atomic_load(&pool->guests_inside)) {
+        tp_thread_yield();
+    }
     tp_global_lock(TP_LOCK_POOLS);
     if (tp_list_holds(&live_pools, &pool->node)) {
         tp_list_remove(&live_pools, &pool->node);
@@ -107,14 +126,14 @@ void tp_pool_join(tp_pool *pool)
         pool->uses_timers = false;
     }
     for (unsigned i = 0; i < pool->started_count; i++) {
-        pool->transport->join(&pool->seats[i]);
+        pool->backend->join(&pool->seats[i]);
     }
     pool->started_count = 0;
     tp_health_warn(pool);
     tp_queue_free(&pool->queue);
-    tp_queue_free(&pool->requeued);
+    tp_queue_free(&pool->side_queue);
     for (unsigned i = 0; i < pool->worker_count; i++) {
-        tp_health_mend(&pool->seats[i]);
+        tp_health_restore(&pool->seats[i]);
         tp_queue_free(&pool->seats[i].inbox);
     }
     tp_pool_set_environment(pool, NULL);
@@ -124,13 +143,9 @@ void tp_pool_join(tp_pool *pool)
 
 void tp_pool_free(tp_pool *pool)
 {
-    for (tp_task *task = NULL; (task = tp_pool_next_report(pool));) {
-        tp_task_let_go(task, TP_TASK_HELD_BY_REPORT);
-    }
     for (unsigned i = 0; i < pool->worker_count; i++) {
         tp_parker_destroy(&pool->seats[i].waiter.parker);
     }
-    tp_bell_close(&pool->bell);
     tp_mutex_destroy(&pool->lock);
     tp_free(TP_MEM_SCHEDULER, pool, pool_size(pool->worker_count));
 }
@@ -145,9 +160,11 @@ void tp_pool_reload(tp_pool *pool)
 bool tp_pool_submit(tp_pool *pool, tp_task *task, tp_seat *seat)
 {
     uint32_t state = TP_PEEK(task->state);
+    TP_ASSERT(tp_phase_of(state) == TP_QUEUED && !(state & TP_TASK_KEPT_BY_WORKER) && !pool->closed);
+    task->submitter = pool->owner;
     task->sequence = seat ? 0 : ++pool->last_sequence;
     task->submitted_at = tp_now();
-    TP_POKE(task->state, state | TP_TASK_HELD_BY_WORKER);
+    TP_POKE(task->state, state | TP_TASK_KEPT_BY_WORKER);
     TP_BUMP(pool->submitted, task->items);
     if (!tp_queue_push(seat ? &seat->inbox : &pool->queue, task)) {
         TP_BUMP(pool->submitted, -(int64_t)task->items);
@@ -164,6 +181,39 @@ bool tp_pool_submit(tp_pool *pool, tp_task *task, tp_seat *seat)
     return true;
 }
 
+static int push_as_guest(tp_pool *pool, tp_task *task, bool is_from_task)
+{
+    if (pool->aborted || (pool->closed && !is_from_task)) {
+        return EPIPE;
+    }
+    int64_t items = task->items;
+    task->sequence = FIRST_GUEST_SEQUENCE + pool->last_guest_sequence++;
+    task->state |= TP_TASK_KEPT_BY_WORKER;
+    pool->submitted_by_guests += items;
+    if (!tp_queue_push(&pool->side_queue, task)) {
+        pool->submitted_by_guests -= items;
+        task->state &= ~(uint32_t)TP_TASK_KEPT_BY_WORKER;
+        return ENOMEM;
+    }
+    return 0;
+}
+
+int tp_pool_submit_as_guest(tp_pool *pool, tp_task *task, bool is_from_task)
+{
+    TP_ASSERT(tp_task_phase(task) == TP_QUEUED && task->submitter && task->submitter != pool->owner);
+    task->submitted_at = tp_now();
+    pool->guests_inside++;
+    tp_mutex_lock(&pool->lock);
+    int error = push_as_guest(pool, task, is_from_task);
+    tp_mutex_unlock(&pool->lock);
+    if (!error) {
+        TP_CHAOS("pool.submitted");
+        tp_idle_wake_one(pool);
+    }
+    pool->guests_inside--;
+    return error;
+}
+
 bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item)
 {
     uint32_t state = tp_task_state(batch);
@@ -173,6 +223,7 @@ bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item)
     TP_CHAOS("pool.filling");
     bool added = tp_message_extend(&batch->arguments, item);
     batch->items += added;
+    TP_ASSERT(batch->submitter == pool->owner);
     TP_BUMP(pool->submitted, added);
     atomic_store_explicit(&batch->state, state, memory_order_release);
     return added;
@@ -181,7 +232,7 @@ bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item)
 /* Items that wait or run. */
 static int64_t count_unfinished(tp_pool *pool)
 {
-    int64_t unfinished = pool->submitted - pool->cancelled_queued;
+    int64_t unfinished = pool->submitted + pool->submitted_by_guests - pool->cancelled_queued;
     for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
         /* Read first, as a cap: while two sides race to end a task, both have counted it. */
         int64_t taken = seat->taken;
@@ -215,7 +266,7 @@ static bool keep_unless_cancelled(void *task)
 {
     bool is_cancelled = tp_task_has_ended(task);
     if (is_cancelled) {
-        tp_task_let_go(task, TP_TASK_HELD_BY_WORKER);
+        tp_task_release(task, TP_TASK_KEPT_BY_WORKER);
     }
     return !is_cancelled;
 }
@@ -235,27 +286,45 @@ static void sweep_if_worth_it(tp_pool *pool)
     }
 }
 
-bool tp_pool_cancel(tp_pool *pool, tp_task *task)
+/* Two submitters may be stopping two runs of one worker, and the earlier run must not take the later one's place. */
+static void name_run_to_stop(tp_control *control, uint32_t run)
+{
+    uint32_t named = control->stop_run;
+    while (named - run >= RECENT_RUNS && !atomic_compare_exchange_weak(&control->stop_run, &named, run)) {
+    }
+}
+
+static bool cancel(tp_pool *pool, tp_task *task)
 {
     TP_CHAOS("pool.cancel");
     /* A loop, since a running task goes back to the queue if its worker dies before beginning it. */
     do {
-        if (tp_report_end(pool, task, TP_QUEUED, TP_CANCELLED, 0)) {
-            TP_BUMP(pool->cancelled_queued, task->items);
+        if (tp_task_end(task, TP_QUEUED, TP_CANCELLED, 0)) {
+            pool->cancelled_queued += task->items;
             tp_message_free(&task->arguments);
-            sweep_if_worth_it(pool);
+            if (task->submitter == pool->owner) {
+                sweep_if_worth_it(pool);
+            }
             return true;
         }
         if (tp_task_has_ended(task)) {
             return false;
         }
-    } while (!tp_report_end(pool, task, TP_RUNNING, TP_CANCELLED, 0));
+    } while (!tp_task_end(task, TP_RUNNING, TP_CANCELLED, 0));
     tp_seat *seat = &pool->seats[task->worker];
-    TP_BUMP(seat->cancelled_running, task->items);
+    seat->cancelled_running += task->items;
     TP_CHAOS("pool.stop");
-    atomic_store(&seat->control->stop_run, task->run);
-    pool->transport->nudge(seat);
+    name_run_to_stop(seat->control, task->run);
+    pool->backend->nudge(seat);
     return true;
+}
+
+bool tp_pool_cancel(tp_pool *pool, tp_task *task)
+{
+    pool->guests_inside++;
+    bool is_cancelled = cancel(pool, task);
+    pool->guests_inside--;
+    return is_cancelled;
 }
 
 bool tp_pool_split(tp_pool *pool, tp_task *batch)
@@ -270,7 +339,7 @@ bool tp_pool_split(tp_pool *pool, tp_task *batch)
 void tp_pool_count_cancelled(tp_pool *pool, int64_t items)
 {
     TP_BUMP(pool->submitted, items);
-    TP_BUMP(pool->cancelled_queued, items);
+    pool->cancelled_queued += items;
 }
 
 tp_stats tp_pool_stats(tp_pool *pool)
@@ -291,7 +360,7 @@ tp_stats tp_pool_stats(tp_pool *pool)
         all_taken += taken;
     }
     int64_t cancelled_queued = pool->cancelled_queued;
-    stats.pending = pool->submitted - cancelled_queued - all_taken;
+    stats.pending = pool->submitted + pool->submitted_by_guests - cancelled_queued - all_taken;
     stats.cancelled += cancelled_queued;
     return stats;
 }

@@ -1,14 +1,20 @@
 /*
- * A pool: one queue, and a seat for each worker. The thread that made it is its owner, and alone calls tp_pool_
- * functions; seat.h has the workers' side.
+ * A pool: the queued tasks, and a seat for each worker. seat.h has the workers' side.
+ *
+ * The thread that made a pool is its owner. Any other thread that submits is a guest. Only the owner may call the
+ * functions here, unless their comment says otherwise.
+ *
+ * A pool is open, then closed, perhaps aborted, then joined:
+ * - Open: the owner pushes to `queue` with no lock, and guests push to `side_queue` with `lock` held.
+ * - Closed: only a task that the pool is running can still submit. A worker leaves once nothing is queued for it.
+ * - Aborted: nobody can submit, and every task has ended or is being stopped.
+ * - Joined: the workers are gone, the queues are empty, and every task has ended.
  */
 #ifndef TP_SCHED_POOL_H
 #define TP_SCHED_POOL_H
 
-#include "base/bell.h"
+#include "sched/completion.h"
 #include "sched/queue.h"
-#include "sched/task.h"
-#include "sched/wait.h"
 
 #define TP_MAX_WORKERS 1024
 #define TP_QUEUE_UNBOUNDED INT64_MAX
@@ -33,6 +39,8 @@ typedef struct {
 
 /* How a pool reaches its workers. */
 typedef struct {
+    /* The name of its case of TaskPool\Backend, and what to call a worker that cannot be started. */
+    const char *name, *worker_noun;
     /* Sets the seat's `control`. Returns 0 or an errno value. */
     int (*start)(tp_seat *seat);
     /* After the worker has left. */
@@ -48,24 +56,18 @@ typedef struct {
     void (*collect)(tp_pool *pool);
     /* Null likewise. Brings the worker's gauges into ours. */
     void (*fold_gauges)(tp_seat *seat);
-} tp_transport;
+} tp_backend;
 
 /* Counted in items. */
 typedef struct {
     int64_t pending, running, completed, failed, cancelled, restarts;
 } tp_stats;
 
-/* A failure that is not a task's own. The outcome's trailer starts at `value_bytes`. */
-typedef struct {
-    tp_message outcome;
-    int64_t value_bytes;
-} tp_failure;
-
 struct tp_seat {
     tp_pool *pool;
     unsigned index;
     tp_control *control;
-    void *transport_state, *observer_state;
+    void *backend_state, *observer_state;
     /* Set once the worker has gone for good. */
     _Atomic bool left;
     /* It will take no more tasks. */
@@ -91,12 +93,12 @@ struct tp_seat {
 
 struct tp_pool {
     tp_list_node node;
-    const tp_transport *transport;
+    const tp_backend *backend;
     /* What a worker needs to start. */
     tp_blob *settings;
-    tp_waiter *owner;
+    tp_submitter *owner;
     /* The pool whose worker owns this one, if in this process; and the owner at the top of that chain. */
-    tp_pool *parent;
+    tp_pool *outer;
     tp_waiter *root;
     int64_t queue_size;
     unsigned worker_count, started_count, most_spinners, fork_generation;
@@ -115,22 +117,21 @@ struct tp_pool {
     _Atomic bool observer_is_behind;
     _Atomic uint32_t generation;
     TP_LINE_GAP(before_owner);
-    _Atomic int64_t submitted, cancelled_queued, restarts;
+    _Atomic int64_t submitted, submitted_by_guests, cancelled_queued, restarts;
     /* The owner's own: the last task's sequence, and the cancellations since the queue was last cleared of them. */
     uint64_t last_sequence, cancelled_since_sweep;
     tp_queue queue;
-    /* Tasks whose worker died before it began them. They come first. Pushing needs `lock`. */
-    tp_queue requeued;
+    /* Guests' tasks, and those whose worker died before it began them. They come first. Pushing needs `lock`. */
+    tp_queue side_queue;
     _Atomic unsigned spinners, sleeper_count;
     TP_LINE_GAP(before_lock);
     /* Guards the fields from here to the seats. */
     tp_mutex lock;
     tp_list sleepers;
-    tp_task *first_report, *last_report;
-    _Atomic bool has_reports;
-    tp_bell bell;
-    bool bell_rung;
     tp_handle *latest_environment;
+    uint64_t last_guest_sequence;
+    /* Guests that are inside a call. Joining waits for them, since they use the seats. */
+    _Atomic unsigned guests_inside;
     /* The failure that `owes_warning` is about, and the `broken_under` of the last seat that set it. */
     tp_failure warning;
     uint64_t warned_under;
@@ -142,7 +143,13 @@ struct tp_pool {
 /* Whether a task waits for any worker. */
 static inline bool tp_pool_has_queued(tp_pool *pool)
 {
-    return !tp_queue_is_empty(&pool->queue) || !tp_queue_is_empty(&pool->requeued);
+    return !tp_queue_is_empty(&pool->queue) || !tp_queue_is_empty(&pool->side_queue);
+}
+
+/* Any thread. */
+static inline void tp_pool_wake_owner(tp_pool *pool)
+{
+    tp_waiter_wake(pool->owner->completions->waiter);
 }
 
 /* The caller fills in the fields up to `observer_state`, then starts it. */
@@ -160,10 +167,16 @@ void tp_pool_reload(tp_pool *pool);
 
 /* A null seat means any worker. False if memory ran out. */
 bool tp_pool_submit(tp_pool *pool, tp_task *task, tp_seat *seat);
+/*
+ * For a guest, which has set the task's `submitter`. It ignores the queue's size. With `is_from_task` the guest is a
+ * task that this pool is running, and so may submit after the pool has closed. Returns 0, ENOMEM, or EPIPE if the pool
+ * takes no more.
+ */
+int tp_pool_submit_as_guest(tp_pool *pool, tp_task *task, bool is_from_task);
 /* Moves the draft into a batch as one more item, unless a worker has taken the batch. */
 bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item);
 bool tp_pool_has_room(tp_pool *pool);
-/* False if the task had ended. */
+/* For the task's submitter, which may be a guest. False if the task had ended. */
 bool tp_pool_cancel(tp_pool *pool, tp_task *task);
 /* Asks a running batch to give back the items that it has not begun. False if it is not running. */
 bool tp_pool_split(tp_pool *pool, tp_task *batch);

@@ -48,6 +48,7 @@ bool tp_queue_push(tp_queue *queue, void *item)
             return false;
         }
     }
+    TP_ASSERT(item && tail - atomic_load(&queue->head) < ring->capacity);
     TP_POKE(*slot(ring, tail), item);
     atomic_store(&queue->tail, tail + 1);
     return true;

@@ -3,7 +3,7 @@
 #include "base/chaos.h"
 #include "sched/health.h"
 #include "sched/idle.h"
-#include "sched/report.h"
+#include "sched/completion.h"
 
 /* The owner frees these, at await or with the future: freeing them here would share its counters and free lists. */
 #define SMALL_ARGUMENTS 256
@@ -11,13 +11,14 @@
 static void offer_room(tp_pool *pool)
 {
     if (pool->queue_size != TP_QUEUE_UNBOUNDED && atomic_exchange(&pool->owner_wants_room, false)) {
-        tp_waiter_wake(pool->owner);
+        tp_pool_wake_owner(pool);
     }
 }
 
 /* False if it was cancelled in the queue. */
 static bool start(tp_seat *seat, tp_task *task)
 {
+    TP_ASSERT(!seat->task && (tp_task_state(task) & TP_TASK_KEPT_BY_WORKER));
     /* Run 0 stands for "none". */
     seat->run += seat->run == UINT32_MAX ? 2 : 1;
     task->run = seat->run;
@@ -34,7 +35,7 @@ static bool start(tp_seat *seat, tp_task *task)
             return true;
         }
     }
-    tp_task_let_go(task, TP_TASK_HELD_BY_WORKER);
+    tp_task_release(task, TP_TASK_KEPT_BY_WORKER);
     return false;
 }
 
@@ -54,23 +55,24 @@ bool tp_seat_may_leave(tp_seat *seat)
     tp_pool *pool = seat->pool;
     bool may_leave = atomic_load(&pool->closed) && !tp_pool_has_queued(pool) && tp_queue_is_empty(&seat->inbox);
     if (may_leave) {
-        /* Set before a second look: either we see a task that is requeued now, or its seat sees that we are leaving. */
+        /* Set before a second look: either we see a task that is side_queue now, or its seat sees that we are leaving.
+         */
         atomic_store(&seat->is_leaving, true);
-        may_leave = tp_queue_is_empty(&pool->requeued);
+        may_leave = tp_queue_is_empty(&pool->side_queue);
     }
     atomic_store(&seat->is_leaving, may_leave);
     return may_leave;
 }
 
 /* The task that is next for the seat, with its queue and its position there; or null. */
-static tp_task *peek(tp_seat *seat, bool stands_aside, tp_queue **queue, uint64_t *position)
+static tp_task *peek(tp_seat *seat, bool leaves_queue_to_others, tp_queue **queue, uint64_t *position)
 {
     tp_pool *pool = seat->pool;
-    if (TP_UNLIKELY(stands_aside)) {
+    if (TP_UNLIKELY(leaves_queue_to_others)) {
         return tp_queue_peek(*queue = &seat->inbox, position);
     }
     for (;;) {
-        *queue = TP_LIKELY(tp_queue_is_empty(&pool->requeued)) ? &pool->queue : &pool->requeued;
+        *queue = TP_LIKELY(tp_queue_is_empty(&pool->side_queue)) ? &pool->queue : &pool->side_queue;
         tp_task *task = tp_queue_peek(*queue, position);
         if (task) {
             return task;
@@ -89,12 +91,12 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
     for (;;) {
         /* Read before the queue, as nothing is submitted after it. */
         bool closed = atomic_load(&pool->closed);
-        bool stands_aside = TP_UNLIKELY(is_broken) && tp_health_stands_aside(seat);
+        bool leaves_queue_to_others = TP_UNLIKELY(is_broken) && tp_health_leaves_queue_to_others(seat);
         uint64_t position = 0;
         tp_queue *queue = NULL;
-        tp_task *task = peek(seat, stands_aside, &queue, &position);
+        tp_task *task = peek(seat, leaves_queue_to_others, &queue, &position);
         if (!task && closed) {
-            if (stands_aside || tp_seat_may_leave(seat)) {
+            if (leaves_queue_to_others || tp_seat_may_leave(seat)) {
                 return TP_ORDER_LEAVE;
             }
             continue;
@@ -103,7 +105,7 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
         uint32_t generation = atomic_load(&pool->generation);
         if (generation != seat->generation) {
             seat->generation = generation;
-            tp_seat_mend(seat);
+            tp_seat_restore(seat);
             atomic_fetch_add(&pool->restarts, 1);
             return TP_ORDER_RENEW;
         }
@@ -149,16 +151,18 @@ static void count(tp_seat *seat, tp_phase phase, int64_t items, int64_t done, in
 }
 
 /* The task was cancelled or timed out while it ran; an owner may be waiting for its metrics. */
-static void let_go_of_stopped(tp_pool *pool, tp_task *task)
+static void release_stopped(tp_pool *pool, tp_task *task)
 {
-    tp_task_let_go(task, TP_TASK_HELD_BY_WORKER);
-    tp_waiter_wake(pool->owner);
+    tp_task_release(task, TP_TASK_KEPT_BY_WORKER);
+    tp_pool_wake_owner(pool);
 }
 
 void tp_seat_finish(tp_seat *seat, tp_result *result)
 {
     tp_pool *pool = seat->pool;
     tp_task *task = seat->task;
+    TP_ASSERT(task && (tp_task_state(task) & TP_TASK_STARTED) && result->phase >= TP_RETURNED);
+    TP_ASSERT(result->metrics.items_done <= task->items);
     int64_t items = task->items;
     if (tp_message_size(&task->arguments) > SMALL_ARGUMENTS) {
         tp_message_free(&task->arguments);
@@ -172,15 +176,15 @@ void tp_seat_finish(tp_seat *seat, tp_result *result)
     if (result->restarts) {
         seat->generation = atomic_load(&pool->generation);
         atomic_fetch_add(&pool->restarts, 1);
-    } else if (!pool->transport->feed && tp_queue_is_empty(&pool->queue)) {
+    } else if (!pool->backend->feed && tp_queue_is_empty(&pool->queue)) {
         tp_idle_begin(seat);
     }
     int64_t is_ours = !tp_task_has_ended(task);
     count(seat, result->phase, items, result->metrics.items_done, is_ours);
     seat->task = NULL;
-    if (!tp_report_end(pool, task, TP_RUNNING, result->phase, TP_TASK_HELD_BY_WORKER)) {
+    if (!tp_task_end(task, TP_RUNNING, result->phase, TP_TASK_KEPT_BY_WORKER)) {
         count(seat, result->phase, items, result->metrics.items_done, -is_ours);
-        let_go_of_stopped(pool, task);
+        release_stopped(pool, task);
     }
     offer_room(pool);
 }
@@ -188,7 +192,7 @@ void tp_seat_finish(tp_seat *seat, tp_result *result)
 void tp_seat_expire(tp_seat *seat)
 {
     atomic_fetch_add(&seat->timed_out, 1);
-    if (!tp_report_end(seat->pool, seat->task, TP_RUNNING, TP_TIMED_OUT, 0)) {
+    if (!tp_task_end(seat->task, TP_RUNNING, TP_TIMED_OUT, 0)) {
         atomic_fetch_sub(&seat->timed_out, 1);
     }
     offer_room(seat->pool);
@@ -209,7 +213,7 @@ bool tp_seat_requeue(tp_seat *seat)
     seat->task = NULL;
     TP_BUMP(seat->taken, -items);
     tp_mutex_lock(&pool->lock);
-    bool pushed = tp_queue_push(&pool->requeued, task);
+    bool pushed = tp_queue_push(&pool->side_queue, task);
     tp_mutex_unlock(&pool->lock);
     return pushed || !start(seat, task);
 }
@@ -221,10 +225,10 @@ void tp_seat_break(tp_seat *seat, tp_failure *cause, bool warns)
     offer_room(seat->pool);
 }
 
-void tp_seat_mend(tp_seat *seat)
+void tp_seat_restore(tp_seat *seat)
 {
     if (TP_PEEK(seat->broken_under)) {
-        tp_health_mend(seat);
+        tp_health_restore(seat);
         offer_room(seat->pool);
     }
 }
@@ -241,8 +245,9 @@ void tp_seat_refuse(tp_seat *seat)
 
 void tp_seat_leave(tp_seat *seat)
 {
+    TP_ASSERT(!seat->task && !seat->left && seat->pool->closed);
     atomic_fetch_sub(&seat->pool->workers_present, 1);
-    tp_waiter_wake(seat->pool->owner);
+    tp_pool_wake_owner(seat->pool);
     /* Only now, as it makes the seat look stuck. */
     atomic_store(&seat->left, true);
 }

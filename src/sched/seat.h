@@ -1,4 +1,4 @@
-/* The workers' side of a pool. One thread at a time acts for a seat: the worker itself, or a process's agent. */
+/* The workers' side of a pool. One thread at a time acts for a seat: the worker itself, or a process's supervisor. */
 #ifndef TP_SCHED_SEAT_H
 #define TP_SCHED_SEAT_H
 
@@ -46,7 +46,7 @@ bool tp_seat_requeue(tp_seat *seat);
 
 /* The worker cannot run tasks: see health.h. Takes the cause. TP_ORDER_RENEW mends the seat too. */
 void tp_seat_break(tp_seat *seat, tp_failure *cause, bool warns);
-void tp_seat_mend(tp_seat *seat);
+void tp_seat_restore(tp_seat *seat);
 /* Fails a broken seat's task with the cause. */
 void tp_seat_refuse(tp_seat *seat);
 

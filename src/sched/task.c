@@ -6,7 +6,7 @@ tp_task *tp_task_create(void)
 {
     tp_task *task = TP_CHAOS_FAILS("task.alloc") ? NULL : tp_alloc(TP_MEM_SCHEDULER, sizeof(*task));
     if (task) {
-        *task = (tp_task){.state = TP_QUEUED | TP_TASK_HELD_BY_OWNER, .items = 1};
+        *task = (tp_task){.state = TP_QUEUED | TP_TASK_KEPT_BY_SUBMITTER, .items = 1};
     }
     return task;
 }
@@ -20,11 +20,12 @@ void tp_task_free(tp_task *task)
     tp_free(TP_MEM_SCHEDULER, task, sizeof(*task));
 }
 
-void tp_task_let_go(tp_task *task, uint32_t holder)
+void tp_task_release(tp_task *task, uint32_t keeper)
 {
+    TP_ASSERT(tp_task_state(task) & keeper);
     TP_CHAOS("task.let_go");
-    if (tp_task_is_unheld(tp_task_state(task) & ~holder) ||
-        tp_task_is_unheld(atomic_fetch_and(&task->state, ~holder) & ~holder)) {
+    if (tp_task_is_unreferenced(tp_task_state(task) & ~keeper) ||
+        tp_task_is_unreferenced(atomic_fetch_and(&task->state, ~keeper) & ~keeper)) {
         tp_task_free(task);
     }
 }

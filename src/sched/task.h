@@ -25,18 +25,19 @@ typedef enum {
 enum {
     TP_TASK_PHASE = 0xf,
     TP_TASK_STARTED = 1 << 4,
-    /* The last holder to let go frees the task. The worker's hold is the queue's until it is taken. */
-    TP_TASK_HELD_BY_OWNER = 1 << 5,
-    TP_TASK_HELD_BY_WORKER = 1 << 6,
-    TP_TASK_HELD_BY_REPORT = 1 << 7,
-    TP_TASK_WAKES_OWNER = 1 << 8,
-    /* Its end, or only a failure, a cancellation or results with destructors, puts it on the pool's list of reports. */
-    TP_TASK_REPORTS_END = 1 << 9,
-    TP_TASK_REPORTS_FAILURE = 1 << 10,
-    /* That report also rings the pool's bell. */
-    TP_TASK_RINGS = 1 << 11,
-    /* Its future was dropped unawaited. */
+    /* Who keeps the task. The last to release it frees it. The queue keeps it in the name of the worker. */
+    TP_TASK_KEPT_BY_SUBMITTER = 1 << 5,
+    TP_TASK_KEPT_BY_WORKER = 1 << 6,
+    TP_TASK_KEPT_BY_COMPLETION = 1 << 7,
+    /* Which ends the submitter has subscribed to: any, or only those that need attention (see completion.h). */
+    TP_TASK_SUBSCRIBED_TO_END = 1 << 8,
+    TP_TASK_SUBSCRIBED_TO_FAILURE = 1 << 9,
+    /* Its completion also makes the submitter's descriptor readable. */
+    TP_TASK_RINGS = 1 << 10,
+    /* The rest is for the submitter's side: its future is gone; nobody has heard of a failure; it keeps originals. */
+    TP_TASK_DROPPED = 1 << 11,
     TP_TASK_WARNS = 1 << 12,
+    TP_TASK_KEEPS_ORIGINALS = 1 << 13,
 };
 
 /* Times are float seconds, to keep a queued task small. */
@@ -52,6 +53,12 @@ typedef struct {
     uint32_t items_done;
     int64_t peak_bytes, retained_bytes, heap_bytes, argument_bytes, result_bytes;
 } tp_metrics;
+
+/* A failure that is not a task's own. The outcome's trailer starts at `value_bytes`. */
+typedef struct {
+    tp_message outcome;
+    int64_t value_bytes;
+} tp_failure;
 
 typedef struct tp_task {
     _Atomic uint32_t state;
@@ -69,16 +76,18 @@ typedef struct tp_task {
     tp_message outcome;
     tp_metrics metrics;
     tp_handle *label;
-    /* Only the owner's thread touches it. */
-    void *future;
-    struct tp_task *next_report;
+    /* Where its completion goes. */
+    struct tp_submitter *submitter;
+    /* Only the submitter's thread touches these. */
+    struct tp_subscription *subscriptions;
+    struct tp_task *next_completion;
 } tp_task;
 
-/* Held by the owner alone. Null if memory ran out. */
+/* Only the submitter keeps it. Null if memory ran out. */
 tp_task *tp_task_create(void);
 void tp_task_free(tp_task *task);
-/* Gives up one of the TP_TASK_HELD_BY_ bits. */
-void tp_task_let_go(tp_task *task, uint32_t holder);
+/* Clears one of the TP_TASK_KEPT_BY_ bits. */
+void tp_task_release(tp_task *task, uint32_t keeper);
 /* Sets the flags, unless it has ended. */
 bool tp_task_mark_unless_ended(tp_task *task, uint32_t flags);
 
@@ -102,9 +111,9 @@ static inline bool tp_task_has_ended(tp_task *task)
     return tp_task_phase(task) >= TP_RETURNED;
 }
 
-static inline bool tp_task_is_unheld(uint32_t state)
+static inline bool tp_task_is_unreferenced(uint32_t state)
 {
-    return !(state & (TP_TASK_HELD_BY_OWNER | TP_TASK_HELD_BY_WORKER | TP_TASK_HELD_BY_REPORT));
+    return !(state & (TP_TASK_KEPT_BY_SUBMITTER | TP_TASK_KEPT_BY_WORKER | TP_TASK_KEPT_BY_COMPLETION));
 }
 
 #endif

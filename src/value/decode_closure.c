@@ -2,7 +2,7 @@
 
 #include "code/code.h"
 #include "code/literal.h"
-#include "code/manifest.h"
+#include "code/missing.h"
 
 static zend_class_entry *class_at(tp_decoder *decoder, uint32_t number)
 {
@@ -14,7 +14,7 @@ static zend_function *find_function(zend_class_entry *scope, tp_text name)
     HashTable *table = scope ? &scope->function_table : EG(function_table);
     zend_function *function = zend_hash_str_find_ptr_lc(table, name.bytes, name.size);
     if (!function && !scope) {
-        tp_manifest_catch_up();
+        tp_missing_catch_up();
         function = zend_hash_str_find_ptr_lc(table, name.bytes, name.size);
     }
     return function;
@@ -69,7 +69,7 @@ static void read_callable(tp_decoder *decoder, zend_class_entry *scope, zend_cla
     } else if (value && is_magic) {
         create_magic_callable(value, name, scope, called_scope);
     } else if (value) {
-        const char *reason = tp_manifest_why_missing(name);
+        const char *reason = tp_missing_reason(name);
         tp_decode_refuse(decoder, zend_strpprintf(0, "function %.*s() is undefined on this side%s%s", (int)name.size,
                                                   name.bytes, *reason ? ": " : "", reason));
     }

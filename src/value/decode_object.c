@@ -6,6 +6,7 @@
 #include "code/classes.h"
 #include "value/builtin.h"
 #include "value/native.h"
+#include "engine/errors.h"
 
 #define NOT_INSTANTIABLE                                                                                               \
     (ZEND_ACC_INTERFACE | ZEND_ACC_TRAIT | ZEND_ACC_ENUM | ZEND_ACC_IMPLICIT_ABSTRACT_CLASS |                          \
@@ -107,7 +108,7 @@ static void read_by_properties(tp_decoder *decoder, uint32_t number, zval *value
     if (TP_LIKELY(read->is_ready) || prepare_class(decoder, number, true)) {
         object = instantiate(decoder, read->class, false);
     } else if (read->is_throwable && decoder->lenient && !decoder->failed) {
-        object = instantiate(decoder, tp_stand_in_exception, true);
+        object = instantiate(decoder, tp_errors.remote_exception, true);
     }
     enter_object(decoder, TP_FILL_DECLARED_PROPERTIES, number, object, value);
 }

@@ -1,7 +1,5 @@
 #include "value/native.h"
 
-zend_class_entry *tp_stand_in_exception;
-
 static tp_native_class natives[12];
 static int native_count;
 

@@ -15,9 +15,6 @@ typedef struct {
     bool by_properties;
 } tp_native_class;
 
-/* Stands in for a throwable whose class cannot be loaded. */
-extern zend_class_entry *tp_stand_in_exception;
-
 void tp_native_register(tp_native_class native);
 /* Its kind, or -1. */
 int tp_native_kind_of(const zend_class_entry *class);

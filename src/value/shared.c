@@ -279,14 +279,14 @@ bool tp_shared_unused_exceeds(int64_t bytes)
         if (!blob || !tp_handle_is_only_pinned(&blob->handle)) {
             continue;
         }
-        if (blob->handle.held_upstream) {
+        if (blob->handle.kept_by_parent) {
             TP_BUFFER_PUT_VALUE(&ids, blob->handle.id);
         } else {
             unused += (int64_t)tp_message_size(&blob->message);
         }
     }
-    if (ids.size && tp_upstream) {
-        unused += tp_upstream->count_only_pinned((const uint64_t *)ids.bytes, ids.size / sizeof(uint64_t));
+    if (ids.size && tp_parent) {
+        unused += tp_parent->count_only_pinned((const uint64_t *)ids.bytes, ids.size / sizeof(uint64_t));
     }
     tp_buffer_free(&ids);
     return unused > bytes;

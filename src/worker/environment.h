@@ -9,28 +9,16 @@
 
 #include "worker/worker.h"
 
-/* The submitter's side, in environment.c. */
-void tp_environment_startup(void);
-/*
- * Borrowed until the next call, which can run PHP code and replace it. Cheap while nothing has changed. Null, perhaps
- * with an exception, if it could not be made.
- */
-tp_handle *tp_environment_current(void);
-/* An autoloader, or an object among the default stream options, can change unseen; this has them copied again. */
-void tp_environment_recheck_autoloaders(void);
-void tp_environment_end_request(void);
-
-/* The worker's side, in adopt.c. */
-void tp_environment_adoption_startup(void);
+void tp_environment_apply_startup(void);
 /* Before the bootstrap, and before each task. Both may leave an exception. */
-void tp_environment_adopt_first(tp_worker *worker);
-void tp_environment_adopt(tp_worker *worker, tp_handle *environment, bool with_code);
+void tp_environment_apply_first(tp_worker *worker);
+void tp_environment_apply(tp_worker *worker, tp_handle *environment, bool with_code);
 /* A worker process follows a submitter that has given up root at once, whatever environment its next task has. */
 void tp_environment_leave_root_if_told(tp_worker *worker);
-/* The declarations that this thread has adopted, for the workers of its own pools; or null. */
+/* The declarations that this thread has applied, for the workers of its own pools; or null. */
 tp_handle *tp_environment_inherited_declarations(void);
 /* Whether the warning is only that a file defines what the submitter's run of it gave us already. */
 bool tp_environment_is_repeated_constant(const zend_string *message);
-void tp_environment_end_adoption(void);
+void tp_environment_end_applying(void);
 
 #endif

@@ -4,10 +4,10 @@
 
 #include "base/callers.h"
 #include "base/kick.h"
-#include "code/manifest.h"
 #include "engine/unwind.h"
 #include "worker/environment.h"
-#include "worker/script.h"
+#include "engine/script.h"
+#include "code/missing.h"
 
 static void (*next_interrupt)(zend_execute_data *frame);
 static void (*next_error)(int type, zend_string *file, const uint32_t line, zend_string *message);
@@ -95,7 +95,7 @@ static void on_error(int type, zend_string *file, const uint32_t line, zend_stri
 static void on_throw(zend_object *exception)
 {
     if (exception && tp_this_worker) {
-        tp_manifest_explain(exception);
+        tp_missing_explain(exception);
     }
     if (next_throw) {
         next_throw(exception);

@@ -2,7 +2,7 @@
 
 #ifdef PHP_WIN32
 
-void tp_identity_adopt(const zend_string *wanted)
+void tp_identity_apply(const zend_string *wanted)
 {
     (void)wanted;
 }
@@ -18,7 +18,7 @@ void tp_identity_adopt(const zend_string *wanted)
 /* EX_NOPERM. */
 #define EXIT_NO_PERMISSION 77
 
-/* The submitter's ids when they were last adopted. They outlast a request, as the process's own do. */
+/* The submitter's ids when they were last applied. They outlast a request, as the process's own do. */
 static zend_string *previous;
 
 static const uint32_t *ids_in(const zend_string *identity)
@@ -83,7 +83,7 @@ static bool keeps_given_up_id(const zend_string *wanted)
     return keeps;
 }
 
-void tp_identity_adopt(const zend_string *wanted)
+void tp_identity_apply(const zend_string *wanted)
 {
     zend_string *own = own_identity();
     if (!zend_string_equals(own, wanted)) {

@@ -8,6 +8,6 @@
  * Takes the value of TP_STATE_IDENTITY. If the process is left with an id that the submitter has given up, it exits:
  * its task fails, and its replacement starts with the ids that the submitter has now.
  */
-void tp_identity_adopt(const zend_string *wanted);
+void tp_identity_apply(const zend_string *wanted);
 
 #endif

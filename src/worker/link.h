@@ -12,7 +12,7 @@ typedef struct {
     /* The only one that the timer thread calls. */
     void (*expire)(tp_link *link);
     /* Both take the failure. After the second the worker gets no job, only the order to start afresh or to leave. */
-    void (*complain)(tp_link *link, tp_message *outcome, int64_t value_bytes);
+    void (*report_failure)(tp_link *link, tp_message *outcome, int64_t value_bytes);
     void (*break_seat)(tp_link *link, tp_message *outcome, int64_t value_bytes);
     /* A new reference. */
     tp_handle *(*latest_environment)(tp_link *link);
@@ -28,7 +28,5 @@ struct tp_link {
     /* Null in a worker process. */
     tp_pool *pool;
 };
-
-extern const tp_transport tp_thread_transport, tp_process_transport;
 
 #endif

@@ -219,7 +219,7 @@ bool tp_output_end_buffer(void)
     return php_output_end() == SUCCESS;
 }
 
-void tp_output_salvage(tp_buffer *into)
+void tp_output_take_buffered(tp_buffer *into)
 {
     php_output_handler **buffers = zend_stack_base(&OG(handlers));
     for (int level = 0; level < php_output_get_level(); level++) {

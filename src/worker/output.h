@@ -17,7 +17,7 @@ void tp_output_put_buffers_back(void);
 /* Flushes and removes the top output buffer whatever its flags say, as the end of a script does. */
 bool tp_output_end_buffer(void);
 /* After a bailout: moves what the output buffers hold, without running their handlers. */
-void tp_output_salvage(tp_buffer *into);
+void tp_output_take_buffered(tp_buffer *into);
 /* Any thread. Both return 0 or an errno value. A task that is being stopped drops what it would have to wait for. */
 int tp_output_write(int descriptor, tp_text text);
 /* For a thread that no signal interrupts: while the reader stalls, it asks whether to drop the rest. */

@@ -43,7 +43,7 @@ static zif_handler original_putenv, original_setlocale;
 
 static bool is_repeating_script(void)
 {
-    return tp_is_worker_thread() && tp_this_worker->stopper.is_adopting;
+    return tp_is_worker_thread() && tp_this_worker->stopper.is_inheriting;
 }
 
 static void hold(void)

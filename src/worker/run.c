@@ -91,8 +91,8 @@ static bool conclude(tp_worker *worker)
 {
     tp_heap_raise_deferred_error();
     bool can_go_on = absorb_exceptions(worker);
-    for (void (*settle)(bool) = NULL; TP_UNLIKELY(settle = worker->settle_pools);) {
-        worker->settle_pools = NULL;
+    for (void (*settle)(bool) = NULL; TP_UNLIKELY(settle = worker->end_dropped_pools);) {
+        worker->end_dropped_pools = NULL;
         settle(worker->run.result.phase != TP_RETURNED && can_go_on);
         can_go_on = absorb_exceptions(worker) && can_go_on;
     }
@@ -103,7 +103,7 @@ static void record_bailout(tp_worker *worker)
 {
     tp_run *run = &worker->run;
     if (run->options.captures_output) {
-        tp_output_salvage(&run->output);
+        tp_output_take_buffered(&run->output);
     }
     take_back_last_result(run);
     run->result.phase = TP_WORKER_DIED;
@@ -151,7 +151,7 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
     int output_level = TP_UNLIKELY(OG(active)) ? php_output_get_level() : 0;
     /* Only this one yet: if loading bails out, the memory limit was never in force and must not be blamed. */
     run->options.captures_output = options.captures_output;
-    tp_environment_adopt(worker, job->environment, !options.is_self_contained);
+    tp_environment_apply(worker, job->environment, !options.is_self_contained);
     run->options = options;
     run->result.metrics.argument_bytes = (int64_t)job->size;
     tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);

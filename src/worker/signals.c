@@ -3,9 +3,8 @@
 #include "base/fork.h"
 #include "base/signal_mask.h"
 #include "worker/worker.h"
+#include "wait/signals.h"
 
-/* Other scripts are spared the call in each wait. */
-static _Atomic bool has_handlers;
 static zif_handler original_signal;
 
 static bool shares_the_process(const tp_worker *worker)
@@ -20,7 +19,7 @@ static ZEND_NAMED_FUNCTION(noted_signal)
         php_error_docref(NULL, E_WARNING, "A worker thread cannot handle signals; use Backend::Processes");
         RETURN_FALSE;
     }
-    has_handlers = true;
+    tp_signals_note_handler();
     original_signal(INTERNAL_FUNCTION_PARAM_PASSTHRU);
 }
 
@@ -68,16 +67,4 @@ void tp_signals_shutdown(void)
         php_stream_stdio_ops.read = original_read;
         original_read = NULL;
     }
-}
-
-bool tp_signals_dispatch(void)
-{
-    zval result;
-    if (TP_LIKELY(!TP_PEEK(has_handlers)) || !EG(active) || EG(exception)) {
-        return true;
-    }
-    if (tp_call_builtin("pcntl_signal_dispatch", &result, 0, NULL)) {
-        zval_ptr_dtor(&result);
-    }
-    return !EG(exception);
 }

@@ -1,4 +1,4 @@
-/* pcntl's signal handlers, which every wait runs. */
+/* Keeps worker threads, which share the script's process, from taking its signals or passing their mask on. */
 #ifndef TP_WORKER_SIGNALS_H
 #define TP_WORKER_SIGNALS_H
 
@@ -6,7 +6,5 @@
 
 void tp_signals_startup(void);
 void tp_signals_shutdown(void);
-/* Runs pending handlers, if the script has any. False if one threw. */
-bool tp_signals_dispatch(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* In a worker, sleep() and its kin wait as a channel does. Elsewhere, and for bad arguments, PHP's own run. */
-#include "worker/block.h"
+#include "worker/sleep.h"
 
+#include "wait/block.h"
 #include "worker/worker.h"
 
 static zif_handler original_sleep, original_usleep, original_nanosleep, original_sleep_until;

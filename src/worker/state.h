@@ -1,7 +1,7 @@
 /*
  * The state of a process or a request that tasks inherit beside code and ini settings. Each kind of it is a map from
  * names to PHP values. This module reads the calling thread's own state and notices when it changes; state_capture.h
- * writes it down for workers, and state_adopt.h applies it there.
+ * writes it down for workers, and state_apply.h applies it there.
  *
  * As a blob, a kind is a list of entries: a tp_entry_mark, the name, a size_t, and that many bytes of a packed value.
  */

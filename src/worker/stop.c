@@ -65,7 +65,7 @@ void tp_stopper_attach(tp_stopper *stopper, bool attached)
     stopper->thread = tp_kick_target_of_this_thread();
     stopper->cpu_clock = tp_cpu_clock_of_this_thread();
     tp_global_unlock(TP_LOCK_TIMERS);
-    stopper->is_adopting = stopper->has_cut_loading = false;
+    stopper->is_inheriting = stopper->has_cut_loading = false;
 }
 
 void tp_stopper_begin(tp_stopper *stopper, uint32_t run)
@@ -123,7 +123,7 @@ void tp_stopper_note_kick(tp_stopper *stopper)
 
 static bool is_loading(const tp_stopper *stopper, const zend_execute_data *frame)
 {
-    return stopper->is_adopting || tp_frames_are_loading(frame);
+    return stopper->is_inheriting || tp_frames_are_loading(frame);
 }
 
 bool tp_stopper_spares(const tp_stopper *stopper, const zend_execute_data *frame)

@@ -31,7 +31,7 @@ typedef struct {
     /* Kicks that found it in compiled code since it last looked up. */
     _Atomic unsigned kicks_ignored;
     /* The worker's thread's alone. It is taking over the submitter's code; it must start afresh. */
-    bool is_adopting, has_cut_loading;
+    bool is_inheriting, has_cut_loading;
 } tp_stopper;
 
 void tp_stopper_init(tp_stopper *stopper, tp_link *link);

@@ -1,4 +1,4 @@
-/* A worker, thread or process: one life after another, each a PHP request that runs tasks. */
+/* The state of a worker, thread or process. life.h has its loop, and run.h the running of one task. */
 #ifndef TP_WORKER_WORKER_H
 #define TP_WORKER_WORKER_H
 
@@ -6,6 +6,7 @@
 #include "sched/outcome.h"
 #include "worker/settings.h"
 #include "worker/stop.h"
+#include "wait/block.h"
 
 /* What must survive a bailout, so none of it is on PHP's heap. */
 typedef struct {
@@ -29,11 +30,12 @@ typedef struct {
     tp_sampler sampler;
     /* The rest is the worker's thread's alone. */
     tp_pool_settings settings;
+    tp_waiting_worker for_waits;
     tp_run run;
     /* The engine's message for the fatal error that is ending this life. */
     tp_buffer fatal;
     /* Set by the API for pools whose end depends on whether the task fails. It runs once, when that is known. */
-    void (*settle_pools)(bool has_failed);
+    void (*end_dropped_pools)(bool has_failed);
     unsigned fork_generation;
     /* While it repeats what the submitter has done, and has had the warnings for. */
     bool is_quiet;
@@ -53,8 +55,8 @@ static inline bool tp_is_worker_thread(void)
 
 /* Any thread, before it runs. */
 void tp_worker_init(tp_worker *worker, tp_link *link);
-/* Returns when it is told to leave. The thread has an engine, and is between requests. */
-void tp_worker_main(tp_worker *worker);
+/* Makes the calling thread this worker's. */
+void tp_worker_enter(tp_worker *worker);
 /* Any thread: the control block has changed. */
 void tp_worker_nudge(tp_worker *worker);
 /* Once tp_worker_main() has returned and nobody can nudge it. */

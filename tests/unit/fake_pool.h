@@ -36,11 +36,13 @@ static unsigned startable_workers = MOST_WORKERS;
 static unsigned first_broken_worker = MOST_WORKERS;
 static _Atomic bool gate_open;
 static tp_waiter owner;
+static tp_completions completions = {.waiter = &owner};
+static tp_submitter submitter = {.completions = &completions};
 static tp_pool *pool;
 
 static inline tp_result run_job(tp_seat *seat, const tp_job *job)
 {
-    fake_worker *self = seat->transport_state;
+    fake_worker *self = seat->backend_state;
     uint64_t number = tp_cursor_varint(&(tp_cursor){job->bytes});
     if (number == BLOCK) {
         WAIT_UNTIL(self->control.stop_run == job->run || self->control.abort);
@@ -78,7 +80,7 @@ static inline void work(void *argument)
 
 static inline int start_worker(tp_seat *seat)
 {
-    fake_worker *self = seat->transport_state = memset(&workers[seat->index], 0, sizeof(fake_worker));
+    fake_worker *self = seat->backend_state = memset(&workers[seat->index], 0, sizeof(fake_worker));
     seat->control = &self->control;
     return seat->index < startable_workers ? tp_thread_start(&self->thread, TP_SERVICE_STACK_SIZE, work, seat) : EAGAIN;
 }
@@ -99,22 +101,24 @@ static inline bool is_worker_stuck(tp_seat *seat, uint64_t *progress)
     return tp_waiter_is_stuck(&seat->waiter, progress);
 }
 
-static inline int start_pool_on(const tp_transport *transport, unsigned worker_count, int64_t queue_size)
+static inline int start_pool_on(const tp_backend *backend, unsigned worker_count, int64_t queue_size)
 {
     gate_open = false;
     tp_parker_init(&owner.parker);
     pool = tp_pool_create(worker_count);
-    pool->transport = transport;
-    pool->owner = pool->root = &owner;
+    pool->backend = backend;
+    tp_mutex_init(&completions.lock);
+    pool->owner = &submitter;
+    pool->root = &owner;
     pool->queue_size = queue_size;
     return tp_pool_start(pool);
 }
 
 static inline int start_pool(unsigned worker_count, int64_t queue_size)
 {
-    static const tp_transport transport = {
+    static const tp_backend backend = {
         .start = start_worker, .join = join_worker, .nudge = nudge_worker, .is_stuck = is_worker_stuck};
-    return start_pool_on(&transport, worker_count, queue_size);
+    return start_pool_on(&backend, worker_count, queue_size);
 }
 
 /* Sleeps with no polling, so that a lost wake-up fails the test. */
@@ -123,6 +127,13 @@ static inline int start_pool(unsigned worker_count, int64_t queue_size)
         tp_park(&owner.parker, give_up_at);                                                                            \
         REQUIRE(tp_now() < give_up_at);                                                                                \
     }
+
+static inline void release_completions(tp_completions *queue)
+{
+    for (tp_task *task = NULL; (task = tp_completions_next(queue));) {
+        tp_task_release(task, TP_TASK_KEPT_BY_COMPLETION);
+    }
+}
 
 /* Returns the final counts. */
 static inline tp_stats end_pool(void)
@@ -133,6 +144,9 @@ static inline tp_stats end_pool(void)
     tp_stats stats = tp_pool_stats(pool);
     CHECK(stats.pending == 0 && stats.running == 0);
     tp_pool_free(pool);
+    release_completions(&completions);
+    tp_submitter_close_bell(&submitter);
+    tp_mutex_destroy(&completions.lock);
     tp_parker_destroy(&owner.parker);
     return stats;
 }
@@ -160,13 +174,22 @@ static inline tp_task *submit_and_see_it_run(uint64_t number)
 
 static inline tp_phase await(tp_task *task)
 {
-    PARK_UNTIL(!tp_task_mark_unless_ended(task, TP_TASK_WAKES_OWNER));
+    if (tp_task_state(task) & TP_TASK_SUBSCRIBED_TO_FAILURE) {
+        WAIT_UNTIL(tp_task_has_ended(task));
+        return tp_task_phase(task);
+    }
+    bool is_subscribed = tp_task_state(task) & TP_TASK_SUBSCRIBED_TO_END;
+    PARK_UNTIL(!tp_task_mark_unless_ended(task, TP_TASK_SUBSCRIBED_TO_END));
+    /* A test that has subscribed looks at the completions itself. */
+    if (!is_subscribed) {
+        release_completions(&completions);
+    }
     return tp_task_phase(task);
 }
 
 static inline void drop(tp_task *task)
 {
-    tp_task_let_go(task, TP_TASK_HELD_BY_OWNER);
+    tp_task_release(task, TP_TASK_KEPT_BY_SUBMITTER);
 }
 
 /* These two wait for the task, and drop it. */

@@ -1,8 +1,8 @@
-/* Broken seats and requeued tasks. The test acts for the seats itself, except where it starts workers. */
+/* Broken seats and side_queue tasks. The test acts for the seats itself, except where it starts workers. */
 #include "fake_pool.h"
 
 #include "sched/health.h"
-#include "sched/report.h"
+#include "sched/completion.h"
 
 #define CAUSE 77
 
@@ -14,12 +14,13 @@ static int start_without_thread(tp_seat *seat)
 
 static void start_seats(unsigned count)
 {
-    static const tp_transport transport = {.start = start_without_thread, .join = nudge_worker, .nudge = nudge_worker};
-    REQUIRE(start_pool_on(&transport, count, TP_QUEUE_UNBOUNDED) == 0);
+    static const tp_backend backend = {.start = start_without_thread, .join = nudge_worker, .nudge = nudge_worker};
+    REQUIRE(start_pool_on(&backend, count, TP_QUEUE_UNBOUNDED) == 0);
 }
 
 static tp_stats end_seats(void)
 {
+    tp_pool_close(pool);
     for (unsigned i = 0; i < pool->worker_count; i++) {
         tp_seat_leave(&pool->seats[i]);
     }
@@ -52,9 +53,9 @@ static bool was_refused(tp_task *task)
 static unsigned count_warnings(void)
 {
     unsigned count = 0;
-    for (tp_task *report = NULL; (report = tp_pool_next_report(pool)); count++) {
+    for (tp_task *report = NULL; (report = tp_completions_next(&completions)); count++) {
         CHECK(number_in(&report->outcome) == CAUSE);
-        tp_task_let_go(report, TP_TASK_HELD_BY_REPORT);
+        tp_task_release(report, TP_TASK_KEPT_BY_COMPLETION);
     }
     return count;
 }

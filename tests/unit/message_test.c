@@ -164,7 +164,7 @@ static void a_trailer_follows_the_values(void)
     CHECK(read.summary.size == 3 && memcmp(read.summary.bytes, "why", 3) == 0);
     CHECK(read.output.size == 4 && memcmp(read.output.bytes, "echo", 4) == 0);
     CHECK(read.has_throwable && read.throwable_offset == 5 && read.allocations.freed_bytes == 4);
-    tp_task_let_go(task, TP_TASK_HELD_BY_OWNER);
+    tp_task_release(task, TP_TASK_KEPT_BY_SUBMITTER);
 }
 
 int main(void)

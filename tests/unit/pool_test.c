@@ -2,7 +2,7 @@
 
 #include "base/socket.h"
 #include "sched/deadlock.h"
-#include "sched/report.h"
+#include "sched/completion.h"
 
 #define TASKS 3000
 
@@ -122,7 +122,7 @@ static void of_finish_timeout_and_cancel_exactly_one_wins(void)
     tp_chaos_configure("1,task.end=delay:400,pool.cancel=delay:600,seat.start=delay:200,task.let_go=delay:100");
     start_unbounded(2);
     for (int i = 0; i < rounds; i++) {
-        tp_task *task = submit_to(NULL, i % 2 ? EXPIRE : 1, TP_TASK_REPORTS_END);
+        tp_task *task = submit_to(NULL, i % 2 ? EXPIRE : 1, TP_TASK_SUBSCRIBED_TO_END);
         WAIT_UNTIL(i % 3 == 0 || tp_task_phase(task) != TP_QUEUED);
         if (i % 50 < 2) {
             await(task);
@@ -130,9 +130,9 @@ static void of_finish_timeout_and_cancel_exactly_one_wins(void)
         bool cancelled = tp_pool_cancel(pool, task);
         tp_phase otherwise = i % 2 ? TP_TIMED_OUT : TP_RETURNED;
         REQUIRE(tp_task_phase(task) == (cancelled ? TP_CANCELLED : otherwise));
-        REQUIRE(tp_pool_next_report(pool) == task && !tp_pool_next_report(pool));
+        REQUIRE(tp_completions_next(&completions) == task && !tp_completions_next(&completions));
         ++*(cancelled ? &seen.cancelled : i % 2 ? &seen.failed : &seen.completed);
-        tp_task_let_go(task, TP_TASK_HELD_BY_REPORT);
+        tp_task_release(task, TP_TASK_KEPT_BY_COMPLETION);
         drop(task);
     }
     tp_stats stats = end_pool();
@@ -251,16 +251,16 @@ static void a_batch_takes_items_until_a_worker_has_it(void)
 
 static void failures_are_reported_and_ring_the_bell(void)
 {
-    const uint32_t flags = TP_TASK_REPORTS_FAILURE | TP_TASK_RINGS;
+    const uint32_t flags = TP_TASK_SUBSCRIBED_TO_FAILURE | TP_TASK_RINGS;
     start_unbounded(1);
-    int bell = tp_pool_open_bell(pool);
-    CHECK(returns(submit_to(NULL, 1, flags), 2) && !tp_pool_next_report(pool) && !tp_socket_wait(bell, 0));
+    int bell = tp_submitter_open_bell(&submitter)->listen;
+    CHECK(returns(submit_to(NULL, 1, flags), 2) && !tp_completions_next(&completions) && !tp_socket_wait(bell, 0));
     drop(submit_to(NULL, THROW, flags));
     REQUIRE(tp_socket_wait(bell, PATIENCE));
-    tp_task *report = tp_pool_next_report(pool);
+    tp_task *report = tp_completions_next(&completions);
     REQUIRE(report && tp_task_phase(report) == TP_THREW);
-    tp_task_let_go(report, TP_TASK_HELD_BY_REPORT);
-    tp_pool_set_bell(pool, false);
+    tp_task_release(report, TP_TASK_KEPT_BY_COMPLETION);
+    tp_submitter_set_bell(&submitter, false);
     CHECK(!tp_socket_wait(bell, 0));
     /* A report that nobody fetches goes with the pool. */
     drop(submit_to(NULL, THROW, flags));

@@ -78,7 +78,7 @@ static void a_fork_shares_memory_but_no_socket_or_lock(void)
     int descriptor = tp_shared_memory_create(4096);
     unsigned *shared = tp_shared_memory_map(descriptor, 4096);
     REQUIRE(shared && !*shared && tp_socket_pair(ends) == 0);
-    tp_global_lock(TP_LOCK_OUTPUT);
+    tp_global_lock(TP_LOCK_OPCACHE);
     int process = fork();
     if (process == 0) {
         for (unsigned id = 0; id < TP_LOCK_COUNT; id++) {
@@ -87,7 +87,7 @@ static void a_fork_shares_memory_but_no_socket_or_lock(void)
         *shared = tp_fork_generation;
         tp_process_exit(fcntl(ends[0], F_GETFD) != -1);
     }
-    tp_global_unlock(TP_LOCK_OUTPUT);
+    tp_global_unlock(TP_LOCK_OPCACHE);
     CHECK(ends_with(process, "exited with status 0") && *shared == tp_fork_generation + 1);
     CHECK(tp_socket_write(ends[0], "x", 1));
     tp_socket_close(ends[0]);

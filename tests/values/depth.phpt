@@ -49,7 +49,8 @@ for ($nested = [], $level = 0; $level < 3000; $level++) {
     $nested = [(object) ['child' => $nested]];
 }
 $fiber = new Fiber(fn () => there_and_back($nested));
-ini_set('fiber.stack_size', '256K');
+// Under AddressSanitizer, PHP's stack check keeps 384K of it back.
+ini_set('fiber.stack_size', is_sanitized() && PHP_VERSION_ID >= 80300 ? '640K' : '256K');
 $fiber->start();
 for ($copy = $fiber->getReturn(), $level = 0; $copy; $level++) {
     $copy = $copy[0]->child;

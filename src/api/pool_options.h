@@ -1,0 +1,21 @@
+/* The arguments of Pool's constructor: checking them, and starting the pool that they describe. */
+#ifndef TP_API_POOL_OPTIONS_H
+#define TP_API_POOL_OPTIONS_H
+
+#include "api/api.h"
+#include "submit/hold.h"
+
+/* The constructor's arguments. A number is 0 where it was null, but for the queue's size. */
+typedef struct {
+    zend_long workers, queue_size, memory_limit, max_tasks, max_heap;
+    zval bootstrap, teardown;
+    HashTable *ini;
+    zend_object *backend;
+} tp_pool_options;
+
+/* All three throw when they fail. */
+bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *options);
+tp_hold *tp_pool_options_start(tp_pool_options *options);
+zend_string *tp_find_bootstrap_file(uint32_t argument, zend_string *given);
+
+#endif

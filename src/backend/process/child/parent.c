@@ -1,0 +1,163 @@
+#include "backend/process/child/parent.h"
+
+#include "base/fork.h"
+#include "base/process.h"
+#include "base/socket.h"
+#include "sched/channel.h"
+#include "worker/worker.h"
+
+#define SOCKET (TP_FIRST_INHERITED_DESCRIPTOR + TP_LINK_CALLS)
+
+/* Held from a call to the end of its reply. */
+static tp_mutex socket_lock;
+static unsigned generation;
+static _Atomic bool has_unflushed_release;
+
+void tp_parent_die(void)
+{
+    tp_process_kill(tp_process_id(), true);
+    tp_process_exit(1);
+}
+
+static tp_frame_header exchange(tp_frame_header header, const tp_message *message, tp_text bytes, tp_draft *body,
+                                tp_buffer *ids)
+{
+    tp_frame_header reply = {0};
+    /* A task forked, and this is its child, which has no submitter. */
+    if (generation != tp_fork_generation) {
+        return (tp_frame_header){.detail = TP_CHANNEL_CLOSED};
+    }
+    tp_mutex_lock(&socket_lock);
+    bool is_alive = message ? tp_link_send(SOCKET, &header, message) : tp_link_send_bytes(SOCKET, &header, bytes);
+    if (is_alive && header.kind > TP_CALL_RELEASE) {
+        is_alive =
+            tp_socket_read(SOCKET, &reply, sizeof(reply)) && (!body || tp_link_receive_body(SOCKET, &reply, body, ids));
+    }
+    has_unflushed_release = header.kind == TP_CALL_RELEASE || (header.kind == TP_CALL_RING && has_unflushed_release);
+    if (!is_alive) {
+        tp_parent_die();
+    }
+    tp_mutex_unlock(&socket_lock);
+    return reply;
+}
+
+static void release(uint64_t id)
+{
+    exchange((tp_frame_header){.kind = TP_CALL_RELEASE, .id = id}, NULL, (tp_text){0}, NULL, NULL);
+}
+
+tp_frame_header tp_parent_call(tp_frame_header header, const tp_message *message, tp_draft *reply)
+{
+    tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
+    tp_frame_header answer = exchange(header, message, (tp_text){0}, reply, &ids);
+    /* A job's handles are lent with it, and are fetched only if they turn out to be needed. */
+    if (reply && header.kind != TP_CALL_JOB) {
+        tp_link_retain_all(reply, ids.bytes, ids.size / sizeof(uint64_t));
+    }
+    for (size_t at = 0; header.kind == TP_CALL_CHANNEL && at < ids.size; at += sizeof(uint64_t)) {
+        release(tp_cursor_handle_id(&(tp_cursor){ids.bytes + at}));
+    }
+    tp_buffer_free(&ids);
+    return answer;
+}
+
+void tp_parent_flush_releases(void)
+{
+    if (has_unflushed_release) {
+        exchange((tp_frame_header){.kind = TP_CALL_SYNC}, NULL, (tp_text){0}, NULL, NULL);
+    }
+}
+
+tp_frame_header tp_parent_call_with_bytes(tp_frame_header header, tp_text bytes)
+{
+    return exchange(header, NULL, bytes, NULL, NULL);
+}
+
+bool tp_parent_publish(const tp_message *message)
+{
+    for (size_t i = 0; i < tp_message_handle_count(message); i++) {
+        tp_blob *blob = (tp_blob *)tp_message_handle(message, i);
+        if (blob->handle.kept_by_parent) {
+            continue;
+        }
+        tp_frame_header header = {.kind = TP_CALL_PUBLISH, .id = blob->handle.id, .detail = blob->category};
+        if (!tp_parent_publish(&blob->message) || !tp_parent_call(header, &blob->message, NULL).id) {
+            return false;
+        }
+        if (atomic_exchange(&blob->handle.kept_by_parent, true)) {
+            release(blob->handle.id);
+        }
+    }
+    return true;
+}
+
+static tp_handle *fetch(uint64_t id)
+{
+    tp_draft draft;
+    tp_handle *handle = NULL;
+    tp_draft_init(&draft, TP_MEM_CODE);
+    tp_frame_header reply = tp_parent_call((tp_frame_header){.kind = TP_CALL_FETCH, .id = id}, NULL, &draft);
+    if (reply.id && reply.flag) {
+        handle = tp_channel_handle(tp_channel_create_stand_in(id, reply.number, reply.detail));
+    } else if (reply.id) {
+        tp_buffer_recategorize(&draft.bytes, reply.detail);
+        handle = tp_blob_handle(tp_draft_seal_blob(&draft, id));
+    }
+    if (handle) {
+        handle->kept_by_parent = true;
+    } else if (reply.id) {
+        release(id);
+    }
+    return handle;
+}
+
+static bool exists(uint64_t id)
+{
+    return tp_parent_call((tp_frame_header){.kind = TP_CALL_EXISTS, .id = id}, NULL, NULL).flag;
+}
+
+static int64_t count_only_pinned(const uint64_t *ids, size_t count)
+{
+    tp_text bytes = {(const char *)ids, count * sizeof(*ids)};
+    return (int64_t)tp_parent_call_with_bytes((tp_frame_header){.kind = TP_CALL_COUNT_ONLY_PINNED}, bytes).number;
+}
+
+static uint64_t create_channel(uint64_t capacity)
+{
+    return tp_parent_call((tp_frame_header){.kind = TP_CALL_CREATE_CHANNEL, .number = capacity}, NULL, NULL).id;
+}
+
+static void call_channel(tp_channel *channel, tp_channel_call *call)
+{
+    bool sends = call->operation == TP_CHANNEL_SEND;
+    if (sends && !tp_parent_publish(&call->message)) {
+        call->status = TP_CHANNEL_NO_MEMORY;
+        return;
+    }
+    /* The submitter knows only the runs of this process's own worker. */
+    bool is_foreign_run = tp_channel_is_guarded(call->operation) && (!tp_this_worker || tp_this_worker->link->pool);
+    tp_draft received;
+    tp_draft_init(&received, TP_MEM_CHANNELS);
+    tp_frame_header reply = tp_parent_call((tp_frame_header){.kind = TP_CALL_CHANNEL,
+                                                             .id = tp_channel_handle(channel)->id,
+                                                             .detail = call->operation,
+                                                             .number = is_foreign_run ? 0 : call->number},
+                                           sends ? &call->message : NULL, &received);
+    call->status = reply.detail;
+    call->number = reply.number;
+    call->peer_is_waking = reply.flag;
+    if (call->status == TP_CHANNEL_DONE && sends) {
+        tp_message_free(&call->message);
+    } else if (call->status == TP_CHANNEL_DONE && !tp_draft_seal(&received, &call->message)) {
+        call->status = TP_CHANNEL_NO_MEMORY;
+    }
+}
+
+void tp_parent_startup(void)
+{
+    static const tp_parent_calls link = {fetch, exists, release, count_only_pinned, create_channel, call_channel};
+    tp_mutex_init(&socket_lock);
+    tp_watch_list_init(&tp_stand_in_watches);
+    generation = tp_fork_generation;
+    tp_parent = &link;
+}

@@ -1,0 +1,266 @@
+#include "backend/process/parent/supervisor.h"
+
+#include "base/socket.h"
+#include "observe/sampler.h"
+#include "sched/channel.h"
+#include "sched/completion.h"
+#include "worker/output.h"
+
+/* Stands for the worker's references, so that its death gives them all back. */
+typedef struct {
+    tp_handle *handle;
+    uint64_t count;
+    /* Of a channel: what the worker waits for, and its offer to a rendezvous. */
+    tp_watch sending, receiving;
+    uint64_t offer;
+} holding;
+
+typedef struct {
+    tp_supervisor *supervisor;
+    tp_frame_header header, reply;
+    tp_draft body;
+    /* What goes with the reply: a message of its own, or one that someone else holds. */
+    tp_message own;
+    const tp_message *payload;
+} exchange;
+
+static void tell_of_change(void *target)
+{
+    tp_supervisor *supervisor = target;
+    atomic_fetch_add(&supervisor->memory->channel_changes, 1);
+    atomic_fetch_add(&supervisor->epoch, 1);
+    tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
+}
+
+/* Takes the reference. Returns the id, or 0 for null. */
+static uint64_t hold(tp_supervisor *supervisor, tp_handle *handle)
+{
+    if (!handle) {
+        return 0;
+    }
+    holding *held = tp_map_get(&supervisor->held, handle->id);
+    if (held) {
+        tp_handle_release(handle);
+    } else {
+        held = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*held));
+        held->handle = handle;
+        handle->pins++;
+        held->sending = held->receiving = (tp_watch){.wake = tell_of_change, .target = supervisor};
+        tp_map_add(&supervisor->held, handle->id, held);
+    }
+    held->count++;
+    return held->handle->id;
+}
+
+static void drop(holding *held)
+{
+    if (held->handle->kind == TP_HANDLE_CHANNEL && tp_channel_is_usable((tp_channel *)held->handle)) {
+        tp_channel *channel = (tp_channel *)held->handle;
+        tp_watch_remove(tp_channel_watch_list(channel, TP_CHANNEL_SEND), &held->sending);
+        tp_watch_remove(tp_channel_watch_list(channel, TP_CHANNEL_RECEIVE), &held->receiving);
+        if (held->offer) {
+            tp_channel_try(channel, &(tp_channel_call){.operation = TP_CHANNEL_WITHDRAW, .number = held->offer});
+        }
+    }
+    held->handle->pins--;
+    tp_handle_release(held->handle);
+    tp_free(TP_MEM_SCHEDULER, held, sizeof(*held));
+}
+
+static void release(tp_supervisor *supervisor, uint64_t id)
+{
+    holding *held = tp_map_get(&supervisor->held, id);
+    if (held && --held->count == 0) {
+        drop(tp_map_remove(&supervisor->held, id));
+    }
+}
+
+void tp_supervisor_release_all(tp_supervisor *supervisor)
+{
+    for (size_t i = 0; i < supervisor->held.capacity; i++) {
+        if (supervisor->held.slots[i].key) {
+            drop(supervisor->held.slots[i].value);
+        }
+    }
+    tp_map_free(&supervisor->held);
+}
+
+static void fetch(exchange *call)
+{
+    tp_handle *handle = tp_handle_acquire(call->header.id);
+    call->reply.flag = handle && handle->kind == TP_HANDLE_CHANNEL;
+    if (call->reply.flag) {
+        call->reply.number = tp_channel_capacity((tp_channel *)handle);
+        call->reply.detail = tp_channel_is_usable((tp_channel *)handle);
+    } else if (handle) {
+        call->reply.detail = ((tp_blob *)handle)->category;
+        call->payload = &((tp_blob *)handle)->message;
+    }
+    call->reply.id = hold(call->supervisor, handle);
+}
+
+static void publish(exchange *call)
+{
+    tp_handle *known = tp_handle_acquire_local(call->header.id);
+    call->reply.id =
+        hold(call->supervisor, known ? known : tp_blob_handle(tp_draft_seal_blob(&call->body, call->header.id)));
+}
+
+static void count_only_pinned(exchange *call)
+{
+    const tp_buffer *ids = &call->body.bytes;
+    for (tp_cursor cursor = {ids->bytes}; cursor.at < ids->bytes + ids->size;) {
+        const holding *held = tp_map_get(&call->supervisor->held, tp_cursor_handle_id(&cursor));
+        if (held && tp_handle_is_only_pinned(held->handle)) {
+            call->reply.number += tp_message_size(&((tp_blob *)held->handle)->message);
+        }
+    }
+}
+
+static void use_channel(exchange *call, holding *held)
+{
+    tp_channel *channel = (tp_channel *)held->handle;
+    tp_channel_call use = {.operation = call->header.detail, .number = call->header.number};
+    use.stop_run =
+        tp_channel_is_guarded(use.operation) && use.number ? &call->supervisor->memory->control.stop_run : NULL;
+    if (!tp_draft_seal(&call->body, &use.message)) {
+        use.status = TP_CHANNEL_NO_MEMORY;
+    } else if (!tp_channel_try(channel, &use) && use.operation != TP_CHANNEL_WITHDRAW) {
+        tp_watch_add(tp_channel_watch_list(channel, use.operation),
+                     use.operation < TP_CHANNEL_RECEIVE ? &held->sending : &held->receiving);
+        tp_channel_try(channel, &use);
+    }
+    if (use.operation == TP_CHANNEL_SEND && use.status == TP_CHANNEL_DONE && !tp_channel_capacity(channel)) {
+        held->offer = use.number;
+    }
+    call->reply = (tp_frame_header){.detail = use.status, .number = use.number, .flag = use.peer_is_waking};
+    call->own = use.message;
+    if (use.operation == TP_CHANNEL_RECEIVE) {
+        call->payload = &call->own;
+        /* The worker gives these back once it has fetched them. */
+        for (size_t i = 0; i < tp_message_handle_count(&call->own); i++) {
+            hold(call->supervisor, tp_handle_retain(tp_message_handle(&call->own, i)));
+        }
+    }
+}
+
+static tp_failure failure_in(exchange *call)
+{
+    tp_failure failure = {.value_bytes = (int64_t)call->header.number};
+    tp_draft_seal(&call->body, &failure.outcome);
+    return failure;
+}
+
+/* The worker waits for the reply, so its task cannot end meanwhile. */
+static void act_for_seat(exchange *call)
+{
+    tp_supervisor *supervisor = call->supervisor;
+    tp_seat *seat = supervisor->seat;
+    if (call->header.kind == TP_CALL_REPORT_FAILURE) {
+        tp_failure failure = failure_in(call);
+        tp_submitter_report_failure(seat->pool->owner, &failure);
+    } else if (call->header.kind == TP_CALL_BREAK_SEAT) {
+        tp_failure failure = failure_in(call);
+        supervisor->has_started = true;
+        tp_seat_break(seat, &failure, true);
+    } else if (!seat->task) {
+        return;
+    } else if (call->header.kind == TP_CALL_JOB) {
+        call->payload = &seat->task->arguments;
+    } else if (call->header.kind == TP_CALL_OUTCOME) {
+        tp_draft_seal(&call->body, &supervisor->large_outcome);
+    } else if (call->header.kind == TP_CALL_SAMPLE && !call->body.bytes.failed) {
+        tp_sample_record(seat, call->body.bytes.bytes);
+    } else if (call->header.kind == TP_CALL_EXPIRE) {
+        seat->control->stop_run = seat->run;
+        tp_seat_expire(seat);
+    }
+}
+
+/* A worker that waits for its reply sends nothing, so a readable socket means that it has died. */
+static bool is_write_unwanted(void *context)
+{
+    tp_supervisor *supervisor = context;
+    const tp_control *control = &supervisor->memory->control;
+    return control->abort || (control->stop_run && control->stop_run == supervisor->memory->started_run) ||
+           tp_socket_wait(supervisor->sockets[TP_LINK_CALLS], 0);
+}
+
+static void answer(exchange *call)
+{
+    tp_supervisor *supervisor = call->supervisor;
+    switch (call->header.kind) {
+    case TP_CALL_RELEASE:
+        release(supervisor, call->header.id);
+        break;
+    case TP_CALL_ENVIRONMENT:
+        call->reply.id = hold(supervisor, tp_pool_environment(supervisor->seat->pool));
+        break;
+    case TP_CALL_WRITE:
+        call->reply.detail = (uint32_t)tp_output_write_unless(
+            (int)call->header.detail, (tp_text){(const char *)call->body.bytes.bytes, call->body.bytes.size},
+            is_write_unwanted, supervisor);
+        break;
+    case TP_CALL_FETCH:
+        fetch(call);
+        break;
+    case TP_CALL_EXISTS:
+        call->reply.flag = tp_handle_exists(call->header.id);
+        break;
+    case TP_CALL_COUNT_ONLY_PINNED:
+        count_only_pinned(call);
+        break;
+    case TP_CALL_PUBLISH:
+        publish(call);
+        break;
+    case TP_CALL_CREATE_CHANNEL:
+        call->reply.id = hold(supervisor, tp_channel_handle(tp_channel_create(call->header.number)));
+        break;
+    case TP_CALL_CHANNEL:
+        use_channel(call, tp_map_get(&supervisor->held, call->header.id));
+        break;
+    default:
+        tp_mutex_lock(&supervisor->lock);
+        act_for_seat(call);
+        tp_mutex_unlock(&supervisor->lock);
+    }
+    if (call->header.kind == TP_CALL_EXPIRE) {
+        supervisor->seat->pool->backend->nudge(supervisor->seat);
+    }
+}
+
+static tp_category category_of(const tp_frame_header *header)
+{
+    if (header->kind == TP_CALL_PUBLISH) {
+        return header->detail;
+    }
+    return header->kind == TP_CALL_CHANNEL ? TP_MEM_CHANNELS : TP_MEM_RESULTS;
+}
+
+bool tp_supervisor_answer_call(tp_supervisor *supervisor)
+{
+    int socket = supervisor->sockets[TP_LINK_CALLS];
+    exchange call = {.supervisor = supervisor};
+    if (!tp_socket_read(socket, &call.header, sizeof(call.header))) {
+        return false;
+    }
+    /* First, because a result may name a handle that this call gives back. */
+    tp_mutex_lock(&supervisor->lock);
+    tp_supervisor_serve_mailbox(supervisor);
+    tp_mutex_unlock(&supervisor->lock);
+    tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
+    tp_draft_init(&call.body, category_of(&call.header));
+    bool is_alive = tp_link_receive_body(socket, &call.header, &call.body, &ids);
+    if (is_alive) {
+        tp_link_retain_all(&call.body, ids.bytes, ids.size / sizeof(uint64_t));
+        answer(&call);
+        /* A blocked worker still takes samples and tries its channel again, and neither is progress. */
+        bool made_no_progress = call.header.kind == TP_CALL_CHANNEL && call.reply.detail == TP_CHANNEL_WOULD_BLOCK;
+        atomic_fetch_add(&supervisor->epoch, !made_no_progress && call.header.kind != TP_CALL_SAMPLE);
+        is_alive = call.header.kind <= TP_CALL_RELEASE || tp_link_send(socket, &call.reply, call.payload);
+    }
+    tp_message_free(&call.own);
+    tp_draft_clear(&call.body);
+    tp_buffer_free(&ids);
+    return is_alive;
+}

@@ -1,0 +1,107 @@
+/*
+ * Deals with a worker process that does not react. A worker times out and stops its own tasks, but not while it is
+ * frozen or stuck in native code. So a timer in the submitter ends an overdue task whose worker no longer answers,
+ * and kills a worker that does not stop.
+ */
+#include "backend/process/parent/supervisor.h"
+
+#include "base/process.h"
+#include "worker/settings.h"
+#include "worker/stop.h"
+
+/* A worker has this long to report a timeout itself, before it is pinged. */
+#define PING_AFTER (50 * TP_MILLISECOND)
+/* A worker that has not answered a ping in this time is taken to be frozen. */
+#define LONGEST_SILENCE (400 * TP_MILLISECOND)
+
+/* Returns when the worker is to be killed, if it has not stopped by then. */
+static tp_time ask_to_stop(tp_supervisor *supervisor)
+{
+    tp_time kill_at = tp_now() + TP_STOP_KILL;
+    supervisor->kill_at = kill_at;
+    atomic_fetch_add(&supervisor->memory->nudges, 1);
+    atomic_fetch_add(&supervisor->epoch, 1);
+    tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
+    return kill_at;
+}
+
+/* Only the worker knows when the task's time runs out, since loading the submitter's code does not count. */
+static bool can_keep_time(tp_supervisor *supervisor)
+{
+    tp_link_memory *memory = supervisor->memory;
+    bool has_failed_to_report = memory->control.stop_run == supervisor->seat->run;
+    return tp_supervisor_has_mail(supervisor) || (memory->ping_seen == memory->ping && !has_failed_to_report);
+}
+
+/* These two run with the supervisor's lock held, and return when to run again. */
+static tp_time expire_if_silent(tp_supervisor *supervisor, tp_time now)
+{
+    tp_seat *seat = supervisor->seat;
+    if (!seat->task || supervisor->owes_job || tp_task_has_ended(seat->task)) {
+        return TP_NEVER;
+    }
+    if (now < supervisor->ping_at) {
+        return supervisor->ping_at;
+    }
+    if (!supervisor->was_pinged || can_keep_time(supervisor)) {
+        supervisor->was_pinged = true;
+        atomic_fetch_add(&supervisor->memory->ping, 1);
+        tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
+        return supervisor->ping_at = now + LONGEST_SILENCE;
+    }
+    seat->control->stop_run = seat->run;
+    tp_seat_expire(seat);
+    return ask_to_stop(supervisor);
+}
+
+static tp_time kill_if_stuck(tp_supervisor *supervisor, tp_time now)
+{
+    const tp_control *control = &supervisor->memory->control;
+    tp_time due = supervisor->kill_at;
+    if (now < due || !atomic_compare_exchange_strong(&supervisor->kill_at, &due, TP_NEVER)) {
+        return due;
+    }
+    tp_mutex_lock(&supervisor->socket_lock);
+    if (control->abort ||
+        (supervisor->seat->task && control->stop_run == supervisor->seat->run && !tp_supervisor_has_mail(supervisor))) {
+        tp_process_kill(supervisor->process, true);
+    }
+    tp_mutex_unlock(&supervisor->socket_lock);
+    return TP_NEVER;
+}
+
+static tp_time check(tp_timer *timer, tp_time now)
+{
+    tp_supervisor *supervisor = TP_CONTAINER_OF(timer, tp_supervisor, watchdog);
+    /* Whoever holds the lock may be waiting for the timers' lock, which we hold. */
+    if (!tp_mutex_try_lock(&supervisor->lock)) {
+        return now + TP_MILLISECOND;
+    }
+    tp_time expire_at = expire_if_silent(supervisor, now);
+    tp_time kill_at = kill_if_stuck(supervisor, now);
+    tp_mutex_unlock(&supervisor->lock);
+    return TP_MIN(expire_at, kill_at);
+}
+
+void tp_watchdog_init(tp_supervisor *supervisor)
+{
+    supervisor->watchdog.fire = check;
+    supervisor->kill_at = supervisor->ping_at = TP_NEVER;
+}
+
+void tp_watchdog_nudge(tp_seat *seat)
+{
+    tp_supervisor *supervisor = seat->backend_state;
+    tp_timer_arm(&supervisor->watchdog, ask_to_stop(supervisor));
+}
+
+void tp_watchdog_watch_job(tp_supervisor *supervisor, const tp_job *job)
+{
+    tp_time timeout = tp_task_options_read(&(tp_cursor){job->bytes}).timeout;
+    supervisor->ping_at = TP_NEVER;
+    if (TP_UNLIKELY(timeout) && timeout < TP_NEVER - PING_AFTER) {
+        supervisor->ping_at = tp_deadline_after(timeout + PING_AFTER);
+        supervisor->was_pinged = false;
+        tp_timer_arm(&supervisor->watchdog, supervisor->ping_at);
+    }
+}

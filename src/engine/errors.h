@@ -1,0 +1,19 @@
+/* The extension's exception classes, for every layer that throws. api/register.c fills them in at start-up. */
+#ifndef TP_ENGINE_ERRORS_H
+#define TP_ENGINE_ERRORS_H
+
+#include "engine/compat.h"
+
+typedef struct {
+    zend_class_entry *transfer_error, *worker_error, *remote_exception, *timeout_exception, *task_timeout_exception;
+    zend_class_entry *cancelled_exception, *closed_exception, *parse_exception;
+} tp_error_classes;
+
+extern tp_error_classes tp_errors;
+
+/* Takes `problem`. If that is null, user code has thrown already. */
+void tp_throw_transfer_error(zend_string *problem);
+/* Does nothing if an exception is pending, since that is then the cause. */
+void tp_throw_out_of_memory(void);
+
+#endif

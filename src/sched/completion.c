@@ -1,0 +1,122 @@
+#include "sched/completion.h"
+
+#include "base/chaos.h"
+
+static bool is_subscribed(const tp_task *task, uint32_t state, tp_phase end)
+{
+    return (state & TP_TASK_SUBSCRIBED_TO_END) ||
+           ((state & TP_TASK_SUBSCRIBED_TO_FAILURE) && (end != TP_RETURNED || task->metrics.has_destructors));
+}
+
+static void set_bell(tp_submitter *submitter, bool is_rung)
+{
+    if (submitter->bell && is_rung != submitter->is_rung) {
+        (is_rung ? tp_bell_ring : tp_bell_silence)(submitter->bell);
+    }
+    submitter->is_rung = is_rung;
+}
+
+static bool end_and_append(tp_task *task, uint32_t *state, uint32_t ended)
+{
+    tp_submitter *submitter = task->submitter;
+    tp_completions *completions = submitter->completions;
+    tp_mutex_lock(&completions->lock);
+    tp_waiter *waiter = completions->waiter;
+    atomic_store(&completions->has_any, true);
+    bool won = atomic_compare_exchange_strong(&task->state, state, ended | TP_TASK_KEPT_BY_COMPLETION);
+    if (won) {
+        TP_ASSERT(!task->next_completion && !(ended & TP_TASK_KEPT_BY_COMPLETION));
+        *(completions->first ? &completions->last->next_completion : &completions->first) = task;
+        completions->last = task;
+        if (ended & TP_TASK_RINGS) {
+            set_bell(submitter, true);
+        }
+    }
+    tp_mutex_unlock(&completions->lock);
+    if (won) {
+        TP_CHAOS("task.ended");
+        tp_waiter_wake(waiter);
+    }
+    return won;
+}
+
+static bool end_unnoticed(tp_task *task, uint32_t *state, uint32_t ended)
+{
+    bool won = atomic_compare_exchange_strong(&task->state, state, ended);
+    if (won && tp_task_is_unreferenced(ended)) {
+        tp_task_free(task);
+    }
+    return won;
+}
+
+bool tp_task_end(tp_task *task, tp_phase from, tp_phase to, uint32_t release)
+{
+    TP_ASSERT(from < TP_RETURNED && to >= TP_RETURNED);
+    uint32_t state = tp_task_state(task);
+    while (tp_phase_of(state) == from) {
+        TP_ASSERT((state & release) == release);
+        TP_CHAOS("task.end");
+        uint32_t ended = (state & ~(TP_TASK_PHASE | release)) | to;
+        if (is_subscribed(task, state, to) ? end_and_append(task, &state, ended) : end_unnoticed(task, &state, ended)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void tp_submitter_report_failure(tp_submitter *submitter, tp_failure *failure)
+{
+    tp_task *task = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*task));
+    task->state = TP_RUNNING | TP_TASK_SUBSCRIBED_TO_FAILURE | TP_TASK_DROPPED | TP_TASK_WARNS;
+    task->submitter = submitter;
+    task->outcome = failure->outcome;
+    task->metrics.result_bytes = failure->value_bytes;
+    tp_task_end(task, TP_RUNNING, TP_WORKER_DIED, 0);
+}
+
+tp_task *tp_completions_next(tp_completions *completions)
+{
+    if (!atomic_load(&completions->has_any)) {
+        return NULL;
+    }
+    tp_mutex_lock(&completions->lock);
+    tp_task *task = completions->first;
+    if (task) {
+        TP_ASSERT(tp_task_has_ended(task));
+        completions->first = task->next_completion;
+        task->next_completion = NULL;
+    }
+    atomic_store(&completions->has_any, completions->first != NULL);
+    tp_mutex_unlock(&completions->lock);
+    return task;
+}
+
+const tp_bell *tp_submitter_open_bell(tp_submitter *submitter)
+{
+    tp_completions *completions = submitter->completions;
+    tp_mutex_lock(&completions->lock);
+    tp_bell *bell = completions->bell.open ? &submitter->second_bell : &completions->bell;
+    if (!submitter->bell && tp_bell_open(bell)) {
+        submitter->bell = bell;
+        if (submitter->is_rung) {
+            tp_bell_ring(bell);
+        }
+    }
+    tp_mutex_unlock(&completions->lock);
+    return submitter->bell;
+}
+
+void tp_submitter_set_bell(tp_submitter *submitter, bool is_rung)
+{
+    tp_mutex_lock(&submitter->completions->lock);
+    set_bell(submitter, is_rung);
+    tp_mutex_unlock(&submitter->completions->lock);
+}
+
+void tp_submitter_close_bell(tp_submitter *submitter)
+{
+    if (submitter->bell) {
+        tp_bell_close(submitter->bell);
+        submitter->bell = NULL;
+    }
+}

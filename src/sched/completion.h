@@ -1,0 +1,56 @@
+/*
+ * The one way in which a submitter learns that a task has ended.
+ *
+ * Each thread that submits has one queue of completions. To subscribe to a task is to set a flag in its state. Whoever
+ * ends a subscribed task appends it to that queue and wakes the thread. A task with no subscription ends by one atomic
+ * write, and its submitter may simply look at its phase.
+ *
+ * - A task ends once, so it enters the queue at most once. The queue keeps it until the submitter releases it.
+ * - A thread that sees the end of a subscribed task also finds it in the queue, since the lock spans both steps.
+ * - A subscription to failures also covers a cancellation, and results whose destructors the submitter must run.
+ * - A submitter outlives every task of its own that has not ended.
+ */
+#ifndef TP_SCHED_COMPLETION_H
+#define TP_SCHED_COMPLETION_H
+
+#include "base/bell.h"
+#include "sched/task.h"
+#include "sched/waiter.h"
+
+typedef struct {
+    tp_waiter *waiter;
+    /* Guards the rest, and the bells of the thread's submitters. */
+    tp_mutex lock;
+    tp_task *first, *last;
+    _Atomic bool has_any;
+    /* The thread's descriptor, for an event loop. */
+    tp_bell bell;
+} tp_completions;
+
+/* One thread's way into one pool. */
+typedef struct tp_submitter {
+    tp_completions *completions;
+    /* Null until it is opened. */
+    tp_bell *bell;
+    /* For a thread that gives two pools to event loops: each stream is readable only for its own pool. */
+    tp_bell second_bell;
+    bool is_rung;
+} tp_submitter;
+
+/*
+ * Any thread. Moves the task from the phase `from` to the end `to`, and in the same step clears the keeper `release`,
+ * which may be 0. False, with nothing changed, if the task is in another phase.
+ */
+bool tp_task_end(tp_task *task, tp_phase from, tp_phase to, uint32_t release);
+/* Any thread. Takes a failure that belongs to no task, and queues it as a failed task that has no label. */
+void tp_submitter_report_failure(tp_submitter *submitter, tp_failure *failure);
+
+/* The rest is for the submitter's thread. The queue's TP_TASK_KEPT_BY_COMPLETION passes to the caller. */
+tp_task *tp_completions_next(tp_completions *completions);
+/* Null if it could not be opened. The bell's descriptor is readable while it is rung. */
+const tp_bell *tp_submitter_open_bell(tp_submitter *submitter);
+void tp_submitter_set_bell(tp_submitter *submitter, bool is_rung);
+/* Once none of its tasks can end any more. */
+void tp_submitter_close_bell(tp_submitter *submitter);
+
+#endif

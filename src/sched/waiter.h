@@ -1,0 +1,74 @@
+/* How a thread blocks, and the lists on which it asks to be woken. */
+#ifndef TP_SCHED_WAITER_H
+#define TP_SCHED_WAITER_H
+
+#include "base/list.h"
+#include "base/parker.h"
+#include "sched/spin.h"
+
+typedef enum {
+    /* Running, or sure to wake by itself. */
+    TP_NOT_BLOCKED,
+    TP_BLOCKED_ON_CHANNEL,
+    TP_BLOCKED_ON_POOL,
+} tp_blocked_on;
+
+/* One for each thread that runs PHP. It outlives everything that may wake it. */
+typedef struct {
+    tp_parker parker;
+    /* For the search for deadlocks. */
+    _Atomic tp_blocked_on blocked_on;
+    _Atomic uint64_t wake_ups;
+    /* Nobody is left to serve the channel wait. The waiting thread clears it. */
+    _Atomic bool abandoned;
+    TP_LINE_GAP(gap);
+    tp_spinner spinner;
+} tp_waiter;
+
+typedef struct {
+    /* May take what it finds: it is not called again once it has returned true. */
+    bool (*ready)(void *context);
+    /* Asks that the waiter be woken when ready() may have changed, or (null) withdraws that. */
+    void (*watch)(void *context, tp_waiter *waiter);
+    tp_blocked_on blocked_on;
+} tp_condition;
+
+/* A request to be told, once, of the next change. */
+typedef struct tp_watch {
+    tp_list_node node;
+    /* Runs on the notifying thread with the list's lock held. */
+    void (*wake)(void *target);
+    void *target;
+} tp_watch;
+
+typedef struct {
+    tp_mutex lock;
+    tp_list watches;
+    _Atomic bool watched;
+} tp_watch_list;
+
+/*
+ * Parks once, unless the condition holds, and says whether it holds afterwards. Nothing stays registered, so the
+ * caller may run anything before the next round. `open_ended`: only another thread can end the whole wait.
+ */
+bool tp_wait_round(tp_waiter *waiter, const tp_condition *condition, void *context, tp_time until, bool open_ended);
+void tp_waiter_wake(void *waiter);
+/* Whether it sleeps until another thread acts. Adds to `progress`, which differs if it has run since the last call. */
+bool tp_waiter_is_stuck(tp_waiter *waiter, uint64_t *progress);
+/* Ends its channel wait, if it is in one. */
+void tp_waiter_abandon(tp_waiter *waiter);
+
+void tp_watch_list_init(tp_watch_list *list);
+/* Both do nothing if it is already so. */
+void tp_watch_add(tp_watch_list *list, tp_watch *watch);
+void tp_watch_remove(tp_watch_list *list, tp_watch *watch);
+/* Both return how many they woke. */
+unsigned tp_watch_list_wake(tp_watch_list *list);
+
+/* Call it after a sequentially consistent write of the change. */
+static inline unsigned tp_watch_list_notify(tp_watch_list *list)
+{
+    return atomic_load(&list->watched) ? tp_watch_list_wake(list) : 0;
+}
+
+#endif

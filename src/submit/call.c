@@ -1,0 +1,58 @@
+#include "submit/call.h"
+
+#include "submit/originals.h"
+
+static bool encode(tp_call *call, tp_message *message)
+{
+    return tp_callable_encode_call(&call->callable, call->arguments, call->count, call->named, message);
+}
+
+static tp_task *submit_message(tp_call *call, tp_message *message, int worker)
+{
+    HashTable *originals = call->callable.originals;
+    tp_task *task = tp_hold_submit(call->hold, message, call->callable.label, 1,
+                                   originals ? TP_TASK_FLAGS_FOR_ORIGINALS : 0, worker);
+    if (task && TP_UNLIKELY(originals)) {
+        tp_task_keep_originals(task, originals);
+    }
+    return task;
+}
+
+tp_task *tp_call_submit(tp_call *call)
+{
+    tp_message message;
+    return encode(call, &message) ? submit_message(call, &message, TP_ANY_WORKER) : NULL;
+}
+
+static tp_task *submit_copy(tp_call *call, const tp_message *message, int worker)
+{
+    tp_draft draft;
+    tp_message copy;
+    tp_draft_init(&draft, TP_MEM_ARGUMENTS);
+    tp_draft_put_message(&draft, message);
+    return tp_draft_seal(&draft, &copy) ? submit_message(call, &copy, worker) : NULL;
+}
+
+bool tp_call_broadcast(tp_call *call, tp_task **tasks)
+{
+    tp_message message;
+    tp_hold *hold = call->hold;
+    unsigned count = 0;
+    if (!encode(call, &message)) {
+        return false;
+    }
+    while (count < hold->worker_count && (tasks[count] = submit_copy(call, &message, (int)count))) {
+        count++;
+    }
+    tp_message_free(&message);
+    if (count == hold->worker_count) {
+        return true;
+    }
+    /* Nobody could await or cancel the parts of a broadcast that failed halfway. */
+    for (unsigned i = 0; i < count; i++) {
+        hold->calls->cancel(hold, tasks[i]);
+        tp_task_release(tasks[i], TP_TASK_KEPT_BY_SUBMITTER);
+    }
+    tp_throw_out_of_memory();
+    return false;
+}

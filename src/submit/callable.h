@@ -1,0 +1,25 @@
+/* A task as a closure and its options, and the message that is made of it. worker/settings.h has the format. */
+#ifndef TP_SUBMIT_CALLABLE_H
+#define TP_SUBMIT_CALLABLE_H
+
+#include "engine/errors.h"
+#include "observe/label.h"
+#include "value/encode.h"
+#include "worker/settings.h"
+
+typedef struct {
+    zval closure;
+    tp_task_options options;
+    tp_label *label;
+    /* Of all that has been encoded for it, as in value/destructor.h; or null. */
+    HashTable *originals;
+} tp_callable;
+
+void tp_callable_release(tp_callable *callable);
+
+/* Both write the start of a task's message, or the whole of it; or throw and return false. */
+bool tp_callable_encode(tp_callable *callable, tp_encoder *encoder);
+bool tp_callable_encode_call(tp_callable *callable, zval *arguments, uint32_t count, HashTable *named,
+                             tp_message *message);
+
+#endif

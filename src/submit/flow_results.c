@@ -1,0 +1,110 @@
+#include "submit/flow_results.h"
+
+#include "submit/flow_source.h"
+#include "submit/subscription.h"
+
+#define GROWTH 8
+/* How long workers may idle before the running batches are asked to share. */
+#define SPLIT_AFTER TP_MILLISECOND
+
+static bool can_go_on(void *context)
+{
+    tp_flow *flow = context;
+    return tp_flow_ready(flow) || (flow->empty_channel && tp_channel_is_readable(flow->empty_channel)) ||
+           (flow->waits_for_room && (tp_hold_has_room(flow->hold) || flow->hold->is_closed));
+}
+
+static void watch_for_progress(void *context, tp_waiter *waiter)
+{
+    tp_flow *flow = context;
+    flow->hold->calls->watch_room(flow->hold, waiter && flow->waits_for_room);
+    TP_LIST_FOREACH (&flow->batches, node) {
+        tp_task *task = ((tp_batch *)node)->task;
+        if (task && waiter) {
+            tp_subscribe(task, NULL, TP_TASK_SUBSCRIBED_TO_END);
+        }
+    }
+    if (flow->empty_channel) {
+        tp_channel_watch(flow->empty_channel, TP_CHANNEL_PEEK, &flow->item_watch, waiter);
+    }
+}
+
+/* Uneven items can leave one worker with a long batch while the others have nothing. False if none can be split. */
+static bool split_if_workers_idle(tp_flow *flow, bool now)
+{
+    unsigned unfinished = 0;
+    bool can_split = false;
+    TP_LIST_FOREACH (&flow->batches, node) {
+        tp_batch *batch = (tp_batch *)node;
+        bool is_unfinished = batch->task && !tp_task_has_ended(batch->task);
+        unfinished += is_unfinished;
+        can_split |= is_unfinished && batch->count > 1 && !batch->was_asked_to_split && Z_ISUNDEF(batch->keys);
+    }
+    TP_LIST_FOREACH (&flow->batches, node) {
+        tp_batch *batch = (tp_batch *)node;
+        if (now && can_split && unfinished < flow->hold->worker_count && batch->task && Z_ISUNDEF(batch->keys)) {
+            batch->was_asked_to_split = flow->hold->calls->split(flow->hold, batch->task);
+        }
+    }
+    return can_split && flow->hold->worker_count > 1 && (unfinished < flow->hold->worker_count || flow->is_ordered);
+}
+
+static void learn_from(tp_flow *flow, tp_batch *batch)
+{
+    const tp_metrics *metrics = &batch->task->metrics;
+    if (tp_task_phase(batch->task) != TP_RETURNED) {
+        return;
+    }
+    flow->item_time = TP_MAX(tp_duration(metrics->wall_time) / metrics->items_done, 1);
+    flow->time_so_far += tp_duration(metrics->wall_time);
+    flow->items_so_far += metrics->items_done;
+    /* A run of cheap items says little where others were dear, and two dear ones in a batch cannot run at once. */
+    uint64_t affordable =
+        (uint64_t)(flow->target_time / TP_MAX(flow->item_time, flow->time_so_far / flow->items_so_far));
+    uint64_t proven = TP_MAX((uint64_t)metrics->items_done * GROWTH, flow->size);
+    flow->size = (uint32_t)TP_MAX(TP_MIN(TP_MIN(affordable, proven), flow->largest_size), 1);
+    if (metrics->items_done < batch->count) {
+        tp_batch *rest = ecalloc(1, sizeof(*rest));
+        rest->first = batch->first + metrics->items_done;
+        rest->count = batch->count - metrics->items_done;
+        rest->was_given_back = true;
+        batch->count = metrics->items_done;
+        tp_list_insert_before(&flow->batches, batch->node.next, &rest->node);
+    }
+}
+
+static void throw_failure(tp_flow *flow)
+{
+    zval failure;
+    ZVAL_OBJ(&failure, flow->failure);
+    flow->failure = NULL;
+    zend_throw_exception_object(&failure);
+}
+
+tp_batch *tp_flow_next(tp_flow *flow)
+{
+    static const tp_condition progress = {can_go_on, watch_for_progress, TP_BLOCKED_ON_POOL};
+    while (tp_hold_require_alive(flow->hold)) {
+        tp_flow_fill(flow);
+        if (flow->failure && !flow->batches.first && !EG(exception)) {
+            throw_failure(flow);
+        }
+        if (EG(exception) || (!flow->batches.first && flow->is_source_spent)) {
+            break;
+        }
+        tp_batch *batch = tp_flow_ready(flow);
+        if (batch) {
+            learn_from(flow, batch);
+            return batch;
+        }
+        tp_time deadline = split_if_workers_idle(flow, false) ? tp_now() + SPLIT_AFTER : TP_NEVER;
+        tp_wait_result result = tp_block(&progress, flow, deadline);
+        tp_subscriptions_deliver();
+        if (result == TP_WAIT_TIMED_OUT) {
+            split_if_workers_idle(flow, true);
+        } else if (result != TP_WAIT_READY) {
+            break;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,142 @@
+#include "submit/future.h"
+
+#include "submit/originals.h"
+#include "submit/task_error.h"
+#include "worker/stop.h"
+
+tp_future_extras *tp_future_extras_of(tp_future *future)
+{
+    return future->extras ? future->extras : (future->extras = ecalloc(1, sizeof(tp_future_extras)));
+}
+
+void tp_future_observe(tp_future *future)
+{
+    future->is_observed = true;
+    /* At the end of a script, one destructor may await a future whose own destructor has run. */
+    if (TP_UNLIKELY(tp_task_state(future->task) & TP_TASK_WARNS)) {
+        future->task->state &= ~(uint32_t)TP_TASK_WARNS;
+    }
+}
+
+static bool is_released_by_worker(void *task)
+{
+    return !(tp_task_state(task) & TP_TASK_KEPT_BY_WORKER);
+}
+
+/* It is kept, so that each await() gives the same objects, and the message is no longer needed. */
+static void remember(tp_future *future, zval *value)
+{
+    tp_task *task = future->task;
+    if (Z_ISUNDEF(tp_future_extras_of(future)->value)) {
+        ZVAL_COPY(&future->extras->value, value);
+    }
+    if (is_released_by_worker(task) && !future->readers &&
+        tp_message_size(&task->outcome) == (size_t)task->metrics.result_bytes) {
+        tp_message_free(&task->outcome);
+    }
+}
+
+static bool decode_result(tp_future *future, zval *result)
+{
+    tp_decoder decoder;
+    tp_decoder_init(&decoder, tp_message_bytes(&future->task->outcome));
+    future->readers++;
+    if (TP_UNLIKELY(future->task->metrics.has_destructors)) {
+        future->task->metrics.has_destructors = false;
+    }
+    bool decoded = tp_decode_whole(&decoder, result);
+    future->readers--;
+    if (TP_UNLIKELY(!decoded)) {
+        tp_task_error_refuse_result(&decoder, &(tp_subject){.task = future->task});
+    }
+    tp_decoder_free(&decoder);
+    if (decoded && Z_REFCOUNTED_P(result)) {
+        remember(future, result);
+    }
+    return decoded;
+}
+
+static bool read_outcome(tp_future *future, zval *result)
+{
+    tp_task *task = future->task;
+    zval *known = future->extras && !Z_ISUNDEF(future->extras->value) ? &future->extras->value : NULL;
+    tp_future_observe(future);
+    if (is_released_by_worker(task)) {
+        tp_message_free(&task->arguments);
+    }
+    if (tp_task_phase(task) == TP_RETURNED) {
+        if (known) {
+            ZVAL_COPY(result, known);
+        }
+        return known || decode_result(future, result);
+    }
+    zval failure;
+    if (known) {
+        ZVAL_COPY(&failure, known);
+        zend_throw_exception_object(&failure);
+    } else {
+        tp_task_error_throw(&(tp_subject){task, future->timeout, future->extras ? future->extras->item : NULL});
+        ZVAL_OBJ(&failure, EG(exception));
+        if (instanceof_function(Z_OBJCE(failure), zend_ce_throwable) && Z_ISUNDEF(tp_future_extras_of(future)->value)) {
+            ZVAL_COPY(&future->extras->value, &failure);
+        }
+    }
+    return false;
+}
+
+bool tp_future_result(tp_future *future, zval *result)
+{
+    bool has_returned = read_outcome(future, result);
+    tp_task_release_originals(future->task);
+    return has_returned;
+}
+
+bool tp_future_wait_for_metrics(tp_future *future)
+{
+    static const tp_condition released = {is_released_by_worker, tp_watch_nothing, TP_BLOCKED_ON_POOL};
+    tp_task *task = future->task;
+    return tp_task_has_ended(task) && (tp_task_state(task) & TP_TASK_STARTED) &&
+           (is_released_by_worker(task) ||
+            tp_block(&released, task, tp_now() + TP_STOP_KILL + TP_STOP_GRACE) == TP_WAIT_READY);
+}
+
+void tp_future_drop(tp_future *future)
+{
+    tp_task *task = future->task;
+    bool warns = !future->is_observed;
+    if (!task || !tp_hold_is_alive(future->hold) ||
+        tp_subscribe(task, NULL, TP_TASK_SUBSCRIBED_TO_FAILURE | TP_TASK_DROPPED | (warns ? TP_TASK_WARNS : 0))) {
+        return;
+    }
+    future->is_observed = true;
+    tp_results_drop(task);
+    tp_task_release_originals(task);
+    if (warns && tp_task_phase(task) >= TP_THREW) {
+        tp_task_error_warn(task, 0);
+    }
+}
+
+void tp_future_free(tp_future *future)
+{
+    tp_future_extras *extras = future->extras;
+    tp_task *task = future->task;
+    future->task = NULL;
+    future->extras = NULL;
+    /* The collector may free a future before the pool whose list it is on. */
+    if (extras && extras->list) {
+        tp_list_remove(extras->list, &extras->node);
+    }
+    if (task) {
+        tp_unsubscribe_all(task);
+        tp_task_release(task, TP_TASK_KEPT_BY_SUBMITTER);
+        tp_hold_release(future->hold);
+    }
+    if (extras) {
+        zval_ptr_dtor(&extras->value);
+        zend_tmp_string_release(extras->item);
+        if (extras->callbacks) {
+            zend_array_destroy(extras->callbacks);
+        }
+        efree(extras);
+    }
+}

@@ -1,0 +1,100 @@
+/*
+ * A request's hold on a pool: what the submitter's side knows of a pool, wherever its workers are. Futures, batches and
+ * endings are written against tp_hold_calls alone. own_pool.c fills that in for a pool that this request made.
+ *
+ * A hold is open, then closed, then left. Once it is left, all its tasks have ended. It stays in memory until the Pool
+ * object, its futures and its flows have all released it. Only the request's thread uses it.
+ */
+#ifndef TP_SUBMIT_HOLD_H
+#define TP_SUBMIT_HOLD_H
+
+#include "engine/errors.h"
+#include "observe/label.h"
+#include "sched/pool.h"
+
+#define TP_ANY_WORKER (-1)
+
+typedef struct tp_hold tp_hold;
+
+typedef struct {
+    /* False if memory ran out. The end of the task goes to the hold's `submitter`. */
+    bool (*submit)(tp_hold *hold, tp_task *task, int worker);
+    /* These four are as in sched/pool.h. */
+    bool (*add_item)(tp_hold *hold, tp_task *batch, tp_draft *item);
+    bool (*cancel)(tp_hold *hold, tp_task *task);
+    bool (*split)(tp_hold *hold, tp_task *batch);
+    void (*count_cancelled)(tp_hold *hold, int64_t items);
+    bool (*has_room)(tp_hold *hold);
+    /* Whether this thread is to be woken when there may be room. */
+    void (*watch_room)(tp_hold *hold, bool is_wanted);
+    tp_stats (*stats)(tp_hold *hold);
+    void (*set_environment)(tp_hold *hold, tp_handle *environment);
+    void (*reload)(tp_hold *hold);
+    /* No more tasks come. With `cancels`, those that are there are stopped. */
+    void (*close)(tp_hold *hold, bool cancels);
+    /* Says that this thread now waits for has_finished() until the deadline, or that it no longer does. */
+    void (*set_finishing)(tp_hold *hold, bool is_finishing, tp_time deadline);
+    /* For a closed hold. The thread is woken when it becomes true. */
+    bool (*has_finished)(tp_hold *hold);
+    /* Once it has finished, or in a forked child. */
+    void (*leave)(tp_hold *hold);
+    /* Frees the hold's memory. */
+    void (*destroy)(tp_hold *hold);
+} tp_hold_calls;
+
+struct tp_hold {
+    tp_list_node node;
+    const tp_hold_calls *calls;
+    tp_submitter submitter;
+    /* The name of its case of TaskPool\Backend. */
+    const char *backend;
+    unsigned worker_count, fork_generation;
+    uint32_t references;
+    bool is_closed, is_bounded;
+    /* When items travel alone: always, when they come from an iterator, and unless a batch size is given. */
+    bool forbids_batches, forbids_iterator_batches, prefers_no_batches;
+    /* The Pool object has gone. */
+    bool is_dropped;
+    /* An exception dropped it that may go uncaught. It works on until that is known. */
+    bool is_undecided;
+    /* It was made after the script had failed, perhaps to report that, so the failure does not cancel it. */
+    bool follows_failure;
+    /* For callbacks.c: the futures with onDone() callbacks that still run, and those that dispatch() will call. */
+    tp_list watched, due;
+    /* For cleanup.c: the ended tasks, and a chain of what error handlers threw when they could not be let through. */
+    tp_task *first_to_clean_up, *last_to_clean_up;
+    zend_object *deferred;
+    unsigned deferred_count;
+};
+
+/* Gives it one reference, and lists it. */
+void tp_hold_init(tp_hold *hold, const tp_hold_calls *calls);
+/* Takes it off the list, unless it has been left already. */
+void tp_hold_leave(tp_hold *hold);
+void tp_hold_release(tp_hold *hold);
+/* The calling thread's holds that have not been left. */
+const tp_list *tp_holds(void);
+
+static inline tp_hold *tp_hold_of(const tp_task *task)
+{
+    return TP_CONTAINER_OF(task->submitter, tp_hold, submitter);
+}
+
+static inline bool tp_hold_has_room(tp_hold *hold)
+{
+    return !hold->is_bounded || hold->calls->has_room(hold);
+}
+
+/* False in a forked child, which has none of the workers. */
+bool tp_hold_is_alive(const tp_hold *hold);
+/* These throw when they return false. */
+bool tp_hold_require_alive(const tp_hold *hold);
+bool tp_hold_require_open(const tp_hold *hold);
+bool tp_hold_wait_for_room(tp_hold *hold);
+/* Takes the arguments, and retains the label. Null, with an exception, on failure. */
+tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_label *label, uint32_t items, uint32_t flags,
+                        int worker);
+/* Lets running tasks see what this thread has declared since they were submitted. */
+void tp_holds_publish_environment(void);
+
+#endif

@@ -1,0 +1,25 @@
+/* The hold on a pool that this request made, and whose workers end with that hold. */
+#ifndef TP_SUBMIT_OWN_POOL_H
+#define TP_SUBMIT_OWN_POOL_H
+
+#include "submit/hold.h"
+
+typedef struct {
+    const tp_backend *backend;
+    /* In the format of worker/settings.h. */
+    tp_blob *settings;
+    tp_handle *environment;
+    unsigned worker_count;
+    int64_t queue_size;
+    /* The descriptor of the metrics log, or -1. */
+    int log;
+} tp_pool_plan;
+
+/* Takes the settings and the log. Null, with an exception, if a worker could not be started. */
+tp_hold *tp_own_pool_start(const tp_pool_plan *plan);
+/* Null if it is another kind of hold. */
+tp_pool *tp_own_pool_of(const tp_hold *hold);
+/* Once the request has ended. */
+void tp_own_pools_after_request(void);
+
+#endif

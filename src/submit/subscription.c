@@ -1,0 +1,112 @@
+#include "submit/subscription.h"
+
+#include "base/fork.h"
+#include "submit/hold.h"
+#include "wait/signals.h"
+
+static _Thread_local struct {
+    tp_completions completions;
+    unsigned fork_generation;
+} thread;
+
+tp_completions *tp_own_completions(void)
+{
+    /* In a forked child, a thread that is gone may hold the lock. */
+    if (!thread.completions.waiter || thread.fork_generation != tp_fork_generation) {
+        thread.completions = (tp_completions){.waiter = tp_block_waiter()};
+        thread.fork_generation = tp_fork_generation;
+        tp_mutex_init(&thread.completions.lock);
+    }
+    return &thread.completions;
+}
+
+bool tp_subscribe(tp_task *task, tp_subscription *subscription, uint32_t flags)
+{
+    bool is_running = tp_task_mark_unless_ended(task, flags);
+    if (is_running && subscription) {
+        subscription->next = task->subscriptions;
+        if (subscription->next) {
+            subscription->next->link = &subscription->next;
+        }
+        subscription->link = &task->subscriptions;
+        task->subscriptions = subscription;
+    }
+    return is_running;
+}
+
+void tp_unsubscribe(tp_subscription *subscription)
+{
+    if (subscription->link) {
+        *subscription->link = subscription->next;
+        if (subscription->next) {
+            subscription->next->link = subscription->link;
+        }
+        subscription->link = NULL;
+    }
+}
+
+void tp_unsubscribe_all(tp_task *task)
+{
+    while (task->subscriptions) {
+        tp_unsubscribe(task->subscriptions);
+    }
+}
+
+/* Ends the task's subscriptions, and returns them in the order in which they were made. */
+static tp_subscription *take_subscriptions(tp_task *task)
+{
+    tp_subscription *oldest = NULL;
+    for (tp_subscription *newest = NULL; (newest = task->subscriptions); oldest = newest) {
+        tp_unsubscribe(newest);
+        newest->next = oldest;
+    }
+    return oldest;
+}
+
+static void deliver(tp_task *task)
+{
+    for (tp_subscription *subscription = take_subscriptions(task); subscription; subscription = subscription->next) {
+        subscription->on_end(subscription, task);
+    }
+    if (!(tp_task_state(task) & (TP_TASK_DROPPED | TP_TASK_KEEPS_ORIGINALS))) {
+        tp_task_release(task, TP_TASK_KEPT_BY_COMPLETION);
+        return;
+    }
+    tp_hold *hold = tp_hold_of(task);
+    *(hold->first_to_clean_up ? &hold->last_to_clean_up->next_completion : &hold->first_to_clean_up) = task;
+    hold->last_to_clean_up = task;
+}
+
+void tp_subscriptions_deliver(void)
+{
+    if (atomic_load(&thread.completions.has_any)) {
+        tp_completions *completions = tp_own_completions();
+        for (tp_task *task = NULL; (task = tp_completions_next(completions));) {
+            deliver(task);
+        }
+    }
+}
+
+static bool has_ended(void *task)
+{
+    return tp_task_has_ended(task);
+}
+
+/* Only a wait that is about to park subscribes, so a short task costs no lock. */
+static void subscribe_to_end(void *task, tp_waiter *waiter)
+{
+    if (waiter) {
+        tp_subscribe(task, NULL, TP_TASK_SUBSCRIBED_TO_END);
+    }
+}
+
+tp_wait_result tp_task_wait(tp_task *task, tp_time deadline)
+{
+    static const tp_condition end = {has_ended, subscribe_to_end, TP_BLOCKED_ON_POOL};
+    if (!tp_task_has_ended(task)) {
+        tp_wait_result result = tp_block(&end, task, deadline);
+        tp_subscriptions_deliver();
+        return result;
+    }
+    return tp_signals_dispatch() ? TP_WAIT_READY : TP_WAIT_INTERRUPTED;
+}

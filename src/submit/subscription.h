@@ -1,0 +1,38 @@
+/*
+ * Hands the calling thread's completions (see sched/completion.h) to those that asked for them. await(), await_all(),
+ * as_completed(), select(), onDone() and batches all learn of an end in this way.
+ *
+ * - A subscription is told at most once, and is then over.
+ * - Telling runs no PHP code, so any wait may do it. What does need PHP code is put off: see cleanup.h.
+ */
+#ifndef TP_SUBMIT_SUBSCRIPTION_H
+#define TP_SUBMIT_SUBSCRIPTION_H
+
+#include "sched/completion.h"
+#include "wait/block.h"
+
+typedef struct tp_subscription {
+    /* May be called from inside any wait. */
+    void (*on_end)(struct tp_subscription *subscription, tp_task *task);
+    /* The list of its task; `link` points to the pointer that points here, and is null once it is over. */
+    struct tp_subscription *next, **link;
+} tp_subscription;
+
+/* The calling thread's. */
+tp_completions *tp_own_completions(void);
+
+/*
+ * `flags` has a TP_TASK_SUBSCRIBED_TO_ flag. A null subscription only asks that the thread be woken. False, with
+ * nothing done, if the task has ended.
+ */
+bool tp_subscribe(tp_task *task, tp_subscription *subscription, uint32_t flags);
+/* Does nothing if it is over. */
+void tp_unsubscribe(tp_subscription *subscription);
+/* Before the submitter releases the task. */
+void tp_unsubscribe_all(tp_task *task);
+/* Empties the thread's queue of completions. */
+void tp_subscriptions_deliver(void);
+
+tp_wait_result tp_task_wait(tp_task *task, tp_time deadline);
+
+#endif

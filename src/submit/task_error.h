@@ -1,0 +1,27 @@
+/* Turns the outcome of a task that did not return into an exception or a warning. */
+#ifndef TP_SUBMIT_TASK_ERROR_H
+#define TP_SUBMIT_TASK_ERROR_H
+
+#include "engine/errors.h"
+#include "sched/task.h"
+#include "value/decode.h"
+
+/* What our own errors say about a task, after their text. */
+typedef struct {
+    tp_task *task;
+    /* The limit that ran out, if the error is about one: the task's timeout, or that of a wait. */
+    tp_time timeout;
+    /* Names the item of a map, or is null. */
+    zend_string *item;
+} tp_subject;
+
+/* Throws one of our own errors. */
+void tp_task_error_throw_text(zend_class_entry *class, tp_text text, const tp_subject *subject);
+/* For a result that the decoder could not make. It leaves an exception of user code as it is. */
+void tp_task_error_refuse_result(const tp_decoder *decoder, const tp_subject *subject);
+/* For a task that did not return. */
+void tp_task_error_throw(const tp_subject *subject);
+/* Clears the task's `keeper` bit first, if that is not 0, since an error handler may never come back. */
+void tp_task_error_warn(tp_task *task, uint32_t keeper);
+
+#endif

@@ -1,0 +1,215 @@
+#include "wait/block.h"
+
+#include "base/fork.h"
+#include "engine/unwind.h"
+#include "observe/meter.h"
+#include "sched/deadlock.h"
+#include "wait/signals.h"
+
+/* The top thread looks for deadlocks, and for signals that came just before it parked, this often. */
+#define FIRST_SLICE (2 * TP_MILLISECOND)
+#define LONGEST_SLICE (100 * TP_MILLISECOND)
+/* A timeout that is less than this away, a wait's or a task's, is left to run out even if nobody can serve the wait. */
+#define SHORT_WAIT TP_SECOND
+
+typedef struct {
+    const tp_condition *condition;
+    void *context;
+    /* Null while no stop can end the wait. */
+    const tp_waiting_worker *stoppable;
+    bool is_ready;
+} wait;
+
+static _Thread_local struct {
+    const tp_waiting_worker *worker;
+    tp_waiter own_waiter;
+    bool has_own_waiter;
+    tp_list collected;
+} thread;
+
+/* The child of a task's fork waits as a script does: the task's stops are not for it, and its pools have no parent. */
+static const tp_waiting_worker *this_worker(void)
+{
+    const tp_waiting_worker *worker = thread.worker;
+    return worker && worker->fork_generation == tp_fork_generation ? worker : NULL;
+}
+
+void tp_block_enter_worker(const tp_waiting_worker *worker)
+{
+    thread.worker = worker;
+}
+
+tp_waiter *tp_block_waiter(void)
+{
+    if (this_worker()) {
+        return this_worker()->waiter;
+    }
+    if (TP_UNLIKELY(!thread.has_own_waiter)) {
+        tp_parker_init(&thread.own_waiter.parker);
+        thread.has_own_waiter = true;
+    }
+    return &thread.own_waiter;
+}
+
+void tp_block_own_pool(tp_pool *pool)
+{
+    pool->outer = this_worker() ? this_worker()->pool : NULL;
+    pool->root = pool->outer ? pool->outer->root : tp_block_waiter();
+    if (pool->backend->collect) {
+        tp_list_append(&thread.collected, &pool->collected);
+    }
+}
+
+void tp_block_disown_pool(tp_pool *pool)
+{
+    if (tp_list_holds(&thread.collected, &pool->collected)) {
+        tp_list_remove(&thread.collected, &pool->collected);
+    }
+}
+
+void tp_block_collect(void)
+{
+    TP_LIST_FOREACH (&thread.collected, node) {
+        tp_pool *pool = TP_CONTAINER_OF(node, tp_pool, collected);
+        if (pool->fork_generation == tp_fork_generation) {
+            pool->backend->collect(pool);
+        }
+    }
+}
+
+void tp_watch_nothing(void *context, tp_waiter *waiter)
+{
+    (void)context;
+    (void)waiter;
+}
+
+/* A stop comes first: a cancelled task must not take a value that was sent after its cancellation. */
+static bool should_wake(void *context)
+{
+    wait *state = context;
+    if (state->stoppable && state->stoppable->is_stop_wanted()) {
+        return true;
+    }
+    state->is_ready = state->condition->ready(state->context);
+    return state->is_ready;
+}
+
+static bool collect_and_check(void *context)
+{
+    tp_block_collect();
+    return should_wake(context);
+}
+
+static void watch(void *context, tp_waiter *waiter)
+{
+    wait *state = context;
+    state->condition->watch(state->context, waiter);
+}
+
+bool tp_block_is_interrupted(void)
+{
+    /* A wait is inside a function or a destructor, and either may throw. */
+    if (this_worker() && this_worker()->attend()) {
+        tp_unwind();
+    }
+    return EG(exception) != NULL;
+}
+
+static const tp_waiting_worker *if_stoppable(const tp_waiting_worker *worker)
+{
+    return worker && worker->may_stop_now() ? worker : NULL;
+}
+
+void tp_block_guard(tp_channel_call *call)
+{
+    const tp_waiting_worker *worker = this_worker();
+    call->number = if_stoppable(worker) ? TP_PEEK(*worker->run) : 0;
+    call->stop_run = call->number ? &worker->control->stop_run : NULL;
+}
+
+static bool spin(wait *state, tp_waiter *waiter)
+{
+    tp_blocked_on blocked_on = state->condition->blocked_on;
+    /* In a worker process, each look at a channel is a call to the submitter. */
+    bool is_worth_it = blocked_on == TP_BLOCKED_ON_POOL || (blocked_on == TP_BLOCKED_ON_CHANNEL && !tp_parent);
+    return is_worth_it && tp_spin(&waiter->spinner, thread.collected.first ? collect_and_check : should_wake, state);
+}
+
+/* True if it abandoned some waits, or tried to. */
+static bool break_deadlock(wait *state, tp_waiter *waiter)
+{
+    if (!tp_family_is_stuck(waiter) || should_wake(state)) {
+        return false;
+    }
+    return tp_family_abandon_waits(waiter, false);
+}
+
+static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time deadline)
+{
+    const tp_waiting_worker *worker = this_worker();
+    const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
+    unsigned generation = tp_fork_generation;
+    for (tp_time slice = FIRST_SLICE; !state->is_ready; slice = TP_MIN(slice * 2, LONGEST_SLICE)) {
+        if (tp_block_is_interrupted()) {
+            return TP_WAIT_INTERRUPTED;
+        }
+        state->stoppable = if_stoppable(worker);
+        tp_time now = tp_now();
+        bool task_ends_soon = worker && TP_PEEK(*worker->deadline) - now <= SHORT_WAIT;
+        bool is_long = worker && deadline != TP_NEVER && deadline - now > SHORT_WAIT &&
+                       condition.blocked_on == TP_BLOCKED_ON_CHANNEL;
+        bool open_ended = !task_ends_soon && (deadline == TP_NEVER || (is_long && worker->control->closed));
+        /* Closing a pool wakes no busy worker, so it looks now and then. */
+        tp_time until = worker && (!is_long || open_ended) ? deadline : TP_MIN(deadline, now + slice);
+        if (now >= deadline) {
+            return TP_WAIT_TIMED_OUT;
+        }
+        if (tp_wait_round(waiter, &condition, state, until, open_ended)) {
+            continue;
+        }
+        if (atomic_exchange(&waiter->abandoned, false) && open_ended && condition.blocked_on == TP_BLOCKED_ON_CHANNEL) {
+            return TP_WAIT_ABANDONED;
+        }
+        if (zend_atomic_bool_load_ex(&EG(timed_out))) {
+            zend_timeout();
+        }
+        tp_signals_dispatch();
+        if (generation != tp_fork_generation && !EG(exception)) {
+            zend_throw_exception(tp_errors.closed_exception, "The wait belongs to the process that forked this one", 0);
+        }
+        if (!worker && open_ended && !EG(exception) && tp_now() >= until && break_deadlock(state, waiter)) {
+            slice = FIRST_SLICE / 4;
+        }
+    }
+    return TP_WAIT_READY;
+}
+
+tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline)
+{
+    const tp_waiting_worker *worker = this_worker();
+    tp_waiter *waiter = tp_block_waiter();
+    wait state = {condition, context, if_stoppable(worker), false};
+    /* Before the first look, so that a handler that throws loses no value. */
+    if (!tp_signals_dispatch()) {
+        return TP_WAIT_INTERRUPTED;
+    }
+    if (collect_and_check(&state) && state.is_ready) {
+        return TP_WAIT_READY;
+    }
+    tp_time start = worker || deadline != TP_NEVER ? tp_now() : 0;
+    if (start < deadline) {
+        spin(&state, waiter);
+    }
+    TP_POKE(waiter->abandoned, false);
+    tp_wait_result result = park_until_ready(&state, waiter, deadline);
+    if (worker && condition->blocked_on != TP_NOT_BLOCKED) {
+        tp_meter_add_wait(tp_now() - start);
+    }
+    return result;
+}
+
+void tp_block_quietly(const tp_condition *condition, void *context)
+{
+    while (!tp_wait_round(tp_block_waiter(), condition, context, TP_NEVER, false)) {
+    }
+}

@@ -1,0 +1,12 @@
+/* pcntl's signal handlers, which every wait runs. */
+#ifndef TP_WAIT_SIGNALS_H
+#define TP_WAIT_SIGNALS_H
+
+#include "engine/compat.h"
+
+/* Some script has installed a handler. Until then, waits skip the call into pcntl. */
+void tp_signals_note_handler(void);
+/* Runs the pending handlers. False if one threw. */
+bool tp_signals_dispatch(void);
+
+#endif
