@@ -1,6 +1,7 @@
 /*
- * What can host a worker. A backend fills in tp_backend (sched/pool.h), by which a pool starts, stops and joins its
- * workers, and tp_link (worker/link.h), by which a worker takes tasks and hands back their outcomes.
+ * A backend is what hosts a worker: a thread or a process. Each backend fills in two tables of functions. A pool
+ * starts, stops and joins its workers through tp_backend (sched/pool.h). A worker takes tasks and returns their
+ * outcomes through tp_link (worker/link.h).
  */
 #ifndef TP_BACKEND_BACKEND_H
 #define TP_BACKEND_BACKEND_H

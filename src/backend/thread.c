@@ -1,4 +1,4 @@
-/* Workers as threads: the link is direct calls on the seat. */
+/* The backend whose workers are threads. A worker shares the pool's memory, so its link calls the seat directly. */
 #include "backend/backend.h"
 
 #include "base/chaos.h"
@@ -7,7 +7,10 @@
 #include "sched/completion.h"
 #include "worker/life.h"
 
-/* Only reserved. Before 8.3 the engine does not check it, so runaway recursion should meet the memory limit first. */
+/*
+ * The stack is only reserved, so its size costs no memory. PHP checks for stack overflow only from 8.3 on; before that,
+ * a large stack lets runaway recursion meet the memory limit first.
+ */
 #define STACK_SIZE ((size_t)256 << 20)
 
 typedef struct {
@@ -38,7 +41,7 @@ static void finish(tp_link *link, tp_result *result)
 
 static void expire(tp_link *link)
 {
-    /* Before the future ends, for the channels that the task is waiting on. */
+    /* Set before the task ends, so that no channel gives the task a value once its timeout can be seen. */
     link->control->stop_run = seat_of(link)->run;
     tp_seat_expire(seat_of(link));
 }
@@ -70,7 +73,7 @@ static void run_thread(void *argument)
     tp_engine_attach_thread(self->builtins);
     tp_heap_start_gauging();
     tp_worker_main(&self->worker);
-    /* The owner goes on to stop the timers meanwhile, and then joins us. */
+    /* The seat is left first, so that the owner can stop the timers while this thread shuts its engine down. */
     tp_seat_leave(self->seat);
     tp_engine_detach_thread();
     tp_heap_stop_gauging();

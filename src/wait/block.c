@@ -6,16 +6,19 @@
 #include "sched/deadlock.h"
 #include "wait/signals.h"
 
-/* The top thread looks for deadlocks, and for signals that came just before it parked, this often. */
+/*
+ * A thread that is not a worker parks in slices, which double from the first to the longest. After each slice it looks
+ * for a deadlock, and for a signal that arrived just before it parked.
+ */
 #define FIRST_SLICE (2 * TP_MILLISECOND)
 #define LONGEST_SLICE (100 * TP_MILLISECOND)
-/* A timeout that is less than this away, a wait's or a task's, is left to run out even if nobody can serve the wait. */
+/* A wait is not treated as a deadlock if its own timeout, or its task's, will end it within this time. */
 #define SHORT_WAIT TP_SECOND
 
 typedef struct {
     const tp_condition *condition;
     void *context;
-    /* Null while no stop can end the wait. */
+    /* The worker whose stop would end this wait. Null outside a worker, and while the task may not be stopped. */
     const tp_waiting_worker *stoppable;
     bool is_ready;
 } wait;
@@ -27,7 +30,10 @@ static _Thread_local struct {
     tp_list collected;
 } thread;
 
-/* The child of a task's fork waits as a script does: the task's stops are not for it, and its pools have no parent. */
+/*
+ * Null outside a worker, and also in a process that a task forked: the task's stops do not apply to that process, and
+ * its pools are not nested in the worker's.
+ */
 static const tp_waiting_worker *this_worker(void)
 {
     const tp_waiting_worker *worker = thread.worker;
@@ -83,7 +89,7 @@ void tp_watch_nothing(void *context, tp_waiter *waiter)
     (void)waiter;
 }
 
-/* A stop comes first: a cancelled task must not take a value that was sent after its cancellation. */
+/* The stop is checked first, because a cancelled task must not take a value that was sent after its cancellation. */
 static bool should_wake(void *context)
 {
     wait *state = context;
@@ -108,7 +114,7 @@ static void watch(void *context, tp_waiter *waiter)
 
 bool tp_block_is_interrupted(void)
 {
-    /* A wait is inside a function or a destructor, and either may throw. */
+    /* Unwinding is safe here, because a wait is always inside a function or a destructor, and both may throw. */
     if (this_worker() && this_worker()->attend()) {
         tp_unwind();
     }
@@ -130,12 +136,12 @@ void tp_block_guard(tp_channel_call *call)
 static bool spin(wait *state, tp_waiter *waiter)
 {
     tp_blocked_on blocked_on = state->condition->blocked_on;
-    /* In a worker process, each look at a channel is a call to the submitter. */
+    /* A child does not spin on a channel, because each check would be a call to the parent. */
     bool is_worth_it = blocked_on == TP_BLOCKED_ON_POOL || (blocked_on == TP_BLOCKED_ON_CHANNEL && !tp_parent);
     return is_worth_it && tp_spin(&waiter->spinner, thread.collected.first ? collect_and_check : should_wake, state);
 }
 
-/* True if it abandoned some waits, or tried to. */
+/* If every thread that could end this wait is blocked too, abandons channel waits. Returns whether it tried to. */
 static bool break_deadlock(wait *state, tp_waiter *waiter)
 {
     if (!tp_family_is_stuck(waiter) || should_wake(state)) {
@@ -159,7 +165,7 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         bool is_long = worker && deadline != TP_NEVER && deadline - now > SHORT_WAIT &&
                        condition.blocked_on == TP_BLOCKED_ON_CHANNEL;
         bool open_ended = !task_ends_soon && (deadline == TP_NEVER || (is_long && worker->control->closed));
-        /* Closing a pool wakes no busy worker, so it looks now and then. */
+        /* Closing a pool does not wake a busy worker, so a worker in a long timed wait parks in slices to notice it. */
         tp_time until = worker && (!is_long || open_ended) ? deadline : TP_MIN(deadline, now + slice);
         if (now >= deadline) {
             return TP_WAIT_TIMED_OUT;
@@ -189,7 +195,7 @@ tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time de
     const tp_waiting_worker *worker = this_worker();
     tp_waiter *waiter = tp_block_waiter();
     wait state = {condition, context, if_stoppable(worker), false};
-    /* Before the first look, so that a handler that throws loses no value. */
+    /* Handlers run before the condition is checked: the check may take a value, which a throwing handler would lose. */
     if (!tp_signals_dispatch()) {
         return TP_WAIT_INTERRUPTED;
     }

@@ -1,7 +1,8 @@
 /*
- * The one place where a thread that runs PHP waits. A wait spins, then parks. Whenever it wakes, it runs the script's
- * signal handlers, obeys a stop of its task, and looks for a deadlock. It knows only a condition, not what that is
- * about.
+ * The one place where a thread that runs PHP waits. The caller gives a condition, and the wait spins and then parks
+ * until the condition holds. Each time the thread wakes, it runs the script's signal handlers and obeys a stop of its
+ * task; a thread that is not a worker also looks for a deadlock. So any PHP code may run during tp_block(). All state
+ * here belongs to the calling thread.
  */
 #ifndef TP_WAIT_BLOCK_H
 #define TP_WAIT_BLOCK_H
@@ -13,13 +14,13 @@
 typedef enum {
     TP_WAIT_READY,
     TP_WAIT_TIMED_OUT,
-    /* Nobody is left to serve the channel. */
+    /* A deadlock: no thread that could use the channel's other end is able to run. */
     TP_WAIT_ABANDONED,
     /* The task is being stopped, or a signal handler threw: there is an exception. */
     TP_WAIT_INTERRUPTED,
 } tp_wait_result;
 
-/* What a wait needs to know about the worker that it happens in. The functions are about the calling thread's task. */
+/* What a wait needs to know about the worker in which it runs. The functions answer for the calling thread's task. */
 typedef struct {
     tp_waiter *waiter;
     tp_control *control;
@@ -29,33 +30,35 @@ typedef struct {
     const _Atomic uint32_t *run;
     const _Atomic tp_time *deadline;
     bool (*is_stop_wanted)(void);
-    /* False while a stop is giving code its time: a finally block of the stopped task may wait and receive again. */
+    /* False while a stopped task runs its finally blocks, which may wait and receive again. */
     bool (*may_stop_now)(void);
-    /* Whether the task must unwind now. It also takes a profiler's sample that is due. */
+    /* Returns whether the task must unwind now. Also takes a profiler sample if one is due. */
     bool (*attend)(void);
 } tp_waiting_worker;
 
-/* Makes the calling thread a worker's, for good. */
+/* Marks the calling thread as a worker for the rest of its life. */
 void tp_block_enter_worker(const tp_waiting_worker *worker);
 tp_waiter *tp_block_waiter(void);
 
-/* A condition that is TP_NOT_BLOCKED is a sleep: no spinning, and no part of the task's waiting time. */
+/* Waits for the condition. One that is TP_NOT_BLOCKED is a sleep, which neither spins nor counts as waiting time. */
 tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline);
-/* Runs no PHP code and cannot be interrupted. For what is sure to end. */
+/* Waits without running PHP code, and cannot be interrupted. Use it only for a condition that is sure to come true. */
 void tp_block_quietly(const tp_condition *condition, void *context);
-/* For a condition whose changes wake the thread anyway. */
+/* The `watch` function of a condition whose changes wake the thread anyway. */
 void tp_watch_nothing(void *context, tp_waiter *waiter);
-/* True, with an exception, if the calling task is being stopped. */
+/* Starts to unwind if the calling task is being stopped. Returns whether an exception is pending. */
 bool tp_block_is_interrupted(void);
 
 /* Keeps the call from taking or handing over a value once the calling task has been stopped. */
 void tp_block_guard(tp_channel_call *call);
 
-/* Gives a new pool its place among the pools of this process. While it is owned, the thread's waits collect its
- * outcomes. */
+/*
+ * Records the worker, if any, in which a new pool is nested. Until the pool is disowned, the calling thread also
+ * collects the pool's outcomes from its backend whenever the thread waits.
+ */
 void tp_block_own_pool(tp_pool *pool);
 void tp_block_disown_pool(tp_pool *pool);
-/* Collects now. */
+/* Collects the outcomes of the calling thread's pools without waiting. */
 void tp_block_collect(void);
 
 #endif

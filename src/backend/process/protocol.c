@@ -48,7 +48,7 @@ bool tp_link_send_bytes(int socket, tp_frame_header *header, tp_text bytes)
     return send_parts(socket, header, bytes, NULL);
 }
 
-/* What finds no room is still read, so that the next frame starts where it should. */
+/* Bytes that do not fit in memory are read and discarded, so that the next frame starts in the right place. */
 static bool receive_into(int socket, tp_buffer *buffer, size_t size)
 {
     if (tp_buffer_reserve(buffer, size)) {

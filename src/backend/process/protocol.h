@@ -1,7 +1,34 @@
 /*
- * What lies between a worker process and its submitter. Tasks and results go through a mailbox in shared memory,
- * with no system call while both sides are awake. Everything else is a call over a socket, which the seat's supervisor
- * thread answers. The submitter never waits for anything that a killed worker could leave half done.
+ * The protocol between the parent (the process that has the pool) and a child (one worker process). The two share one
+ * block of memory, tp_link_memory, and three sockets. No lock is shared, so a child can be killed at any instant
+ * without blocking the parent.
+ *
+ * THE MAILBOX carries tasks and outcomes, with no system call while both sides are awake. The child posts in `up` and
+ * the parent in `down`. To post, a side fills in its half and then increments that half's `number`; the other side
+ * reads the half only after it has seen the new number. The two take turns, so one slot each way is enough:
+ *
+ * 1. The child posts with `wants_order` set. If it has just run a task, the same post has the result (`has_result`).
+ * 2. The parent serves the post: it ends the task, and copies `up.number` to `down.up_served`. The supervisor serves
+ *    it, or any thread of the parent that is submitting or waiting, always under the supervisor's lock.
+ * 3. When the seat has an order (run a job, renew, leave), the parent posts that one order.
+ * 4. The child reads the order. For a job it first sets `started_run`, from which the parent learns, if the child dies,
+ *    whether the task had begun. Then it returns to step 1.
+ *
+ * A child that is about to restart its request posts its result without `wants_order`, and waits in TP_CALL_SYNC until
+ * that post has been served. A job that does not fit in the mailbox is fetched with TP_CALL_JOB, and an outcome that
+ * does not fit is sent before the post with TP_CALL_OUTCOME.
+ *
+ * SLEEPING. A child spins briefly for its order. Then it sets `reader_is_asleep`, sends TP_CALL_RING if its post has
+ * not been served, checks `down.number` again, and sleeps on the job bell. The parent increments `down.number` first
+ * and reads `reader_is_asleep` second, so either the child sees the order or the parent rings the bell.
+ *
+ * CALLS carry everything else. The child sends a frame on the call socket, and the supervisor replies. One call is in
+ * progress at a time. The supervisor serves the mailbox before each call, so no call overtakes an earlier post.
+ *
+ * NEWS goes from the parent to a child that may be busy. The parent changes a counter and rings the news bell, which
+ * wakes the child's listener thread.
+ *
+ * Each side learns of the other's death when the sockets close.
  */
 #ifndef TP_BACKEND_PROCESS_PROTOCOL_H
 #define TP_BACKEND_PROCESS_PROTOCOL_H
@@ -9,39 +36,42 @@
 #include "sched/seat.h"
 
 #define TP_MAILBOX_BYTES ((size_t)256 << 10)
-/* Its presence in the environment makes a PHP process a worker. */
+/* A PHP process that starts with this environment variable becomes a child. */
 #define TP_WORKER_VARIABLE "TASKPOOL_WORKER"
 #define TP_INI_VARIABLE_PREFIX "TASKPOOL_INI_"
 
-/* In the order in which the worker inherits them. */
+/* The descriptors that a child inherits, in order. */
 enum {
     TP_LINK_CALLS,
-    /* Wakes the worker's main thread for a job. */
+    /* Wakes the child's main thread when an order has been posted. */
     TP_LINK_JOB_BELL,
-    /* Wakes its listener, which also learns here that the submitter has died. */
+    /* Wakes the child's listener thread when there is news. */
     TP_LINK_NEWS_BELL,
     TP_LINK_SOCKETS,
     TP_LINK_MEMORY = TP_LINK_SOCKETS,
 };
 
 typedef struct {
-    /* Both sides must be the very same PHP and extension. */
+    /* Names the parent's PHP and extension. The child refuses to work unless its own are the same. */
     char build[128];
     uint64_t settings_id;
     unsigned index;
     TP_LINE_GAP(before_control);
     tp_control control;
-    /* News for the listener: each changes, then the bell rings. */
+    /*
+     * News. `nudges`: look at `control` for a stop. `channel_changes`: try blocked channel calls again. `probe`: say
+     * whether every thread is blocked. `abandons`: end the waits that are in a deadlock. `ping`: show a sign of life.
+     */
     _Atomic uint64_t nudges, channel_changes, probe, abandons, ping;
     _Atomic bool abandons_own;
-    /* Its answers: the last probe at which all the process's threads were blocked, and the last ping. */
+    /* The listener's answers: the last probe at which all the child's threads were blocked, and the last ping. */
     _Atomic uint64_t stuck_at, ping_seen;
     TP_LINE_GAP(before_gauges);
     tp_gauges gauges;
     TP_LINE_GAP(before_started);
     _Atomic uint32_t started_run;
     TP_LINE_GAP(before_down);
-    /* Each half is its writer's until the number goes up. */
+    /* The mailbox: `down` is the parent's half, and `up` is the child's. */
     struct {
         _Atomic uint32_t number, up_served;
         _Atomic bool reader_is_asleep;
@@ -49,7 +79,7 @@ typedef struct {
         uint32_t run, items;
         uint64_t environment_id, size;
         tp_time submitted_at;
-        /* A larger job is fetched by a call. */
+        /* The task's arguments, if `size` fits here. */
         uint8_t bytes[TP_MAILBOX_BYTES];
     } down;
     TP_LINE_GAP(before_up);
@@ -57,7 +87,7 @@ typedef struct {
         _Atomic uint32_t number;
         _Atomic bool owns_pools;
         bool wants_order, has_result, restarts;
-        /* The outcome came ahead, by a call. */
+        /* The outcome is not in `bytes`: it was sent with TP_CALL_OUTCOME before this post. */
         bool is_large;
         tp_phase phase;
         uint32_t size, handle_count;
@@ -68,7 +98,7 @@ typedef struct {
 } tp_link_memory;
 
 typedef enum {
-    /* These two get no reply. The supervisor looks at the mailbox before every call. */
+    /* The first two calls get no reply. A ring only makes the supervisor serve the mailbox. */
     TP_CALL_RING,
     TP_CALL_RELEASE,
     TP_CALL_SYNC,
@@ -88,22 +118,25 @@ typedef enum {
     TP_CALL_CHANNEL,
 } tp_call_kind;
 
-/* A call or its reply. `size` bytes and `handle_count` ids follow. */
+/* The start of a call or of its reply. `size` bytes and `handle_count` ids follow. */
 typedef struct {
     tp_call_kind kind;
-    /* A category, a channel's operation or status, a descriptor, or an errno value. */
+    /* Depending on the call: a memory category, a channel's operation or status, a descriptor, or an errno value. */
     uint32_t detail;
     uint64_t id, number, size, handle_count;
     bool flag;
 } tp_frame_header;
 
 void tp_link_describe_build(char build[128]);
-/* Sets the header's sizes. The message may be null. */
+/* These two fill in the header's sizes and send one frame. The message may be null. False if the other end has gone. */
 bool tp_link_send(int socket, tp_frame_header *header, const tp_message *message);
 bool tp_link_send_bytes(int socket, tp_frame_header *header, tp_text bytes);
-/* The bytes go into the draft, the ids into `ids`; both remember if memory ran out. False if the other end has gone. */
+/*
+ * Reads a frame's bytes into the draft and its ids into `ids`. Marks the draft as failed if memory ran out. Returns
+ * false if the other end has gone.
+ */
 bool tp_link_receive_body(int socket, const tp_frame_header *header, tp_draft *draft, tp_buffer *ids);
-/* Has the draft hold these handles, fetching those that this process lacks. */
+/* Adds the handles with these ids to the draft. A child fetches from the parent those that it lacks. */
 void tp_link_retain_all(tp_draft *draft, const uint8_t *ids, size_t count);
 
 #endif

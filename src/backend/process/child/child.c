@@ -14,7 +14,7 @@
 #include "backend/process/child/parent.h"
 
 #define DESCRIPTOR(which) (TP_FIRST_INHERITED_DESCRIPTOR + (which))
-/* After a task this long the submitter has probably stopped spinning, so its supervisor is rung at once. */
+/* After a task this long, the submitter has probably stopped spinning, so the child rings the supervisor at once. */
 #define LONG_TASK_SECONDS 30e-6F
 #define EXIT_CANNOT_WORK 78
 
@@ -142,11 +142,14 @@ static void finish(tp_link *link, tp_result *result)
     memory->up.phase = result->phase;
     memory->up.restarts = result->restarts;
     memory->up.metrics = result->metrics;
-    /* Its handles must outlast the posting. Without any it goes first, so that the gauges are settled by then. */
+    /*
+     * An outcome with handles is freed after the post, because the parent needs the handles until it has read it. Any
+     * other outcome is freed first, so that the gauges are up to date when the task ends.
+     */
     if (!tp_message_handle_count(&result->outcome)) {
         tp_message_free(&result->outcome);
     }
-    /* What the task let go of is free by the time that it is seen to have ended. */
+    /* The parent must have freed what the task released by the time the task is seen to end. */
     tp_parent_flush_releases();
     post(true, !result->restarts);
     tp_message_free(&result->outcome);
@@ -158,7 +161,7 @@ static void finish(tp_link *link, tp_result *result)
 static void expire(tp_link *link)
 {
     (void)link;
-    /* First, since the supervisor may be stuck in the task's output, and this call behind that. */
+    /* Set before the call. The supervisor may be blocked in writing the task's output, and gives up only on this. */
     child.memory->control.stop_run = child.memory->started_run;
     call_simply(TP_CALL_EXPIRE);
 }
@@ -216,7 +219,7 @@ static bool is_all_stuck(void)
 {
     uint64_t before = 0;
     uint64_t after = 0;
-    /* Between tasks the main thread sleeps on the job bell, and only its own pools can be running. */
+    /* Between tasks the main thread sleeps on the job bell, so only pools that tasks made can be running. */
     if (child.memory->down.reader_is_asleep) {
         return child.memory->down.number == child.orders_seen && tp_family_is_stuck(&child.waiter);
     }
@@ -231,7 +234,7 @@ static void listen_for_news(void *argument)
     uint64_t channel_changes = 0;
     uint64_t abandons = memory->abandons;
     while (tp_socket_take_rings(DESCRIPTOR(TP_LINK_NEWS_BELL), true)) {
-        /* Read first, so that its answer takes in all the news that came before it. */
+        /* The probe is read first, so that the answer takes account of all the news that came before the probe. */
         uint64_t probe = memory->probe;
         if (has_changed(&memory->nudges, &nudges)) {
             tp_worker_nudge(&child.worker);
@@ -261,7 +264,7 @@ static void check(bool condition, const char *problem, const char *detail)
     }
 }
 
-/* Whatever a task starts must not take itself for a worker. */
+/* Removes the launch variables, so that a PHP process that a task starts does not become a worker too. */
 static void forget_launch_variables(void)
 {
     char name[sizeof(TP_INI_VARIABLE_PREFIX) + 16] = TP_WORKER_VARIABLE;
@@ -271,7 +274,7 @@ static void forget_launch_variables(void)
     }
 }
 
-/* The child of a task's fork has no submitter, and must not count its memory as the worker's. */
+/* Runs in a process that a task forked, which must neither call the parent nor count its memory as the worker's. */
 static void disconnect_from_parent(void)
 {
     static tp_gauges own_gauges;
@@ -314,7 +317,7 @@ static zend_op_array *become_worker(zend_string *source, const char *file, zend_
     zend_compile_string = next_compile_string;
     tp_process_detach();
     forget_launch_variables();
-    /* The command line's own request ends here; its frames are never returned to. */
+    /* The request that the command-line PHP began ends here. This function never returns to that request's frames. */
     CG(unclean_shutdown) = true;
     php_request_shutdown(NULL);
     EG(bailout) = NULL;

@@ -8,7 +8,7 @@
 
 #define SOCKET (TP_FIRST_INHERITED_DESCRIPTOR + TP_LINK_CALLS)
 
-/* Held from a call to the end of its reply. */
+/* Locked from the start of a call to the end of its reply, so that the calls of different threads do not mix. */
 static tp_mutex socket_lock;
 static unsigned generation;
 static _Atomic bool has_unflushed_release;
@@ -23,7 +23,7 @@ static tp_frame_header exchange(tp_frame_header header, const tp_message *messag
                                 tp_buffer *ids)
 {
     tp_frame_header reply = {0};
-    /* A task forked, and this is its child, which has no submitter. */
+    /* A process that a task forked must not use the socket, so its calls fail. */
     if (generation != tp_fork_generation) {
         return (tp_frame_header){.detail = TP_CHANNEL_CLOSED};
     }
@@ -50,7 +50,7 @@ tp_frame_header tp_parent_call(tp_frame_header header, const tp_message *message
 {
     tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_frame_header answer = exchange(header, message, (tp_text){0}, reply, &ids);
-    /* A job's handles are lent with it, and are fetched only if they turn out to be needed. */
+    /* The parent keeps a job's handles alive while the job runs, so the child fetches each only when it is needed. */
     if (reply && header.kind != TP_CALL_JOB) {
         tp_link_retain_all(reply, ids.bytes, ids.size / sizeof(uint64_t));
     }
@@ -134,7 +134,7 @@ static void call_channel(tp_channel *channel, tp_channel_call *call)
         call->status = TP_CHANNEL_NO_MEMORY;
         return;
     }
-    /* The submitter knows only the runs of this process's own worker. */
+    /* The parent can guard only the runs of this process's own worker, not those of a nested pool's threads. */
     bool is_foreign_run = tp_channel_is_guarded(call->operation) && (!tp_this_worker || tp_this_worker->link->pool);
     tp_draft received;
     tp_draft_init(&received, TP_MEM_CHANNELS);

@@ -1,17 +1,19 @@
-/* A worker process's calls to its submitter. Any of its threads may call. If the submitter has gone, they end the
- * process. */
+/*
+ * A child's calls to its parent (see protocol.h). Any thread of the child may call, and calls are made one at a time.
+ * If the parent has gone, a call ends the child instead of returning.
+ */
 #ifndef TP_BACKEND_PROCESS_CHILD_PARENT_H
 #define TP_BACKEND_PROCESS_CHILD_PARENT_H
 
 #include "backend/process/protocol.h"
 
 void tp_parent_startup(void);
-/* The message, which may be null, stays the caller's. What comes with the reply goes to `reply`, which may be null. */
+/* Makes one call. The caller still owns `message`, and `reply` receives the reply's body. Both may be null. */
 tp_frame_header tp_parent_call(tp_frame_header header, const tp_message *message, tp_draft *reply);
 tp_frame_header tp_parent_call_with_bytes(tp_frame_header header, tp_text bytes);
-/* A release gets no reply; this waits until those sent so far have taken effect. */
+/* Waits until the parent has handled the releases sent so far, which get no reply of their own. */
 void tp_parent_flush_releases(void);
-/* Makes sure that the submitter has all the message's handles. False if its memory ran out. */
+/* Sends the parent those of the message's handles that it lacks. False if the parent's memory ran out. */
 bool tp_parent_publish(const tp_message *message);
 _Noreturn void tp_parent_die(void);
 

@@ -1,3 +1,4 @@
+/* Answers a child's calls (see protocol.h), on the supervisor's thread. */
 #include "backend/process/parent/supervisor.h"
 
 #include "base/socket.h"
@@ -6,20 +7,20 @@
 #include "sched/completion.h"
 #include "worker/output.h"
 
-/* Stands for the worker's references, so that its death gives them all back. */
+/* The child's references to one handle. The parent counts them, so that it can release them if the child dies. */
 typedef struct {
     tp_handle *handle;
     uint64_t count;
-    /* Of a channel: what the worker waits for, and its offer to a rendezvous. */
+    /* For a channel: the changes that the child waits for, and the ticket of its offer if the channel is unbuffered. */
     tp_watch sending, receiving;
     uint64_t offer;
-} holding;
+} kept_handle;
 
 typedef struct {
     tp_supervisor *supervisor;
     tp_frame_header header, reply;
     tp_draft body;
-    /* What goes with the reply: a message of its own, or one that someone else holds. */
+    /* `payload` is sent with the reply. It points to `own`, which is freed afterwards, or to a borrowed message. */
     tp_message own;
     const tp_message *payload;
 } exchange;
@@ -32,13 +33,13 @@ static void tell_of_change(void *target)
     tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
 }
 
-/* Takes the reference. Returns the id, or 0 for null. */
-static uint64_t hold(tp_supervisor *supervisor, tp_handle *handle)
+/* Turns the caller's reference into one of the child's. Returns the handle's id, or 0 for a null handle. */
+static uint64_t keep_for_child(tp_supervisor *supervisor, tp_handle *handle)
 {
     if (!handle) {
         return 0;
     }
-    holding *held = tp_map_get(&supervisor->held, handle->id);
+    kept_handle *held = tp_map_get(&supervisor->held, handle->id);
     if (held) {
         tp_handle_release(handle);
     } else {
@@ -52,7 +53,7 @@ static uint64_t hold(tp_supervisor *supervisor, tp_handle *handle)
     return held->handle->id;
 }
 
-static void drop(holding *held)
+static void drop(kept_handle *held)
 {
     if (held->handle->kind == TP_HANDLE_CHANNEL && tp_channel_is_usable((tp_channel *)held->handle)) {
         tp_channel *channel = (tp_channel *)held->handle;
@@ -69,7 +70,7 @@ static void drop(holding *held)
 
 static void release(tp_supervisor *supervisor, uint64_t id)
 {
-    holding *held = tp_map_get(&supervisor->held, id);
+    kept_handle *held = tp_map_get(&supervisor->held, id);
     if (held && --held->count == 0) {
         drop(tp_map_remove(&supervisor->held, id));
     }
@@ -96,28 +97,28 @@ static void fetch(exchange *call)
         call->reply.detail = ((tp_blob *)handle)->category;
         call->payload = &((tp_blob *)handle)->message;
     }
-    call->reply.id = hold(call->supervisor, handle);
+    call->reply.id = keep_for_child(call->supervisor, handle);
 }
 
 static void publish(exchange *call)
 {
     tp_handle *known = tp_handle_acquire_local(call->header.id);
-    call->reply.id =
-        hold(call->supervisor, known ? known : tp_blob_handle(tp_draft_seal_blob(&call->body, call->header.id)));
+    call->reply.id = keep_for_child(call->supervisor,
+                                    known ? known : tp_blob_handle(tp_draft_seal_blob(&call->body, call->header.id)));
 }
 
 static void count_only_pinned(exchange *call)
 {
     const tp_buffer *ids = &call->body.bytes;
     for (tp_cursor cursor = {ids->bytes}; cursor.at < ids->bytes + ids->size;) {
-        const holding *held = tp_map_get(&call->supervisor->held, tp_cursor_handle_id(&cursor));
+        const kept_handle *held = tp_map_get(&call->supervisor->held, tp_cursor_handle_id(&cursor));
         if (held && tp_handle_is_only_pinned(held->handle)) {
             call->reply.number += tp_message_size(&((tp_blob *)held->handle)->message);
         }
     }
 }
 
-static void use_channel(exchange *call, holding *held)
+static void use_channel(exchange *call, kept_handle *held)
 {
     tp_channel *channel = (tp_channel *)held->handle;
     tp_channel_call use = {.operation = call->header.detail, .number = call->header.number};
@@ -137,9 +138,9 @@ static void use_channel(exchange *call, holding *held)
     call->own = use.message;
     if (use.operation == TP_CHANNEL_RECEIVE) {
         call->payload = &call->own;
-        /* The worker gives these back once it has fetched them. */
+        /* The handles must live until the child has fetched them. The child then releases these references. */
         for (size_t i = 0; i < tp_message_handle_count(&call->own); i++) {
-            hold(call->supervisor, tp_handle_retain(tp_message_handle(&call->own, i)));
+            keep_for_child(call->supervisor, tp_handle_retain(tp_message_handle(&call->own, i)));
         }
     }
 }
@@ -151,7 +152,7 @@ static tp_failure failure_in(exchange *call)
     return failure;
 }
 
-/* The worker waits for the reply, so its task cannot end meanwhile. */
+/* Runs under the supervisor's lock. The child is waiting for the reply, so it cannot finish its task meanwhile. */
 static void act_for_seat(exchange *call)
 {
     tp_supervisor *supervisor = call->supervisor;
@@ -177,7 +178,10 @@ static void act_for_seat(exchange *call)
     }
 }
 
-/* A worker that waits for its reply sends nothing, so a readable socket means that it has died. */
+/*
+ * Whether to give up a blocked write, because the task is being stopped or the child has died. A child sends nothing
+ * while it waits for a reply, so a readable socket means that it has died.
+ */
 static bool is_write_unwanted(void *context)
 {
     tp_supervisor *supervisor = context;
@@ -194,7 +198,7 @@ static void answer(exchange *call)
         release(supervisor, call->header.id);
         break;
     case TP_CALL_ENVIRONMENT:
-        call->reply.id = hold(supervisor, tp_pool_environment(supervisor->seat->pool));
+        call->reply.id = keep_for_child(supervisor, tp_pool_environment(supervisor->seat->pool));
         break;
     case TP_CALL_WRITE:
         call->reply.detail = (uint32_t)tp_output_write_unless(
@@ -214,7 +218,7 @@ static void answer(exchange *call)
         publish(call);
         break;
     case TP_CALL_CREATE_CHANNEL:
-        call->reply.id = hold(supervisor, tp_channel_handle(tp_channel_create(call->header.number)));
+        call->reply.id = keep_for_child(supervisor, tp_channel_handle(tp_channel_create(call->header.number)));
         break;
     case TP_CALL_CHANNEL:
         use_channel(call, tp_map_get(&supervisor->held, call->header.id));
@@ -244,7 +248,7 @@ bool tp_supervisor_answer_call(tp_supervisor *supervisor)
     if (!tp_socket_read(socket, &call.header, sizeof(call.header))) {
         return false;
     }
-    /* First, because a result may name a handle that this call gives back. */
+    /* The mailbox is served first, because a posted result may name a handle that this call releases. */
     tp_mutex_lock(&supervisor->lock);
     tp_supervisor_serve_mailbox(supervisor);
     tp_mutex_unlock(&supervisor->lock);
@@ -254,7 +258,7 @@ bool tp_supervisor_answer_call(tp_supervisor *supervisor)
     if (is_alive) {
         tp_link_retain_all(&call.body, ids.bytes, ids.size / sizeof(uint64_t));
         answer(&call);
-        /* A blocked worker still takes samples and tries its channel again, and neither is progress. */
+        /* A blocked child still takes samples and retries its channel. Neither counts as progress. */
         bool made_no_progress = call.header.kind == TP_CALL_CHANNEL && call.reply.detail == TP_CHANNEL_WOULD_BLOCK;
         atomic_fetch_add(&supervisor->epoch, !made_no_progress && call.header.kind != TP_CALL_SAMPLE);
         is_alive = call.header.kind <= TP_CALL_RELEASE || tp_link_send(socket, &call.reply, call.payload);

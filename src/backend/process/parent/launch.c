@@ -1,4 +1,4 @@
-/* Starts the command-line PHP afresh, with the extensions and the start-up settings that this PHP has. */
+/* Starts a child: a new command-line PHP with the same extensions and start-up settings as the parent. */
 #include "backend/process/parent/supervisor.h"
 
 #include "engine/compat.h"
@@ -10,7 +10,7 @@
 #include "base/process.h"
 #include "base/socket.h"
 
-/* It only runs in a PHP that failed to load the extension. 78 is EX_CONFIG. */
+/* The code on the child's command line, which runs only if the extension failed to load. 78 is EX_CONFIG. */
 #define FALLBACK_CODE "exit(78);"
 
 typedef struct {
@@ -23,7 +23,7 @@ static void put(tp_buffer *list, const char *string)
     tp_buffer_put(list, string, strlen(string) + 1);
 }
 
-/* Values go by way of the environment: there they need no quoting, and other users cannot read them. */
+/* Values are passed in the environment, where they need no quoting and other users cannot read them. */
 static void put_setting(command *line, const char *name, const char *value)
 {
     if (!value) {
@@ -57,7 +57,10 @@ static void put_extensions(command *line)
     const zend_module_entry *module = NULL;
     for (const zend_llist_element *element = zend_extensions.head; element; element = element->next) {
         const zend_extension *extension = (const zend_extension *)element->data;
-        /* Not by its handle, which OPcache clears. Ours comes with the module, and a built-in one with PHP. */
+        /*
+         * The library is found by an address inside it, because OPcache clears its handle. Two kinds need no setting:
+         * taskpool's own Zend extension, which loads with the module, and one that is built into PHP.
+         */
         const char *library = tp_process_library_of(extension->name);
         bool is_separate = library && library != tp_process_library_of(FALLBACK_CODE) &&
                            library != tp_process_library_of(zend_get_type_by_const(IS_LONG));
@@ -74,7 +77,10 @@ static void put_settings(command *line)
     const zend_ini_entry *entry = NULL;
     ZEND_HASH_FOREACH_PTR (EG(ini_directives), entry) {
         const zend_string *value = entry->modified ? entry->orig_value : entry->value;
-        /* A web server also has settings from its own configuration, which look like defaults. */
+        /*
+         * The CLI passes only configured settings. A web server passes all, because those from the server's own
+         * configuration cannot be told from defaults.
+         */
         if (value && (!is_cli() || cfg_get_entry_ex(entry->name))) {
             put_setting(line, ZSTR_VAL(entry->name), ZSTR_VAL(value));
         }

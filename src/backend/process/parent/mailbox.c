@@ -1,3 +1,4 @@
+/* The parent's side of the mailbox: takes a child's results and posts its orders (see protocol.h). */
 #include "backend/process/parent/supervisor.h"
 
 #include "sched/outcome.h"
@@ -104,7 +105,10 @@ void tp_supervisor_serve_mailbox(tp_supervisor *supervisor)
     }
 }
 
-/* False once the queue is empty. */
+/*
+ * Serves the children that are awake, or with `asleep` every child. Unless `all`, returns false once the queue is
+ * empty.
+ */
 static bool feed_those(tp_pool *pool, bool asleep, bool all)
 {
     for (unsigned i = 0; i < pool->started_count; i++) {

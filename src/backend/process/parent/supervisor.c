@@ -13,7 +13,10 @@
 /* A false start is a process that could not be spawned, or died before it was ready. The pause after one doubles. */
 #define FIRST_PAUSE (10 * TP_MILLISECOND)
 #define LONGEST_PAUSE TP_SECOND
-/* The seat counts as broken after this many in a row, over this long. A few kills or a brief shortage fail no task. */
+/*
+ * A false start is a child that dies before it can take a task. The seat is broken only after this many in a row, over
+ * at least this long, so that a few kills or a brief shortage fail no task.
+ */
 #define FEWEST_FALSE_STARTS 3
 #define SHORTEST_TROUBLE TP_SECOND
 /* Nothing wakes a pausing supervisor when the queue of a closed pool runs out, so it looks this often. */
@@ -36,13 +39,13 @@ static void answer_until_gone(tp_supervisor *supervisor)
 {
     int socket = supervisor->sockets[TP_LINK_CALLS];
     for (bool is_alive = true; is_alive;) {
-        /* A busy worker's gauges are read as often as they are sampled; an idle one's do not move. */
+        /* A busy child's gauges are read once a sample period. An idle child's rarely change. */
         tp_time patience = supervisor->wants_order ? 10 * TP_GAUGE_SAMPLE_PERIOD : TP_GAUGE_SAMPLE_PERIOD;
         if (tp_socket_wait(socket, patience)) {
             is_alive = tp_supervisor_answer_call(supervisor);
         } else {
             fold_gauges(supervisor->seat);
-            /* The worker may have been frozen between posting its result and telling us. */
+            /* The child may have been frozen after it posted its result and before it rang. */
             tp_mutex_lock(&supervisor->lock);
             tp_supervisor_serve_mailbox(supervisor);
             tp_mutex_unlock(&supervisor->lock);
@@ -61,7 +64,9 @@ static void reap(tp_supervisor *supervisor, tp_buffer *cause)
         supervisor->sockets[i] = -1;
     }
     tp_mutex_unlock(&supervisor->socket_lock);
-    /* It may only have closed its socket, by exec() for one. A dead process keeps the status that it has. */
+    /*
+     * The child may be alive with its socket closed, as after exec(). Killing a dead child does not change its status.
+     */
     tp_process_kill(process, false);
     tp_buffer_printf(cause, "The worker process ");
     tp_process_reap(process, cause);
@@ -81,7 +86,7 @@ static void fail_task(tp_seat *seat, const tp_buffer *cause)
     tp_seat_finish(seat, &result);
 }
 
-/* With the lock held. Says whether the dead worker had got through its start. */
+/* Runs under the supervisor's lock. Returns whether the dead child had finished starting. */
 static bool clean_up_after_death(tp_supervisor *supervisor, const tp_buffer *cause)
 {
     tp_link_memory *memory = supervisor->memory;
@@ -119,7 +124,10 @@ static void note_false_start(false_starts *failures)
     failures->pause = TP_MIN(TP_MAX(failures->pause * 2, FIRST_PAUSE), LONGEST_PAUSE);
 }
 
-/* From now on the supervisor takes the seat's orders, and whoever feeds the seat fails the tasks that it must take. */
+/*
+ * Marks the seat as broken. The supervisor then takes the seat's orders in place of a child, and a task that only this
+ * seat can take is failed by the thread that serves the mailbox.
+ */
 static void break_seat(tp_supervisor *supervisor, const tp_buffer *cause)
 {
     tp_buffer summary = tp_buffer_empty(TP_MEM_SCHEDULER);
@@ -154,7 +162,7 @@ static void pause_between_starts(tp_supervisor *supervisor, const tp_buffer *cau
     tp_mutex_unlock(&supervisor->lock);
 }
 
-/* False if the seat is to be left. */
+/* Starts a new child, and retries after pauses. Returns false if no work is left for one. */
 static bool replace(tp_supervisor *supervisor, tp_buffer *cause, false_starts *failures)
 {
     for (;; note_false_start(failures)) {
@@ -260,7 +268,9 @@ static void join(tp_seat *seat)
     destroy(supervisor);
 }
 
-/* The worker's listener answers a probe in its own time, so a later call finds the answer. */
+/*
+ * The child's listener answers a probe asynchronously, so one call sends the probe and a later call finds the answer.
+ */
 static bool is_stuck(tp_seat *seat, uint64_t *progress)
 {
     tp_supervisor *supervisor = seat->backend_state;

@@ -1,6 +1,8 @@
 /*
- * The submitter's side of one worker process. The supervisor's thread answers its calls, and replaces it when it dies.
- * The mailbox is served by whoever gets there first: the supervisor, or the pool's owner as it submits or waits.
+ * The parent's side of the process backend. Each seat has one supervisor: a thread that answers the child's calls and
+ * replaces the child when it dies. The mailbox (see protocol.h) is served under the supervisor's lock by whichever
+ * thread gets there first: the supervisor, or a thread that is submitting or waiting. A thread that needs both locks
+ * takes `lock` before `socket_lock`.
  */
 #ifndef TP_BACKEND_PROCESS_PARENT_SUPERVISOR_H
 #define TP_BACKEND_PROCESS_PARENT_SUPERVISOR_H
@@ -19,37 +21,37 @@ typedef struct {
     bool inherits_stdin;
     tp_thread thread;
     tp_timer watchdog;
-    /* When the worker is killed, if it has not obeyed the last stop by then. */
+    /* The time at which the child is killed if it has not obeyed the last stop. */
     _Atomic tp_time kill_at;
-    /* Goes up with everything that could set a blocked worker going. */
+    /* Counts the events that could unblock the child. A probe's answer is valid only while this stays the same. */
     _Atomic uint64_t epoch;
-    /* Guards the sockets against being replaced while another thread rings them, and the process id. */
+    /* Guards `sockets` and `process`, which the supervisor replaces while other threads may ring or kill the child. */
     tp_mutex socket_lock;
     int sockets[TP_LINK_SOCKETS];
     int process;
-    /* Whoever holds it acts for the seat. It guards the fields from here to `held`. */
+    /* The thread that has this lock acts for the seat. The lock guards the fields from here to `ledger`. */
     tp_mutex lock;
     _Atomic bool wants_order;
     _Atomic uint32_t up_served;
-    /* The seat's task is to be posted again: its worker died before it began, and no other may run it. */
+    /* The seat's task must be posted again: the child died before beginning it, and no other seat may run it. */
     bool owes_job;
-    /* The process got as far as asking for a task, or as reporting that its bootstrap failed. */
+    /* The child got as far as asking for a task, or as reporting that its bootstrap failed. */
     bool has_started;
     bool was_told_to_leave;
-    /* The seat is broken and has no process, so the supervisor's thread gets the orders; and one of them was to renew.
-     */
+    /* The seat is broken and has no child, so its orders go to the supervisor. */
     bool takes_orders;
+    /* One of the orders that the supervisor took was to renew, so it starts a child without further pause. */
     _Atomic bool was_reloaded;
-    /* For a task with a timeout: whether the watchdog has pinged the worker, and when it does so next. */
+    /* For a task with a timeout: whether the watchdog has pinged the child, and when it does so next. */
     bool was_pinged;
     tp_time ping_at;
     tp_message large_outcome;
     tp_gauge_ledger ledger;
-    /* The supervisor's thread's own: id => what it holds for the worker. */
+    /* The handles that are kept alive for the child, by id. Only the supervisor's thread uses this map. */
     tp_map held;
 } tp_supervisor;
 
-/* Whether the worker has posted something that nobody has served yet. */
+/* Whether the child has made a post that has not been served yet. */
 static inline bool tp_supervisor_has_mail(tp_supervisor *supervisor)
 {
     return atomic_load(&supervisor->memory->up.number) != atomic_load(&supervisor->up_served);
@@ -65,22 +67,25 @@ static inline void tp_supervisor_ring(tp_supervisor *supervisor, int bell)
     tp_mutex_unlock(&supervisor->socket_lock);
 }
 
-/* In mailbox.c, with the lock held. */
+/* Takes the child's result, if any, and posts its next order, if any. The caller has the lock. (mailbox.c) */
 void tp_supervisor_serve_mailbox(tp_supervisor *supervisor);
 /* Any thread. */
 void tp_supervisor_feed(tp_pool *pool, bool all);
 void tp_supervisor_collect(tp_pool *pool);
 
-/* In answer.c, on the supervisor's thread. False if the worker has gone. */
+/* Only the supervisor's thread calls these. The first returns false if the child has gone. (answer.c) */
 bool tp_supervisor_answer_call(tp_supervisor *supervisor);
 void tp_supervisor_release_all(tp_supervisor *supervisor);
 
-/* In watchdog.c. The last is for a job that is being posted, with the lock held. */
+/* tp_watchdog_watch_job() is called under the lock, for a job that is being posted. (watchdog.c) */
 void tp_watchdog_init(tp_supervisor *supervisor);
 void tp_watchdog_nudge(tp_seat *seat);
 void tp_watchdog_watch_job(tp_supervisor *supervisor, const tp_job *job);
 
-/* In launch.c. The first is for the owner's thread; the second returns 0 or an errno value. */
+/*
+ * tp_launch_describe() reads PHP's settings, so it runs on the owner's thread. tp_launch() starts a child from that
+ * description, and returns 0 or an errno value. (launch.c)
+ */
 void tp_launch_describe(tp_supervisor *supervisor);
 int tp_launch(tp_supervisor *supervisor);
 

@@ -1,7 +1,7 @@
 /*
- * Deals with a worker process that does not react. A worker times out and stops its own tasks, but not while it is
- * frozen or stuck in native code. So a timer in the submitter ends an overdue task whose worker no longer answers,
- * and kills a worker that does not stop.
+ * Deals with a child that does not react. A child times out and stops its own tasks, but cannot while it is frozen or
+ * stuck in native code. So a timer in the parent ends an overdue task whose child no longer answers, and kills a child
+ * that does not stop.
  */
 #include "backend/process/parent/supervisor.h"
 
@@ -9,12 +9,12 @@
 #include "worker/settings.h"
 #include "worker/stop.h"
 
-/* A worker has this long to report a timeout itself, before it is pinged. */
+/* A child has this long to report a timeout itself, before it is pinged. */
 #define PING_AFTER (50 * TP_MILLISECOND)
-/* A worker that has not answered a ping in this time is taken to be frozen. */
+/* A child that has not answered a ping in this time is taken to be frozen. */
 #define LONGEST_SILENCE (400 * TP_MILLISECOND)
 
-/* Returns when the worker is to be killed, if it has not stopped by then. */
+/* Returns the time at which to kill the child if it has not stopped by then. */
 static tp_time ask_to_stop(tp_supervisor *supervisor)
 {
     tp_time kill_at = tp_now() + TP_STOP_KILL;
@@ -25,7 +25,10 @@ static tp_time ask_to_stop(tp_supervisor *supervisor)
     return kill_at;
 }
 
-/* Only the worker knows when the task's time runs out, since loading the submitter's code does not count. */
+/*
+ * Whether the child is responsive enough to time its task. That is left to the child where possible, because only the
+ * child knows how long it spent loading code, which does not count towards the timeout.
+ */
 static bool can_keep_time(tp_supervisor *supervisor)
 {
     tp_link_memory *memory = supervisor->memory;
@@ -33,7 +36,7 @@ static bool can_keep_time(tp_supervisor *supervisor)
     return tp_supervisor_has_mail(supervisor) || (memory->ping_seen == memory->ping && !has_failed_to_report);
 }
 
-/* These two run with the supervisor's lock held, and return when to run again. */
+/* This function and the next run under the supervisor's lock, and return the time at which to run again. */
 static tp_time expire_if_silent(tp_supervisor *supervisor, tp_time now)
 {
     tp_seat *seat = supervisor->seat;
@@ -73,7 +76,7 @@ static tp_time kill_if_stuck(tp_supervisor *supervisor, tp_time now)
 static tp_time check(tp_timer *timer, tp_time now)
 {
     tp_supervisor *supervisor = TP_CONTAINER_OF(timer, tp_supervisor, watchdog);
-    /* Whoever holds the lock may be waiting for the timers' lock, which we hold. */
+    /* Only try: this thread has the timers' lock, for which a thread that has the supervisor's lock may be waiting. */
     if (!tp_mutex_try_lock(&supervisor->lock)) {
         return now + TP_MILLISECOND;
     }
