@@ -122,6 +122,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/submit/callbacks.c
     src/submit/channel.c
     src/submit/cleanup.c
+    src/submit/context.c
     src/submit/ending.c
     src/submit/environment.c
     src/submit/flow.c
@@ -156,6 +157,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/value/whole.c
     src/wait/block.c
     src/wait/signals.c
+    src/worker/around.c
     src/worker/call.c
     src/worker/environment.c
     src/worker/hooks.c

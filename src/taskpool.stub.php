@@ -56,6 +56,11 @@ final class Pool
      *     Run in a worker whenever it ends in good order: close, reload, recycling.
      * @param array<string, string> $ini
      *     Settings that differ from the submitter's.
+     * @param ?\Closure $context
+     *     fn (): mixed. Runs in the submitter for each submit() or map(); its result crosses with the task.
+     * @param ?\Closure $around
+     *     fn (\Closure $task, mixed $context): mixed. Runs in the worker in place of each task or item, and
+     *     returns what $task() returned: the place to set a tenant up, and to reset it in `finally`.
      */
     public function __construct(
         ?int $workers = null,
@@ -67,6 +72,8 @@ final class Pool
         ?\Closure $teardown = null,
         array $ini = [],
         Backend $backend = \TaskPool\Backend::Auto,
+        ?\Closure $context = null,
+        ?\Closure $around = null,
     ) {}
 
     /**
@@ -188,6 +195,9 @@ final class Local
     public function __construct(\Closure $factory) {}
 
     public function get(): mixed {}
+
+    /** Drops this worker's value, so that its next get() makes a new one: for a connection that has gone bad. */
+    public function reset(): void {}
 
     /** @implementation-alias TaskPool\Pool::__serialize */
     public function __serialize(): array {}

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 665371ce1bbf13a7757437fbfdbe42db2f7455ef */
+ * Stub hash: 85181c64ba0d5022ccaf4613b3821d916aebba18 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -43,6 +43,8 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_TaskPool_Pool___construct, 0, 0, 0)
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, teardown, Closure, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ini, IS_ARRAY, 0, "[]")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, backend, TaskPool\\Backend, 0, "TaskPool\\Backend::Auto")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, context, Closure, 1, "null")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, around, Closure, 1, "null")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_TaskPool_Pool_submit, 0, 1, TaskPool\\Future, 0)
@@ -120,6 +122,8 @@ ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Local_get, 0, 0, IS_MIXED, 0)
 ZEND_END_ARG_INFO()
+
+#define arginfo_class_TaskPool_Local_reset arginfo_class_TaskPool_Pool_reload
 
 #define arginfo_class_TaskPool_Local___serialize arginfo_TaskPool_memory
 
@@ -281,6 +285,7 @@ ZEND_METHOD(TaskPool_Pool, __unserialize);
 ZEND_METHOD(TaskPool_Task, __construct);
 ZEND_METHOD(TaskPool_Local, __construct);
 ZEND_METHOD(TaskPool_Local, get);
+ZEND_METHOD(TaskPool_Local, reset);
 ZEND_METHOD(TaskPool_Future, __construct);
 ZEND_METHOD(TaskPool_Future, await);
 ZEND_METHOD(TaskPool_Future, cancel);
@@ -363,6 +368,7 @@ static const zend_function_entry class_TaskPool_Task_methods[] = {
 static const zend_function_entry class_TaskPool_Local_methods[] = {
 	ZEND_ME(TaskPool_Local, __construct, arginfo_class_TaskPool_Local___construct, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Local, get, arginfo_class_TaskPool_Local_get, ZEND_ACC_PUBLIC)
+	ZEND_ME(TaskPool_Local, reset, arginfo_class_TaskPool_Local_reset, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(TaskPool_Pool, __serialize, __serialize, arginfo_class_TaskPool_Local___serialize, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(TaskPool_Pool, __unserialize, __unserialize, arginfo_class_TaskPool_Local___unserialize, ZEND_ACC_PUBLIC)
 	ZEND_FE_END

@@ -28,3 +28,12 @@ ZEND_METHOD(TaskPool_Local, get)
     }
     tp_local_get((tp_blob *)handle, return_value);
 }
+
+ZEND_METHOD(TaskPool_Local, reset)
+{
+    tp_handle *handle = zend_parse_parameters_none() == SUCCESS ? tp_handle_from(Z_OBJ_P(ZEND_THIS)) : NULL;
+    if (!handle) {
+        RETURN_THROWS();
+    }
+    tp_local_reset(handle->id);
+}

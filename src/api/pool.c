@@ -12,6 +12,7 @@
 #include "submit/call.h"
 #include "submit/callbacks.h"
 #include "submit/cleanup.h"
+#include "submit/context.h"
 #include "submit/ending.h"
 #include "submit/environment.h"
 #include "submit/group.h"
@@ -35,6 +36,9 @@ ZEND_METHOD(TaskPool_Pool, __construct)
     self->is_starting = true;
     self->hold = tp_pool_options_start(&options);
     self->is_starting = false;
+    if (self->hold && options.context) {
+        tp_context_set(self->hold, options.context);
+    }
     if (self->hold) {
         tp_profiler_include(self->hold);
     }
@@ -241,6 +245,7 @@ static void free_object(zend_object *object)
         hold->references++;
         tp_hold_drop(hold);
         tp_callbacks_discard(hold);
+        tp_context_unset(hold);
         tp_hold_release(hold);
     }
     zval_ptr_dtor(&self->completion_stream);
@@ -253,6 +258,9 @@ static HashTable *get_gc(zend_object *object, zval **values, int *count)
     zend_get_gc_buffer *buffer = zend_get_gc_buffer_create();
     if (hold) {
         tp_callbacks_show(hold, buffer);
+    }
+    if (hold && hold->context) {
+        zend_get_gc_buffer_add_obj(buffer, hold->context);
     }
     zend_get_gc_buffer_use(buffer, values, count);
     return NULL;

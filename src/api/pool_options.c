@@ -17,6 +17,9 @@ enum {
     MAX_HEAP,
     TEARDOWN,
     INI,
+    BACKEND,
+    CONTEXT,
+    AROUND,
 };
 
 static bool check_numbers(tp_pool_options *options, const bool *is_null)
@@ -32,15 +35,26 @@ static bool check_numbers(tp_pool_options *options, const bool *is_null)
            tp_require_at_least(MAX_HEAP, options->max_heap, is_null[MAX_HEAP], 1);
 }
 
+bool tp_require_callable_with(uint32_t argument, zend_object *closure, uint32_t count)
+{
+    uint32_t required = closure ? tp_closure_of(closure)->function.common.required_num_args : 0;
+    if (required > count) {
+        zend_argument_value_error(argument, "is called with %" PRIu32 " arguments, but requires %" PRIu32, count,
+                                  required);
+    }
+    return required <= count;
+}
+
 bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *options)
 {
     bool is_null[] = {
         [WORKERS] = true, [QUEUE_SIZE] = true, [MEMORY_LIMIT] = true, [MAX_TASKS] = true, [MAX_HEAP] = true};
     zend_object *bootstrap = NULL;
     zend_object *teardown = NULL;
+    zend_object *around = NULL;
     zend_string *file = NULL;
     *options = (tp_pool_options){0};
-    ZEND_PARSE_PARAMETERS_START(0, 9)
+    ZEND_PARSE_PARAMETERS_START(0, 11)
     Z_PARAM_OPTIONAL
     Z_PARAM_LONG_OR_NULL(options->workers, is_null[WORKERS])
     Z_PARAM_LONG_OR_NULL(options->queue_size, is_null[QUEUE_SIZE])
@@ -51,6 +65,8 @@ bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *opt
     Z_PARAM_OBJ_OF_CLASS_OR_NULL(teardown, zend_ce_closure)
     Z_PARAM_ARRAY_HT(options->ini)
     Z_PARAM_OBJ_OF_CLASS(options->backend, tp_classes.backend)
+    Z_PARAM_OBJ_OF_CLASS_OR_NULL(options->context, zend_ce_closure)
+    Z_PARAM_OBJ_OF_CLASS_OR_NULL(around, zend_ce_closure)
     ZEND_PARSE_PARAMETERS_END_EX(return false);
     if (bootstrap) {
         ZVAL_OBJ(&options->bootstrap, bootstrap);
@@ -60,7 +76,11 @@ bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *opt
     if (teardown) {
         ZVAL_OBJ(&options->teardown, teardown);
     }
-    return check_numbers(options, is_null);
+    if (around) {
+        ZVAL_OBJ(&options->around, around);
+    }
+    return tp_require_callable_with(CONTEXT, options->context, 0) && tp_require_callable_with(AROUND, around, 2) &&
+           check_numbers(options, is_null);
 }
 
 static const tp_backend *choose_backend(zend_object *backend)
@@ -183,7 +203,8 @@ static tp_blob *pack_settings(tp_pool_options *options)
     }
     tp_buffer_put_varint(&draft.bytes, 0);
     if (!written || !write_code(&draft, &options->bootstrap, "$bootstrap", &settings.bootstrap) ||
-        !write_code(&draft, &options->teardown, "$teardown", &settings.teardown)) {
+        !write_code(&draft, &options->teardown, "$teardown", &settings.teardown) ||
+        !write_code(&draft, &options->around, "$around", &settings.around)) {
         tp_draft_clear(&draft);
         return NULL;
     }

@@ -8,12 +8,13 @@
 /* The constructor's arguments. A number is 0 where it was null, but for the queue's size. */
 typedef struct {
     zend_long workers, queue_size, memory_limit, max_tasks, max_heap;
-    zval bootstrap, teardown;
+    zval bootstrap, teardown, around;
     HashTable *ini;
-    zend_object *backend;
+    zend_object *backend, *context;
 } tp_pool_options;
 
-/* All three throw when they fail. */
+/* All of these throw when they fail. The first takes a null closure too. */
+bool tp_require_callable_with(uint32_t argument, zend_object *closure, uint32_t count);
 bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *options);
 tp_hold *tp_pool_options_start(tp_pool_options *options);
 zend_string *tp_find_bootstrap_file(uint32_t argument, zend_string *given);

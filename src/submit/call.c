@@ -4,7 +4,7 @@
 
 static bool encode(tp_call *call, tp_message *message)
 {
-    return tp_callable_encode_call(&call->callable, call->arguments, call->count, call->named, message);
+    return tp_callable_encode_call(&call->callable, call->hold, call->arguments, call->count, call->named, message);
 }
 
 static tp_task *submit_message(tp_call *call, tp_message *message, int worker)

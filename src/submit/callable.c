@@ -5,6 +5,7 @@
 
 typedef struct {
     tp_callable *callable;
+    tp_hold *hold;
     zval *arguments;
     uint32_t count;
     HashTable *named;
@@ -22,10 +23,14 @@ void tp_callable_release(tp_callable *callable)
     }
 }
 
-bool tp_callable_encode(tp_callable *callable, tp_encoder *encoder)
+bool tp_callable_encode(tp_callable *callable, tp_hold *hold, tp_encoder *encoder)
 {
     encoder->originals = &callable->originals;
+    callable->options.has_context = hold->write_context != NULL;
     tp_task_options_write(&encoder->draft->bytes, &callable->options);
+    if (TP_UNLIKELY(hold->write_context) && !hold->write_context(hold, encoder->draft, &callable->originals)) {
+        return false;
+    }
     bool encoded = tp_encode_bare_task(encoder, Z_OBJ(callable->closure)) ||
                    tp_encode(encoder, &callable->closure, TP_ENCODE_TASK);
     if (!encoded) {
@@ -61,7 +66,7 @@ static bool encode_call(tp_draft *draft, void *context)
     const call *state = context;
     tp_encoder encoder;
     tp_encoder_init(&encoder, draft);
-    bool encoded = tp_callable_encode(state->callable, &encoder) && encode_arguments(state, &encoder);
+    bool encoded = tp_callable_encode(state->callable, state->hold, &encoder) && encode_arguments(state, &encoder);
     if (!encoder.needs_declarations) {
         tp_task_options_mark_self_contained(&draft->bytes);
     }
@@ -69,12 +74,12 @@ static bool encode_call(tp_draft *draft, void *context)
     return encoded && !EG(exception);
 }
 
-bool tp_callable_encode_call(tp_callable *callable, zval *arguments, uint32_t count, HashTable *named,
+bool tp_callable_encode_call(tp_callable *callable, tp_hold *hold, zval *arguments, uint32_t count, HashTable *named,
                              tp_message *message)
 {
     tp_draft draft;
     tp_draft_init(&draft, TP_MEM_ARGUMENTS);
-    if (!tp_guard_draft(&draft, encode_call, &(call){callable, arguments, count, named})) {
+    if (!tp_guard_draft(&draft, encode_call, &(call){callable, hold, arguments, count, named})) {
         tp_draft_clear(&draft);
         return false;
     }

@@ -4,6 +4,7 @@
 
 #include "engine/errors.h"
 #include "observe/label.h"
+#include "submit/hold.h"
 #include "value/encode.h"
 #include "worker/settings.h"
 
@@ -18,8 +19,8 @@ typedef struct {
 void tp_callable_release(tp_callable *callable);
 
 /* Both write the start of a task's message, or the whole of it; or throw and return false. */
-bool tp_callable_encode(tp_callable *callable, tp_encoder *encoder);
-bool tp_callable_encode_call(tp_callable *callable, zval *arguments, uint32_t count, HashTable *named,
+bool tp_callable_encode(tp_callable *callable, tp_hold *hold, tp_encoder *encoder);
+bool tp_callable_encode_call(tp_callable *callable, tp_hold *hold, zval *arguments, uint32_t count, HashTable *named,
                              tp_message *message);
 
 #endif

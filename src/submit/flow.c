@@ -19,11 +19,12 @@
 
 static _Thread_local tp_list flows;
 
-static bool encode_callable(tp_draft *draft, void *callable)
+static bool encode_callable(tp_draft *draft, void *context)
 {
+    tp_flow_options *options = context;
     tp_encoder encoder;
     tp_encoder_init(&encoder, draft);
-    bool encoded = tp_callable_encode(callable, &encoder);
+    bool encoded = tp_callable_encode(&options->callable, options->hold, &encoder);
     tp_encoder_free(&encoder);
     return encoded;
 }
@@ -89,7 +90,7 @@ tp_flow *tp_flow_create(tp_flow_options *options)
     tp_message callable;
     tp_draft_init(&draft, TP_MEM_ARGUMENTS);
     options->callable.options.is_batch = true;
-    if (!tp_guard_draft(&draft, encode_callable, &options->callable) || !tp_draft_seal(&draft, &callable)) {
+    if (!tp_guard_draft(&draft, encode_callable, options) || !tp_draft_seal(&draft, &callable)) {
         tp_draft_clear(&draft);
         tp_throw_out_of_memory();
         return NULL;

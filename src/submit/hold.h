@@ -59,6 +59,14 @@ struct tp_hold {
     bool is_undecided;
     /* It was made after the script had failed, perhaps to report that, so the failure does not cancel it. */
     bool follows_failure;
+    /*
+     * Null if its tasks have no context. Otherwise it writes the context of a task that is being submitted, as
+     * context.h does, and adds to `originals` as an encoder does. It throws if it returns false.
+     */
+    bool (*write_context)(tp_hold *hold, tp_draft *draft, HashTable **originals);
+    /* For context.c: the Pool's $context or null, and the fiber in which that is running. */
+    zend_object *context;
+    const void *context_caller;
     /* For callbacks.c: the futures with onDone() callbacks that still run, and those that dispatch() will call. */
     tp_list watched, due;
     /* For cleanup.c: the ended tasks, and a chain of what error handlers threw when they could not be let through. */

@@ -81,6 +81,13 @@ void tp_local_get(tp_blob *factory, zval *return_value)
     make(factory, return_value);
 }
 
+void tp_local_reset(uint64_t id)
+{
+    if (locals.values) {
+        zend_hash_index_del(locals.values, id);
+    }
+}
+
 void tp_locals_end_request(void)
 {
     HashTable *values = locals.values;

@@ -10,6 +10,8 @@
 
 /* Runs the factory if this thread has no value yet. It may throw. */
 void tp_local_get(tp_blob *factory, zval *return_value);
+/* Drops this thread's value, if it has one. That can run destructors. */
+void tp_local_reset(uint64_t id);
 /* The Local's id => its value. May be null. */
 HashTable *tp_local_values(void);
 void tp_local_forget_if_gone(uint64_t id);

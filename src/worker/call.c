@@ -4,6 +4,7 @@
 #include "engine/heap.h"
 #include "value/shared.h"
 #include "value/whole.h"
+#include "worker/around.h"
 
 #define STACK_ARGUMENTS 8
 
@@ -39,6 +40,19 @@ static void prepare(call *state)
                                            .called_scope = closure->called_scope,
                                            .object = tp_closure_this(closure)};
     state->worker->run.function = &closure->function;
+}
+
+/* False if the task could not be called. */
+static zend_always_inline bool invoke(call *state)
+{
+    if (TP_LIKELY(!state->worker->run.uses_around)) {
+        zend_call_function(&state->info, &state->cache);
+        return true;
+    }
+    zend_string *problem = NULL;
+    bool was_called = tp_around_call(state->worker, &state->info, &state->cache, &problem);
+    refuse(&state->worker->run, "", problem);
+    return was_called;
 }
 
 /* Takes `result`. */
@@ -107,7 +121,7 @@ static void call_with_arguments(call *state)
     arrived = arrived && read_named_arguments(state) && tp_decoder_complete(&state->decoder);
     if (arrived) {
         prepare(state);
-        zend_call_function(&state->info, &state->cache);
+        arrived = invoke(state);
     } else {
         refuse_arrival(state);
     }
@@ -148,7 +162,7 @@ static void call_for_items(call *state, const tp_job *job)
     }
     prepare(state);
     tp_closure *closure = tp_closure_of(Z_OBJ(state->callable));
-    bool is_direct = tp_frames_can_call(closure);
+    bool is_direct = tp_frames_can_call(closure) && !state->worker->run.uses_around;
     state->info.params = &state->item;
     state->info.param_count = 1;
     state->info.retval = &state->result;
@@ -160,8 +174,11 @@ static void call_for_items(call *state, const tp_job *job)
         if (is_direct) {
             tp_frames_call(closure, &state->item, &state->result);
         } else {
-            zend_call_function(&state->info, &state->cache);
+            bool was_called = invoke(state);
             zval_ptr_dtor(&state->item);
+            if (!was_called) {
+                return;
+            }
         }
         if (!deliver(state, &state->result) || is_called_off(state->worker, job->run)) {
             return;

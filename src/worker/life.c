@@ -118,7 +118,7 @@ static ending serve(tp_worker *worker, bool *in_good_order)
     tp_order order = TP_ORDER_NONE;
     int64_t tasks_run = 0;
     for (tp_job job; (order = link->calls->take(link, &job)) == TP_ORDER_RUN;) {
-        *in_good_order = tp_run_job(worker, &job);
+        *in_good_order = tp_run_job(worker, &job, false);
         exit_if_forked(worker);
         tasks_run += job.items;
         bool restarts = worker->run.result.restarts = !*in_good_order || has_reached_limit(worker, tasks_run);

@@ -21,6 +21,7 @@ static void reset(tp_run *run)
 {
     run->result = (tp_result){.phase = TP_RETURNED};
     run->options = (tp_task_options){0};
+    run->context = (tp_text){0};
     run->whole_size = 0;
     run->has_throwable = false;
 }
@@ -144,6 +145,9 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
 {
     tp_run *run = &worker->run;
     tp_task_options options = tp_task_options_read(cursor);
+    if (TP_UNLIKELY(options.has_context)) {
+        run->context = tp_cursor_text(cursor);
+    }
     if (TP_UNLIKELY(options.captures_output)) {
         tp_output_set_buffers_aside();
     }
@@ -151,7 +155,7 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
     int output_level = TP_UNLIKELY(OG(active)) ? php_output_get_level() : 0;
     /* Only this one yet: if loading bails out, the memory limit was never in force and must not be blamed. */
     run->options.captures_output = options.captures_output;
-    tp_environment_apply(worker, job->environment, !options.is_self_contained);
+    tp_environment_apply(worker, job->environment, !options.is_self_contained || run->uses_around);
     run->options = options;
     run->result.metrics.argument_bytes = (int64_t)job->size;
     tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);
@@ -237,12 +241,13 @@ static bool check_memory_limit(tp_run *run)
     return false;
 }
 
-bool tp_run_job(tp_worker *worker, const tp_job *job)
+bool tp_run_job(tp_worker *worker, const tp_job *job, bool skips_around)
 {
     tp_run *run = &worker->run;
     volatile bool can_go_on = false;
     reset(run);
     run->items = job->items;
+    run->uses_around = worker->settings.around && !skips_around;
     tp_stopper_begin(&worker->stopper, job->run);
     zend_try
     {

@@ -6,7 +6,7 @@
 
 void tp_run_init(tp_run *run);
 /* False if the request cannot go on. */
-bool tp_run_job(tp_worker *worker, const tp_job *job);
+bool tp_run_job(tp_worker *worker, const tp_job *job, bool skips_around);
 /* False if it failed; only then is there a result, whose summary starts with `what`. */
 bool tp_run_own_code(tp_worker *worker, void (*code)(tp_worker *), const char *what);
 

@@ -4,12 +4,12 @@
 
 #include "sched/message.h"
 
-/* Starts a pool's settings. Then come: ini pairs up to an empty name, the bootstrap, and the teardown. */
+/* Starts a pool's settings. Then come: ini pairs up to an empty name, the bootstrap, the teardown and $around. */
 typedef struct {
     /* 0 for no limit. */
     int64_t max_tasks, max_heap;
     /* The offsets of the packed values, or 0. The bootstrap is a closure or a path. */
-    size_t bootstrap, teardown;
+    size_t bootstrap, teardown, around;
 } tp_pool_settings;
 
 static inline tp_pool_settings tp_pool_settings_of(const tp_blob *blob)
@@ -20,14 +20,14 @@ static inline tp_pool_settings tp_pool_settings_of(const tp_blob *blob)
 }
 
 /*
- * Starts a task's message, in its short form. Then comes the callable, and after it either the arguments (a count
- * and values, a count and named values) or a batch's items, each a whole value.
+ * Starts a task's message, in its short form. Then come the context if it has one, the callable, and either the
+ * arguments (a count and values, a count and named values) or a batch's items, each a whole value.
  */
 typedef struct {
     /* 0 for no limit. */
     tp_time timeout;
     int64_t memory_limit;
-    bool is_batch, captures_output;
+    bool is_batch, captures_output, has_context;
     /* A new worker can run it without first compiling the submitter's files. */
     bool is_self_contained;
 } tp_task_options;
@@ -35,7 +35,8 @@ typedef struct {
 static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *options)
 {
     bool is_limited = options->timeout || options->memory_limit;
-    tp_buffer_put_byte(out, (uint8_t)(options->is_batch | options->captures_output << 1 | is_limited << 2));
+    tp_buffer_put_byte(out, (uint8_t)(options->is_batch | options->captures_output << 1 | is_limited << 2 |
+                                      options->has_context << 4));
     if (is_limited) {
         tp_buffer_put_varint(out, (uint64_t)options->timeout);
         tp_buffer_put_varint(out, (uint64_t)options->memory_limit);
@@ -51,12 +52,36 @@ static inline void tp_task_options_mark_self_contained(tp_buffer *message)
 static inline tp_task_options tp_task_options_read(tp_cursor *cursor)
 {
     uint8_t flags = tp_cursor_byte(cursor);
-    tp_task_options options = {.is_batch = flags & 1, .captures_output = flags & 2, .is_self_contained = flags & 8};
+    tp_task_options options = {
+        .is_batch = flags & 1, .captures_output = flags & 2, .is_self_contained = flags & 8, .has_context = flags & 16};
     if (flags & 4) {
         options.timeout = (tp_time)tp_cursor_varint(cursor);
         options.memory_limit = (int64_t)tp_cursor_varint(cursor);
     }
     return options;
+}
+
+/* A context is a text that holds the number of its handles, their ids, and a packed value. An empty one means null. */
+static inline void tp_context_write(tp_draft *draft, const tp_message *packed)
+{
+    uint8_t storage[16];
+    size_t count = tp_message_handle_count(packed);
+    tp_buffer start = tp_buffer_over(TP_MEM_ARGUMENTS, storage, sizeof(storage));
+    tp_buffer_put_varint(&start, count);
+    tp_buffer_put_varint(&draft->bytes, start.size + count * sizeof(uint64_t) + tp_message_size(packed));
+    tp_buffer_put(&draft->bytes, start.bytes, start.size);
+    for (size_t i = 0; i < count; i++) {
+        tp_draft_put_handle(draft, tp_message_handle(packed, i));
+    }
+    tp_buffer_put(&draft->bytes, tp_message_bytes(packed), tp_message_size(packed));
+}
+
+/* For a context that is not empty. */
+static inline tp_cursor tp_context_value(tp_text context)
+{
+    tp_cursor cursor = {(const uint8_t *)context.bytes};
+    uint64_t count = tp_cursor_varint(&cursor);
+    return (tp_cursor){cursor.at + count * sizeof(uint64_t)};
 }
 
 #endif

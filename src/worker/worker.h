@@ -13,6 +13,10 @@ typedef struct {
     tp_draft outcome;
     tp_result result;
     tp_task_options options;
+    /* It lies in the job's message, and is empty if the job has none. */
+    tp_text context;
+    /* Whether the task, or each item, is called by way of the pool's $around. */
+    bool uses_around;
     tp_allocation_counts allocations;
     tp_buffer summary, output;
     /* The size of the outcome after the last whole value, and before the last result. */
@@ -51,6 +55,13 @@ extern _Thread_local tp_worker *tp_this_worker;
 static inline bool tp_is_worker_thread(void)
 {
     return tp_this_worker && tp_this_worker->link->pool;
+}
+
+/* The context of the job that the calling worker is running, as settings.h describes it. It lasts until that job ends.
+ */
+static inline tp_text tp_running_context(void)
+{
+    return tp_this_worker->run.context;
 }
 
 /* Any thread, before it runs. */

@@ -1,0 +1,134 @@
+#include "worker/around.h"
+
+#include "value/whole.h"
+
+/* A call of $around that is running. It lies on the C stack. */
+typedef struct {
+    tp_list_node node;
+    /* The name of its $task. Each $task has a string of its own, which bindTo() and call() keep. */
+    const zend_string *name;
+    const zend_fcall_info *info;
+    const zend_fcall_info_cache *cache;
+} open_call;
+
+static _Thread_local struct {
+    zval closure;
+    /* A $task that nothing kept, to save making the next one. */
+    zval spare_task;
+    tp_list open_calls;
+} around;
+
+static const open_call *find_open_call(const zend_string *name)
+{
+    /* A fatal error has left the list pointing into frames that are gone. */
+    if (CG(unclean_shutdown)) {
+        return NULL;
+    }
+    TP_LIST_FOREACH (&around.open_calls, node) {
+        if (((open_call *)node)->name == name) {
+            return (open_call *)node;
+        }
+    }
+    return NULL;
+}
+
+/* It ignores arguments, as a closure written in PHP does, so it can be given to a function that passes some. */
+static ZEND_NAMED_FUNCTION(run_task)
+{
+    const open_call *call = find_open_call(EX(func)->common.function_name);
+    if (!call) {
+        zend_throw_error(NULL, "This $task cannot be called any more: the $around that got it has returned");
+        return;
+    }
+    /* These are copies, since a fiber can suspend the task and outlive the call of $around. */
+    zend_fcall_info info = *call->info;
+    zend_fcall_info_cache cache = *call->cache;
+    info.retval = return_value;
+    zend_call_function(&info, &cache);
+    if (Z_ISREF_P(return_value)) {
+        zend_unwrap_reference(return_value);
+    } else if (Z_ISUNDEF_P(return_value)) {
+        ZVAL_NULL(return_value);
+    }
+}
+
+static zend_string *name_of(const zval *task)
+{
+    return tp_closure_of(Z_OBJ_P(task))->function.common.function_name;
+}
+
+static void take_task(zval *task)
+{
+    if (!Z_ISUNDEF(around.spare_task)) {
+        ZVAL_COPY_VALUE(task, &around.spare_task);
+        ZVAL_UNDEF(&around.spare_task);
+        return;
+    }
+    zend_function function = {.internal_function = {.type = ZEND_INTERNAL_FUNCTION,
+                                                    .function_name = zend_string_init(ZEND_STRL("$task"), false),
+                                                    .handler = run_task}};
+    zend_create_fake_closure(task, &function, NULL, NULL, NULL);
+    zend_string_release(function.common.function_name);
+}
+
+static void release_task(zval *task)
+{
+    bool is_kept = Z_REFCOUNT_P(task) > 1 || GC_REFCOUNT(name_of(task)) > 1 ||
+                   (OBJ_FLAGS(Z_OBJ_P(task)) & IS_OBJ_WEAKLY_REFERENCED);
+    if (is_kept || !Z_ISUNDEF(around.spare_task)) {
+        zval_ptr_dtor(task);
+    } else {
+        ZVAL_COPY_VALUE(&around.spare_task, task);
+    }
+}
+
+static bool unpack(const char *name, tp_cursor cursor, zval *value, zend_string **problem)
+{
+    zend_string *cause = NULL;
+    bool unpacked = tp_unpack(&cursor, value, &cause);
+    if (cause) {
+        *problem = zend_strpprintf(0, "%s cannot be transferred: %s", name, ZSTR_VAL(cause));
+        zend_string_release(cause);
+    }
+    return unpacked;
+}
+
+static bool load_closure(const tp_worker *worker, zend_string **problem)
+{
+    zval closure;
+    tp_cursor cursor = {tp_message_bytes(&worker->link->settings->message) + worker->settings.around};
+    bool unpacked = unpack("$around", cursor, &closure, problem);
+    ZVAL_COPY_VALUE(&around.closure, &closure);
+    return unpacked;
+}
+
+bool tp_around_call(tp_worker *worker, const zend_fcall_info *info, const zend_fcall_info_cache *cache,
+                    zend_string **problem)
+{
+    zval arguments[2];
+    zval *task = &arguments[0];
+    zval *context = &arguments[1];
+    ZVAL_NULL(context);
+    if ((Z_ISUNDEF(around.closure) && !load_closure(worker, problem)) ||
+        (worker->run.context.size && !unpack("$context()", tp_context_value(worker->run.context), context, problem))) {
+        return false;
+    }
+    take_task(task);
+    open_call call = {.name = name_of(task), .info = info, .cache = cache};
+    tp_closure *closure = tp_closure_of(Z_OBJ(around.closure));
+    tp_list_append(&around.open_calls, &call.node);
+    zend_call_known_function(&closure->function, tp_closure_this(closure), closure->called_scope, info->retval, 2,
+                             arguments, NULL);
+    tp_list_remove(&around.open_calls, &call.node);
+    zval_ptr_dtor(context);
+    release_task(task);
+    return true;
+}
+
+void tp_around_end_request(void)
+{
+    zval kept[] = {around.closure, around.spare_task};
+    memset(&around, 0, sizeof(around));
+    zval_ptr_dtor(&kept[0]);
+    zval_ptr_dtor(&kept[1]);
+}
