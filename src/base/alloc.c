@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* What a block takes from a common malloc: a size word, rounded up to 16 bytes. */
+/* The memory that a common malloc uses for a block: the block and a size word, rounded up to 16 bytes. */
 static int64_t footprint(size_t size)
 {
     return size ? (int64_t)((size + sizeof(size_t) + 15) & ~(size_t)15) : 0;

@@ -1,6 +1,6 @@
 /*
- * A growable byte buffer, and a cursor that reads one back. A failed allocation is sticky: later writes are
- * dropped, so a writer checks `failed` once, at its end.
+ * A growable byte buffer, and a cursor that reads one back. Once an allocation has failed, `failed` stays set and the
+ * contents are incomplete, so a writer needs to check only once, when it has finished.
  */
 #ifndef TP_BASE_BUFFER_H
 #define TP_BASE_BUFFER_H
@@ -31,10 +31,10 @@ static inline tp_buffer tp_buffer_over(tp_category category, uint8_t *storage, s
     return (tp_buffer){.bytes = storage, .capacity = capacity, .category = category};
 }
 
-/* Leaves it empty and usable. */
+/* Leaves the buffer empty and ready for reuse. */
 void tp_buffer_free(tp_buffer *buffer);
 bool tp_buffer_grow(tp_buffer *buffer, size_t extra);
-/* Gives back the unused end of an allocated, non-empty buffer. */
+/* Frees the unused capacity of an allocated, non-empty buffer. */
 void tp_buffer_trim(tp_buffer *buffer);
 void tp_buffer_recategorize(tp_buffer *buffer, tp_category category);
 void tp_buffer_printf(tp_buffer *buffer, const char *format, ...) TP_PRINTF(2);
@@ -59,7 +59,7 @@ static inline void tp_buffer_put_byte(tp_buffer *buffer, uint8_t byte)
     TP_BUFFER_PUT_VALUE(buffer, byte);
 }
 
-/* Base 128, low bits first, as in protobuf. Returns the end of what it wrote. */
+/* Writes seven bits a byte, low bits first, as protobuf does. Returns the end of the bytes written. */
 static inline uint8_t *tp_varint_write(uint8_t *out, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7) {
@@ -76,7 +76,7 @@ static inline void tp_buffer_put_varint(tp_buffer *buffer, uint64_t value)
     }
 }
 
-/* Bytes that someone else owns; not NUL-terminated. */
+/* Borrowed bytes, which need not end in a NUL. */
 typedef struct {
     const char *bytes;
     size_t size;
@@ -93,7 +93,7 @@ static inline void tp_buffer_put_text(tp_buffer *buffer, tp_text text)
     tp_buffer_put(buffer, text.bytes, text.size);
 }
 
-/* Reads only what this build wrote, so it checks no bounds. */
+/* A cursor checks no bounds, so it may read only bytes that this build wrote. */
 typedef struct {
     const uint8_t *at;
 } tp_cursor;

@@ -11,7 +11,7 @@ unsigned tp_callers_count(unsigned most)
 
 #include <unwind.h>
 
-/* That of tp_callers_count(), and its caller's. */
+/* The frames that are not counted: that of tp_callers_count() and that of its caller. */
 #define OWN_FRAMES 2
 
 typedef struct {

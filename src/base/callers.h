@@ -1,12 +1,12 @@
-/* A look up the C stack. */
+/* Counts the frames on the calling thread's C stack. */
 #ifndef TP_BASE_CALLERS_H
 #define TP_BASE_CALLERS_H
 
 #include "base/platform.h"
 
 /*
- * How many functions lie above the calling one, up to `most`; one that calls itself counts once. Generated code has
- * no unwind tables, so it is the last that counts. Where the stack cannot be walked, the answer is `most`.
+ * Returns how many functions lie above the calling one, up to `most`. A function that calls itself counts once. The
+ * count ends at JIT-compiled code, which has no unwind tables. Returns `most` where the stack cannot be walked.
  */
 unsigned tp_callers_count(unsigned most);
 

@@ -1,6 +1,6 @@
 /*
- * Named points at which a test build (TP_TESTING) yields, sleeps or fails an allocation, to shake out races.
- * Elsewhere they compile to nothing. The environment variable TASKPOOL_CHAOS, read at start-up, turns them on:
+ * Named points at which a test build (TP_TESTING) yields, sleeps or fails an allocation, to expose races. In other
+ * builds they compile to nothing. The environment variable TASKPOOL_CHAOS, read at start-up, turns them on:
  * "SEED[,POINT=ACTION:PER_MILLE]...", where POINT may be "*", and ACTION is yield, delay or fail.
  */
 #ifndef TP_BASE_CHAOS_H
@@ -9,7 +9,7 @@
 #include "base/platform.h"
 
 #ifdef TP_TESTING
-/* Null turns the points off. To go from some rules to others, no other thread may be running. */
+/* Null turns the points off. While one set of rules replaces another, no other thread may be running. */
 void tp_chaos_configure(const char *settings);
 /* True if the point is to fail. */
 bool tp_chaos_visit(const char *point, bool can_fail);

@@ -19,7 +19,7 @@ tp_time tp_now(void)
     LARGE_INTEGER rate;
     QueryPerformanceCounter(&ticks);
     QueryPerformanceFrequency(&rate);
-    /* In two parts, or the product would overflow within the hour. */
+    /* Seconds and the remainder are converted separately, because one product would overflow within an hour. */
     return ticks.QuadPart / rate.QuadPart * TP_SECOND + ticks.QuadPart % rate.QuadPart * TP_SECOND / rate.QuadPart;
 }
 
@@ -30,7 +30,7 @@ tp_time tp_calendar_now(void)
     return (steps_in(now) - FILETIME_OF_1970) * FILETIME_STEP;
 }
 
-/* The thread's number and not a handle, which someone would have to close. */
+/* The clock holds the thread's id, because a handle would have to be closed. */
 tp_cpu_clock tp_cpu_clock_of_this_thread(void)
 {
     return (tp_cpu_clock){GetCurrentThreadId()};

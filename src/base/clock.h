@@ -1,4 +1,4 @@
-/* Clocks, in nanoseconds. */
+/* The monotonic, calendar and CPU clocks. Every time and duration is in nanoseconds, and TP_NEVER means no limit. */
 #ifndef TP_BASE_CLOCK_H
 #define TP_BASE_CLOCK_H
 
@@ -13,7 +13,7 @@ typedef int64_t tp_time;
 
 /* Monotonic, and the same in every process of the machine. */
 tp_time tp_now(void);
-/* Since 1970. */
+/* The time since 1970, which can jump when the system's clock is set. */
 tp_time tp_calendar_now(void);
 
 /* A thread's CPU clock. Any thread may read it while that thread lives; a reading costs a system call. */
@@ -29,7 +29,7 @@ static inline double tp_seconds(tp_time time)
     return (double)time / (double)TP_SECOND;
 }
 
-/* Anything above a century is TP_NEVER. */
+/* Converts seconds to a duration. More than a century becomes TP_NEVER, so that sums do not overflow. */
 static inline tp_time tp_duration(double seconds)
 {
     return seconds < 3.2e9 ? (tp_time)(seconds * (double)TP_SECOND) : TP_NEVER;

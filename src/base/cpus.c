@@ -24,7 +24,7 @@ static bool read_line(const char *folder, const char *name, char *line, int size
     return read;
 }
 
-/* Version 2 has "QUOTA PERIOD" in one file, version 1 a file for each. No quota reads "max" or -1. */
+/* Cgroup v2 has "QUOTA PERIOD" in one file, and v1 has a file for each. "max" or -1 means that there is no quota. */
 static unsigned quota_of(const char *folder)
 {
     char line[64];
@@ -41,7 +41,7 @@ static unsigned quota_of(const char *folder)
     return quota > 0 && period > 0 ? (unsigned)((quota + period - 1) / period) : UINT_MAX;
 }
 
-/* Every ancestor's quota binds too. */
+/* The quotas of a cgroup's ancestors also apply to it. */
 static unsigned least_quota_above(const char *mount, const char *group)
 {
     char folder[PATH_MAX + 32];
@@ -86,7 +86,7 @@ unsigned tp_cpu_affinity_count(void)
     DWORD_PTR allowed = 0;
     DWORD_PTR present = 0;
     unsigned count = 0;
-    /* The masks cover one group of 64, so they only tell something if the process is confined. */
+    /* The masks cover only one group of 64 CPUs, so they are used only if the process is confined to part of it. */
     if (GetProcessAffinityMask(GetCurrentProcess(), &allowed, &present) && allowed != present) {
         for (; allowed; allowed &= allowed - 1) {
             count++;

@@ -25,7 +25,7 @@ static void init_locks_from(unsigned first)
 
 #ifdef _WIN32
 
-/* There is no fork(). */
+/* Windows has no fork(). */
 void tp_fork_startup(void)
 {
     init_locks_from(0);

@@ -1,13 +1,14 @@
 /*
- * Living beside fork(). A child has none of our threads, so it must find every process-wide lock free, and must
- * not keep the sockets by whose closing a worker and its submitter learn of each other's death.
+ * Keeps the extension safe when the program calls fork(). A forked process has none of our threads, so it must find
+ * every process-wide lock free. It must also close the sockets between a pool and its worker processes, because each
+ * side learns of the other's death when those close.
  */
 #ifndef TP_BASE_FORK_H
 #define TP_BASE_FORK_H
 
 #include "base/platform.h"
 
-/* The process-wide locks. One may be taken while an earlier one is held, never the other way round. */
+/* The process-wide locks. A thread that needs several takes them in this order. */
 typedef enum {
     TP_LOCK_POOLS,
     TP_LOCK_TIMERS,
@@ -17,21 +18,24 @@ typedef enum {
     TP_LOCK_GAUGE_WINDOW,
     TP_LOCK_DESCRIPTORS,
     TP_LOCK_TURNS,
-    /* From here on they are held across calls that can block, so fork() does not wait: the child gets fresh ones. */
+    /* The locks below are held across calls that can block. fork() does not wait for them, and resets them instead. */
     TP_LOCK_OPCACHE,
     TP_LOCK_COUNT,
 } tp_global_lock_id;
 
-/* Once, before anything else in base/ is used. */
+/* Call this once, before anything else in base/. */
 void tp_fork_startup(void);
 
 void tp_global_lock(tp_global_lock_id id);
 void tp_global_unlock(tp_global_lock_id id);
 
-/* Goes up in each forked child. Whatever has threads behind it is dead under another number. */
+/*
+ * Incremented in each forked process. An object that depends on threads records this number, and is unusable once the
+ * number differs.
+ */
 extern unsigned tp_fork_generation;
 
-/* Whether a forked child closes this descriptor at once. Not on Windows. */
+/* Sets whether a forked process closes this descriptor at once. Not available on Windows. */
 void tp_fork_set_closed_in_child(int descriptor, bool closed);
 
 #endif

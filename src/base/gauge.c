@@ -98,7 +98,7 @@ static int64_t average_in(unsigned category)
     return count ? sum / count : 0;
 }
 
-/* A reader can come between a writer's add and its update of the maximum. */
+/* The reader raises the maximum too, because a writer may have added its bytes and not yet updated the maximum. */
 static void read_max(unsigned category, tp_gauge_reading *reading)
 {
     raise_to(&gauges->max[category], TP_MAX(reading->live, reading->average));

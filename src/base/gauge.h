@@ -1,6 +1,7 @@
 /*
- * Memory gauges. Every backing block is counted once, in one category. Recording is lock-free, so any thread and
- * any signal handler may do it; sampling and reading take a lock.
+ * Memory gauges. Every allocated block is counted once, in one category. `live` is the size of the blocks, and `used`
+ * is the part of them that holds data. Recording is lock-free, so any thread and any signal handler may record.
+ * Sampling and reading take a lock.
  */
 #ifndef TP_BASE_GAUGE_H
 #define TP_BASE_GAUGE_H
@@ -25,12 +26,12 @@ typedef enum {
 #define TP_GAUGE_WINDOW_SAMPLES 100
 #define TP_GAUGE_STRIPES 16
 
-/* One process's counters. A worker process keeps them in memory that its submitter can read. */
+/* One process's counters. A worker process keeps them in memory that its parent can read. */
 typedef struct {
     _Atomic int64_t live[TP_MEM_CATEGORIES];
     TP_LINE_GAP(gap);
     _Atomic int64_t max[TP_MEM_CATEGORIES + 1];
-    /* Each thread moves one stripe, so that workers do not share a line for these. */
+    /* Each thread updates one stripe, so that workers do not contend for a cache line. */
     struct {
         TP_LINE_GAP(gap);
         _Atomic int64_t bytes[TP_MEM_CATEGORIES];
@@ -48,21 +49,21 @@ typedef struct {
 
 const char *tp_category_name(tp_category category);
 
-/* Backing blocks came or went. */
+/* Records that blocks were allocated, or with a negative size freed. */
 void tp_gauge_reserve(tp_category category, int64_t bytes);
-/* The part of them that holds data changed. It never counts towards the total. */
+/* Records a change in the part of those blocks that holds data. That part is not added to the total. */
 void tp_gauge_use(tp_category category, int64_t bytes);
 
 /* Takes the samples that are due. Periods that went by unsampled repeat the last sample. */
 void tp_gauge_sample(tp_time now);
-/* Indexed by category, then TP_MEM_TOTAL. */
+/* Fills in one reading for each category, and the total at TP_MEM_TOTAL. */
 void tp_gauge_read(tp_gauge_reading readings[TP_MEM_CATEGORIES + 1]);
 
-/* Moves this process's counters. No other thread may be running. */
+/* Moves this process's counters to the given memory. No other thread may be running. */
 void tp_gauge_relocate(tp_gauges *zeroed);
-/* Adds what changed in another process since the last call, spikes included. */
+/* Adds to our gauges what has changed in another process's since the last call, including its peaks. */
 void tp_gauge_fold(tp_gauge_ledger *ledger, tp_gauges *other, bool with_used);
-/* That process is gone. */
+/* Takes back all that tp_gauge_fold() has added, once the other process has ended. */
 void tp_gauge_unfold(tp_gauge_ledger *ledger);
 
 #endif

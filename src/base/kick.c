@@ -69,7 +69,7 @@ static bool is_in_generated_code(const ucontext_t *context)
 
 #endif
 
-/* The spare signal may have had a handler too: Go's runtime, for one, handles every signal. */
+/* The spare signal's earlier handler, if any. Go's runtime, for example, handles every signal. */
 static struct sigaction replaced;
 
 static bool is_kick(const siginfo_t *information)
@@ -96,7 +96,7 @@ static void on_signal(int signal_number, siginfo_t *information, void *context)
     }
 }
 
-/* The script can install a handler at any time, so each kick looks again. */
+/* Returns the signal to use. The script can install a handler of its own at any time, so each kick checks again. */
 static int take_signal(void)
 {
     struct sigaction current;
@@ -107,7 +107,7 @@ static int take_signal(void)
         sigaction(signal_number, NULL, &current);
     }
     if (current.sa_sigaction != on_signal) {
-        /* The signal is not blocked meanwhile, since the handler may never return. Go requires SA_ONSTACK. */
+        /* SA_NODEFER leaves the signal unblocked, since the handler may never return. Go requires SA_ONSTACK. */
         struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
         find_generated_code();
         replaced = signal_number == TP_KICK_SIGNAL ? replaced : current;

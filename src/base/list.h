@@ -1,4 +1,4 @@
-/* An intrusive doubly linked list. All zeroes is an empty list; the caller does the locking. */
+/* An intrusive doubly linked list. A zeroed tp_list is empty. The caller does the locking. */
 #ifndef TP_BASE_LIST_H
 #define TP_BASE_LIST_H
 
@@ -35,7 +35,7 @@ static inline void tp_list_remove(tp_list *list, tp_list_node *node)
     node->previous = node->next = NULL;
 }
 
-/* For a node that is either in this list or in none. */
+/* Whether the node is in this list. The node must not be in any other. */
 static inline bool tp_list_holds(const tp_list *list, const tp_list_node *node)
 {
     return node->previous || list->first == node;

@@ -2,7 +2,7 @@
 
 #define SMALLEST_CAPACITY 32
 
-static size_t home_of(const tp_map *map, uint64_t key)
+static size_t first_index_for(const tp_map *map, uint64_t key)
 {
     return (size_t)((key * 0x9e3779b97f4a7c15U) >> 32) & (map->capacity - 1);
 }
@@ -10,7 +10,7 @@ static size_t home_of(const tp_map *map, uint64_t key)
 /* The key's slot, or the free one where it belongs. */
 static tp_map_slot *probe(const tp_map *map, uint64_t key)
 {
-    size_t index = home_of(map, key);
+    size_t index = first_index_for(map, key);
     while (map->slots[index].key && map->slots[index].key != key) {
         index = (index + 1) & (map->capacity - 1);
     }
@@ -53,9 +53,9 @@ void *tp_map_remove(tp_map *map, uint64_t key)
     void *value = slot->value;
     size_t mask = map->capacity - 1;
     size_t hole = (size_t)(slot - map->slots);
-    /* Later members of the run move up, so that no tombstones are needed. */
+    /* Later entries that collided move into the gap, so that lookups need no marker for removed entries. */
     for (size_t next = (hole + 1) & mask; map->slots[next].key; next = (next + 1) & mask) {
-        if (((next - home_of(map, map->slots[next].key)) & mask) >= ((next - hole) & mask)) {
+        if (((next - first_index_for(map, map->slots[next].key)) & mask) >= ((next - hole) & mask)) {
             map->slots[hole] = map->slots[next];
             hole = next;
         }

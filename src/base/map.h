@@ -9,7 +9,7 @@ typedef struct {
     void *value;
 } tp_map_slot;
 
-/* All zeroes but for the category is an empty map. To visit it, take the slots whose key is not 0. */
+/* A map that is zeroed except for its category is empty. To iterate, visit the slots whose key is not 0. */
 typedef struct {
     tp_map_slot *slots;
     size_t capacity, count;
@@ -17,7 +17,7 @@ typedef struct {
 } tp_map;
 
 void *tp_map_get(const tp_map *map, uint64_t key);
-/* The key must be new. */
+/* The key must not be in the map yet. */
 void tp_map_add(tp_map *map, uint64_t key, void *value);
 /* Returns the value, or null. */
 void *tp_map_remove(tp_map *map, uint64_t key);

@@ -4,7 +4,9 @@
 
 #include <windows.h>
 
-/* A reservation is only released whole. So this one stays too large, and just its aligned part gets memory. */
+/*
+ * Windows releases a reservation only as a whole, so the excess stays reserved and only the aligned part is committed.
+ */
 void *tp_pages_map(size_t size, size_t alignment)
 {
     char *reserved = VirtualAlloc(NULL, size + alignment, MEM_RESERVE, PAGE_NOACCESS);

@@ -6,9 +6,9 @@
 
 void *tp_pages_map(size_t size, size_t alignment);
 void tp_pages_unmap(void *pages, size_t size);
-/* In place, or not at all. */
+/* Resizes the mapping without moving it. Returns false if that is not possible. */
 bool tp_pages_resize(void *pages, size_t old_size, size_t new_size);
-/* For a large block that is about to be written whole: page faults would cost more than the copy. */
+/* Asks for huge pages for a large block that is about to be filled, where page faults would cost more than the copy. */
 void tp_pages_prefer_huge(void *block, size_t size);
 
 #endif

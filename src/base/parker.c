@@ -8,7 +8,7 @@ enum {
     NOTIFIED,
 };
 
-/* A wait with a time limit is one that the kernel ends for a signal even under SA_RESTART. */
+/* Every sleep has a time limit, because the kernel then ends it for a signal even under SA_RESTART. */
 #define LONGEST_SLEEP (3600 * TP_SECOND)
 
 #ifndef _WIN32
@@ -18,7 +18,7 @@ static struct timespec to_timespec(tp_time time)
 }
 #endif
 
-/* These two can sleep on the state itself. */
+/* Linux and Windows can wait on the address of `state`, and need no mutex. */
 #if defined(TP_LINUX) || defined(_WIN32)
 
 void tp_parker_init(tp_parker *parker)
@@ -87,7 +87,7 @@ void tp_parker_destroy(tp_parker *parker)
 
 static void sleep_while_parked(tp_parker *parker, tp_time duration)
 {
-    /* The calendar clock is the one that every system's condition variables take. */
+    /* The deadline is in calendar time, the only clock that condition variables accept on every system. */
     struct timespec until = to_timespec(tp_calendar_now() + duration);
     pthread_mutex_lock(&parker->mutex);
     if (tp_parker_is_parked(parker)) {

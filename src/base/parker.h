@@ -1,6 +1,7 @@
 /*
- * Lets one thread sleep until another wakes it. A wake-up that comes first is kept, and takes no system call.
- * Parking may return early (for a signal, say), so callers loop on their own condition.
+ * Lets one thread sleep (park) until another wakes (unparks) it. A wake-up that comes before the thread parks is
+ * remembered, and costs no system call. Parking may return early, for example for a signal, so callers loop on their
+ * own condition.
  */
 #ifndef TP_BASE_PARKER_H
 #define TP_BASE_PARKER_H
@@ -18,10 +19,10 @@ typedef struct {
 
 void tp_parker_init(tp_parker *parker);
 void tp_parker_destroy(tp_parker *parker);
-/* True if it was woken by tp_unpark(). */
+/* Returns true if tp_unpark() woke the thread. */
 bool tp_park(tp_parker *parker, tp_time deadline);
 void tp_unpark(tp_parker *parker);
-/* Asleep, with no wake-up on its way. */
+/* Whether the thread is asleep, with no wake-up pending. */
 bool tp_parker_is_parked(tp_parker *parker);
 
 #endif

@@ -49,9 +49,10 @@ static inline void tp_fail_assertion(const char *condition, const char *file, in
 #define TP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TP_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* Relaxed access to an atomic: it does not order any other memory access. */
 #define TP_PEEK(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
 #define TP_POKE(atomic, value) atomic_store_explicit(&(atomic), (value), memory_order_relaxed)
-/* For a counter that one thread writes and any may read: no locked instruction. */
+/* Adds to a counter that only one thread writes, and so needs no locked instruction. Any thread may read it. */
 #define TP_BUMP(atomic, amount) atomic_store_explicit(&(atomic), TP_PEEK(atomic) + (amount), memory_order_release)
 
 static inline void tp_cpu_relax(void)

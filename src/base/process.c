@@ -40,7 +40,7 @@ int tp_shared_memory_create(size_t size)
     return -1;
 }
 
-/* The rest is about a child or its memory, and there never is one. */
+/* The remaining functions act on a child or its memory, and on Windows there is never a child. */
 void tp_process_kill(int process, bool with_descendants)
 {
     (void)process;
@@ -105,11 +105,14 @@ void tp_shared_memory_close(int descriptor)
 #endif
 
 #ifdef __APPLE__
-/* A library cannot link to the variable itself. */
+/* On macOS, a library cannot link to `environ` directly. */
 #include <crt_externs.h>
 #define environ (*_NSGetEnviron())
 #elif defined(__GLIBC__)
-/* PHP loads us with RTLD_DEEPBIND, which would give us libc's own variable, unused if the program has a copy. */
+/*
+ * PHP loads extensions with RTLD_DEEPBIND, so `environ` would resolve to libc's variable. The program may have its own
+ * copy of that variable, and only that copy is kept up to date.
+ */
 static char **program_environment(void)
 {
     void *program = dlopen(NULL, RTLD_LAZY);
@@ -163,7 +166,7 @@ int tp_process_spawn(const tp_process_plan *plan, int *process)
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < plan->descriptor_count; i++) {
-        /* Moved out of the way first, or one could overwrite another on its way down. */
+        /* Each is first copied above the target range, so that one dup2() cannot overwrite the source of another. */
         copies[i] = fcntl(plan->descriptors[i], F_DUPFD_CLOEXEC, first_free);
         error = copies[i] < 0 ? errno : error;
         posix_spawn_file_actions_adddup2(&actions, copies[i], TP_FIRST_INHERITED_DESCRIPTOR + i);
@@ -182,7 +185,7 @@ int tp_process_spawn(const tp_process_plan *plan, int *process)
 
 void tp_process_kill(int process, bool with_descendants)
 {
-    /* It leads a group of its own only once it has detached. */
+    /* A child leads a process group only once it has detached. Until then, only the child itself can be killed. */
     if (process > 1 && (!with_descendants || kill(-process, SIGKILL) != 0)) {
         kill(process, SIGKILL);
     }

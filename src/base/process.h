@@ -10,7 +10,7 @@
 typedef struct {
     /* Null-terminated; arguments[0] is the program's path. */
     char *const *arguments, *const *environment;
-    /* Beside the standard three, the child gets these and no others. */
+    /* The child inherits these descriptors and the three standard ones, and no others. */
     const int *descriptors;
     int descriptor_count;
     bool inherits_stdin;
@@ -19,22 +19,22 @@ typedef struct {
 /* Returns 0 or an errno value. */
 int tp_process_spawn(const tp_process_plan *plan, int *process);
 void tp_process_kill(int process, bool with_descendants);
-/* Waits for its end, and appends how it came about: "was killed by signal 11 (SIGSEGV)". */
+/* Waits for the process to end, and appends the cause, such as "was killed by signal 11 (SIGSEGV)". */
 void tp_process_reap(int process, tp_buffer *cause);
 
 int tp_process_id(void);
 char **tp_process_environment(void);
 void tp_process_unset_variable(const char *name);
-/* Leaves the terminal's process group, so that Ctrl-C is the submitter's to handle. */
+/* Leaves the terminal's process group, so that Ctrl-C reaches only the parent. */
 void tp_process_detach(void);
-/* Has every child that this process forks from now on make the call, before fork() returns. */
+/* Registers a function that runs in every process that this one forks, before fork() returns there. */
 void tp_process_call_in_forks(void (*call)(void));
 /* Ends this process at once, running no exit handlers. */
 _Noreturn void tp_process_exit(int status);
 /* The file from which the code or data at this address was loaded, or null. */
 const char *tp_process_library_of(const void *address);
 
-/* Zeroed memory with no name. Returns its descriptor, or -1. */
+/* Creates zeroed shared memory that has no name. Returns its descriptor, or -1. */
 int tp_shared_memory_create(size_t size);
 /* Null on failure. */
 void *tp_shared_memory_map(int descriptor, size_t size);

@@ -24,7 +24,7 @@ void tp_signal_mask_restore(void)
 static _Thread_local sigset_t saved;
 static _Thread_local bool is_lifted;
 
-/* Says whether there are any. */
+/* Finds the pending signals that are not ignored, and returns whether there are any. */
 static bool find_pending(sigset_t *pending)
 {
     bool has_any = false;
@@ -45,7 +45,10 @@ static bool find_pending(sigset_t *pending)
 
 void tp_signal_mask_lift(void)
 {
-    /* A pending signal is the script's. If its thread does not take it soon, it blocks it too, and it stays blocked. */
+    /*
+     * A pending signal is meant for the script's thread, so give that thread a moment to take it. A signal that is
+     * still pending after that is blocked there too, and stays blocked here.
+     */
     sigset_t pending;
     for (int waits = 0; find_pending(&pending) && waits < MOST_WAITS; waits++) {
         nanosleep(&(struct timespec){.tv_nsec = WAIT}, NULL);

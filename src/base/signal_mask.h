@@ -1,6 +1,6 @@
 /*
  * A program inherits the signal mask of the thread that starts it, and our threads block the script's signals. So a
- * thread lifts its mask for the moment in which it starts one. On Windows these functions do nothing.
+ * thread lifts its mask while it starts a program, and restores it afterwards. On Windows these functions do nothing.
  */
 #ifndef TP_BASE_SIGNAL_MASK_H
 #define TP_BASE_SIGNAL_MASK_H

@@ -20,7 +20,7 @@ static bool is_ready(int socket, short events, tp_time duration)
     return WSAPoll(&(WSAPOLLFD){.fd = (SOCKET)socket, .events = events}, 1, (int)(duration / TP_MILLISECOND)) > 0;
 }
 
-/* Any program can connect while the listener is open, so the caller that it takes must prove to be ours. */
+/* Any program can connect while the listener is open, so the accepted connection is checked to be our own. */
 static bool connect_ends(int listener, int ends[2])
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
@@ -43,7 +43,7 @@ void tp_socket_set_up(int socket)
 
 int tp_socket_pair(int ends[2])
 {
-    /* Never undone, since a socket that we share may outlive us. */
+    /* WSACleanup() is never called, because a socket that the program got from us may outlive the extension. */
     static _Atomic bool started;
     WSADATA library;
     if (!started && WSAStartup(MAKEWORD(2, 2), &library) == 0) {
@@ -124,7 +124,7 @@ bool tp_socket_wait(int socket, tp_time duration)
 
 #include "base/fork.h"
 
-/* A small pool stays below this, and so does not pay for the kernel's growing its table of descriptors. */
+/* Lower descriptors are not moved, so that a small pool does not make the kernel enlarge its descriptor table. */
 #define FIRST_TO_MOVE_UP 128
 
 #ifdef TP_LINUX

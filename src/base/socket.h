@@ -8,19 +8,20 @@
 #include "base/clock.h"
 
 /*
- * select() takes only descriptors below FD_SETSIZE, so many that are kept for long must leave those numbers to the
- * program. Returns the new number, or the old one if that is low enough to be harmless or the limit allows no other.
+ * Moves a long-lived descriptor to a high number, because select() accepts only numbers below FD_SETSIZE and the
+ * program needs those. Returns the new number. Returns the old one if few descriptors are open, or if the process's
+ * limit allows no higher number.
  */
 int tp_descriptor_move_up(int descriptor);
 
 /* Returns 0 or an errno value. */
 int tp_socket_pair(int ends[2]);
-/* Treats an inherited socket like one of ours. */
+/* Gives an inherited socket the same settings as one from tp_socket_pair(). */
 void tp_socket_set_up(int socket);
 void tp_socket_close(int socket);
-/* The same socket under a number that tp_descriptor_move_up() chooses. */
+/* Like tp_descriptor_move_up(), for one of these sockets. */
 int tp_socket_move_up(int socket);
-/* For someone else to close; -1 on failure. */
+/* Returns a duplicate that the caller must close, or -1 on failure. */
 int tp_socket_duplicate(int socket);
 
 /* Both block until done, and return false if the other end has gone. */
@@ -29,9 +30,9 @@ bool tp_socket_read(int socket, void *bytes, size_t size);
 
 /* Makes the other end readable; never blocks. */
 void tp_socket_ring(int socket);
-/* Discards the rings so far, with `wait` after waiting for one. False if the other end has gone. */
+/* Discards the rings received so far. With `wait`, first waits for one. Returns false if the other end has gone. */
 bool tp_socket_take_rings(int socket, bool wait);
-/* Whether it became readable in that time. */
+/* Waits at most this long, and returns whether the socket is readable. */
 bool tp_socket_wait(int socket, tp_time duration);
 
 #endif

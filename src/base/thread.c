@@ -108,11 +108,11 @@ void tp_mutex_unlock(tp_mutex *mutex)
 
 /* What glibc reserves at a thread's first malloc(). */
 #define MALLOC_ARENA_SIZE ((size_t)64 << 20)
-/* A forked child would wait in vain for a thread of its parent. */
+/* Bounds the wait for threads that are starting, since in a forked process those threads do not exist. */
 #define LONGEST_START (50 * TP_MILLISECOND)
 #define SMALL_STACK_SIZE ((size_t)16 << 20)
 
-/* Threads that have been created, and have not reserved that yet. */
+/* The number of threads that have been created and have not yet reserved their malloc arena. */
 static _Atomic size_t starting;
 
 static size_t limit_on(int resource)
@@ -151,13 +151,16 @@ static void *enter(void *argument)
 
 #ifdef TP_LINUX
 
-/* glibc caches no stack this large, and drops its whole cache on meeting one. So we map them, and keep one. */
+/*
+ * glibc does not cache a stack this large, and empties its cache when it frees one. So we map such stacks ourselves,
+ * and keep one for reuse.
+ */
 #define OWN_STACK_FROM ((size_t)32 << 20)
-#define KEPT_WARM ((size_t)128 << 10)
+#define KEPT_RESIDENT ((size_t)128 << 10)
 
 static _Atomic(char *) spare_stack;
 
-/* All that are this large are of one size. Null leaves it to the library. */
+/* Returns null if pthreads should allocate the stack. All large stacks have the same size, so the spare always fits. */
 static char *take_stack(size_t size)
 {
     char *stack = size < OWN_STACK_FROM ? NULL : atomic_exchange(&spare_stack, NULL);
@@ -175,7 +178,7 @@ static char *take_stack(size_t size)
 static void give_back_stack(char *stack, size_t size)
 {
     if (stack) {
-        madvise(stack, size - KEPT_WARM, MADV_DONTNEED);
+        madvise(stack, size - KEPT_RESIDENT, MADV_DONTNEED);
         stack = atomic_exchange(&spare_stack, stack);
     }
     if (stack) {
@@ -212,7 +215,7 @@ int tp_thread_start(tp_thread *thread, size_t stack_size, void (*main)(void *), 
     thread->stack_size = stack_size;
     thread->own_stack = take_stack(stack_size);
     if (thread->own_stack) {
-        /* PHP's stack check takes all of this range for usable, so the guard stays outside it. */
+        /* PHP's stack check treats this whole range as usable, so the guard pages must lie outside it. */
         pthread_attr_setstack(&attributes, thread->own_stack + GUARD_SIZE, stack_size - GUARD_SIZE);
     }
     thread->main = main;

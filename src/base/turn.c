@@ -3,7 +3,7 @@
 #include "base/fork.h"
 #include "base/parker.h"
 
-#define PATIENCE (100 * TP_MILLISECOND)
+#define ASKING_PERIOD (100 * TP_MILLISECOND)
 
 typedef struct {
     tp_list_node node;
@@ -18,11 +18,11 @@ static void lock(tp_turn *turn)
     }
 }
 
-/* With the lock held, which it drops while it sleeps. Returns once the turn is free, or on giving up. */
+/* Returns once the turn is free or the caller gives up. TP_LOCK_TURNS is held, except while the thread sleeps. */
 static void wait_until_free(tp_turn *turn, bool (*gives_up)(void *), void *context)
 {
     waiter self = {0};
-    tp_time asks_at = gives_up ? tp_now() + PATIENCE : TP_NEVER;
+    tp_time asks_at = gives_up ? tp_now() + ASKING_PERIOD : TP_NEVER;
     tp_parker_init(&self.parker);
     tp_list_append(&turn->waiters, &self.node);
     for (bool has_given_up = false; turn->is_taken && !has_given_up;) {
@@ -30,7 +30,7 @@ static void wait_until_free(tp_turn *turn, bool (*gives_up)(void *), void *conte
         tp_park(&self.parker, asks_at);
         if (gives_up && tp_now() >= asks_at) {
             has_given_up = gives_up(context);
-            asks_at = tp_now() + PATIENCE;
+            asks_at = tp_now() + ASKING_PERIOD;
         }
         tp_global_lock(TP_LOCK_TURNS);
     }

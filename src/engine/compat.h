@@ -1,4 +1,4 @@
-/* PHP's headers, and the small differences between its versions. */
+/* Includes PHP's headers, and hides the small differences between PHP versions from the rest of the code. */
 #ifndef TP_ENGINE_COMPAT_H
 #define TP_ENGINE_COMPAT_H
 
@@ -104,7 +104,7 @@ static inline zend_object *tp_closure_this(const tp_closure *closure)
 #endif
 }
 
-/* Binds a closure that has no object yet. It takes the caller's reference. */
+/* Binds a closure that has no object yet, and takes over the caller's reference to the object. */
 static inline void tp_closure_set_this(tp_closure *closure, zend_object *object)
 {
 #if PHP_VERSION_ID >= 80600
@@ -151,20 +151,20 @@ static inline void tp_closure_set_partial_mark(tp_closure *closure, uint32_t mar
 #endif
 }
 
-/* Its captured and static variables, or null. */
+/* The closure's captured and static variables, or null. */
 static inline HashTable *tp_closure_variables(tp_closure *closure)
 {
     zend_op_array *code = &closure->function.op_array;
     return code->static_variables ? ZEND_MAP_PTR_GET(code->static_variables_ptr) : NULL;
 }
 
-/* OPcache's code is immutable and uncounted. */
+/* Code that OPcache owns is immutable, and has no reference count. */
 static inline bool tp_code_is_opcache_owned(const zend_op_array *code)
 {
     return code->refcount == NULL;
 }
 
-/* The object that holds the properties: for a lazy one, after initializing it. Null if that threw. */
+/* Returns the object that has the properties, after initializing a lazy object. Null if the initializer threw. */
 static inline zend_object *tp_object_initialized(zend_object *object)
 {
 #if PHP_VERSION_ID >= 80400
@@ -246,7 +246,7 @@ static inline zend_string *tp_cursor_string(tp_cursor *cursor)
     return tp_string_of_text(tp_cursor_text(cursor));
 }
 
-/* "" if it has no value. */
+/* Returns "" if the setting has no value. */
 static inline const char *tp_ini_string(const char *name)
 {
     const char *value = zend_ini_string((char *)name, strlen(name), false);
@@ -269,7 +269,7 @@ static inline bool tp_call_builtin(const char *name, zval *result, uint32_t coun
     return function != NULL;
 }
 
-/* Puts `handler` in the place of a built-in function's, and returns that; null if there is no such function. */
+/* Replaces a built-in function's handler. Returns the old handler, or null if there is no such function. */
 static inline zif_handler tp_replace_builtin(const char *name, zif_handler handler)
 {
     zend_function *function = zend_hash_str_find_ptr(CG(function_table), name, strlen(name));
@@ -277,7 +277,7 @@ static inline zif_handler tp_replace_builtin(const char *name, zif_handler handl
     if (function) {
         function->internal_function.handler = handler;
 #if PHP_VERSION_ID >= 80400
-        /* A frameless call would go past the handler. */
+        /* A frameless call would bypass the new handler. */
         function->internal_function.frameless_function_infos = NULL;
 #endif
     }

@@ -11,9 +11,9 @@ typedef struct {
 
 extern tp_error_classes tp_errors;
 
-/* Takes `problem`. If that is null, user code has thrown already. */
+/* Throws a TransferError and releases `problem`. A null `problem` means that user code has thrown already. */
 void tp_throw_transfer_error(zend_string *problem);
-/* Does nothing if an exception is pending, since that is then the cause. */
+/* Does nothing if an exception is pending, because that exception is then the real cause of the failure. */
 void tp_throw_out_of_memory(void);
 
 #endif

@@ -9,7 +9,7 @@ static uint32_t position_in(const zend_execute_data *frame)
 
 void tp_frames_push_base(tp_base_frame *base)
 {
-    /* Warnings name the running function, so it needs a name; traces leave the bottom frame out. */
+    /* The function needs a name because warnings print it. Stack traces leave the bottom frame out. */
     *base = (tp_base_frame){.function = {.type = ZEND_INTERNAL_FUNCTION, .function_name = ZSTR_EMPTY_ALLOC()}};
     base->frame.func = (zend_function *)&base->function;
     EG(current_execute_data) = &base->frame;
@@ -91,7 +91,7 @@ static bool is_listed(const HashTable *functions, const zend_function *function)
     return false;
 }
 
-/* The pointer comes from a popped frame, so it is followed only once it is known to be a built-in's. */
+/* The pointer comes from a popped frame and may be stale, so it is followed only if it is a known built-in function. */
 static const zend_function *checked_builtin(const zend_function *function)
 {
     if (is_listed(EG(function_table), function)) {
@@ -120,7 +120,7 @@ const zend_function *tp_frames_returned_from(const zend_execute_data *frame, con
     return callee && callee->type == ZEND_INTERNAL_FUNCTION ? callee : NULL;
 }
 
-/* A race on purpose: a stale value only costs a sample its leaf. */
+/* This read races with the worker on purpose. At worst, a stale value makes one sample lose its innermost frame. */
 TP_UNCHECKED_BY_TSAN const void *tp_frames_peek_current(const zend_executor_globals *engine)
 {
     return *(zend_execute_data *const volatile *)&engine->current_execute_data;

@@ -1,4 +1,7 @@
-/* What the VM's call frames say: what kind of code is running, and where an exception will end. */
+/*
+ * Reads the VM's call frames, to tell what kind of code is running and whether an exception will be caught. It also
+ * gives a worker a bottom frame and a fast way to call a closure.
+ */
 #ifndef TP_ENGINE_FRAMES_H
 #define TP_ENGINE_FRAMES_H
 
@@ -6,7 +9,10 @@
 
 #include "zend_observer.h"
 
-/* Stands under a worker's calls, so that the engine hands exceptions back in place of ending the request. */
+/*
+ * The frame below all of a worker's calls. With it, the engine returns an uncaught exception to the worker instead of
+ * ending the request.
+ */
 typedef struct {
     zend_execute_data frame;
     zend_internal_function function;
@@ -14,7 +20,7 @@ typedef struct {
 
 void tp_frames_push_base(tp_base_frame *base);
 
-/* Whether tp_frames_call() can call it: a call that needs none of zend_call_function()'s checks. */
+/* Whether tp_frames_call() can call the closure, which must need none of zend_call_function()'s checks. */
 static inline bool tp_frames_can_call(const tp_closure *closure)
 {
     const zend_function *function = &closure->function;
@@ -22,7 +28,7 @@ static inline bool tp_frames_can_call(const tp_closure *closure)
            !(function->common.fn_flags & (ZEND_ACC_DEPRECATED | ZEND_ACC_FAKE_CLOSURE));
 }
 
-/* Takes the argument. Only from a worker's base frame. */
+/* Calls the closure, and takes over the argument's reference. The current frame must be a worker's base frame. */
 static zend_always_inline void tp_frames_call(tp_closure *closure, zval *argument, zval *result)
 {
     zend_object *object = tp_closure_this(closure);
@@ -44,7 +50,7 @@ const zend_op *tp_start_of_call(const zend_op *op);
 
 /* Whether a finally block or a destructor is running. */
 bool tp_frames_are_cleaning_up(const zend_execute_data *frame);
-/* Whether a file is running that gets no second chance: one that is included once, or by an autoloader. */
+/* Whether a file is running that would not be run again if it were stopped: one included once, or by an autoloader. */
 bool tp_frames_are_loading(const zend_execute_data *frame);
 
 /*
@@ -53,13 +59,16 @@ bool tp_frames_are_loading(const zend_execute_data *frame);
  */
 const zend_function *tp_frames_returned_from(const zend_execute_data *frame, const void *seen);
 
-/* That value, from another thread. */
+/* Reads another thread's EG(current_execute_data), for use as `seen` above. */
 const void *tp_frames_peek_current(const zend_executor_globals *engine);
 
-/* Puts a pending exception aside meanwhile, as the engine does for a destructor. */
+/* Runs `work` with any pending exception put aside, as the engine does for a destructor. */
 void tp_run_aside_from_exception(void (*work)(void *), void *context);
 
-/* Whether a catch block waits for it. If none does, a finally block or native code may still swallow it. */
+/*
+ * Whether a catch block on the stack matches the exception. Even if none does, a finally block or native code may still
+ * discard it.
+ */
 bool tp_frames_will_catch(const zend_object *exception);
 
 #endif

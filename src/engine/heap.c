@@ -25,7 +25,10 @@ typedef struct {
 static _Thread_local struct {
     int64_t reserved, used;
     size_t task_limit, trimmed_to;
-    /* The gauge follows the usage: USE_ZEND_ALLOC=0 has no chunks, and a debug build asserts against handlers. */
+    /*
+     * Chunks cannot be counted, so the gauge shows the usage instead: USE_ZEND_ALLOC=0 has no chunks, and a debug build
+     * of PHP does not allow chunk handlers.
+     */
     bool chunkless;
     bool is_reporting_excess, has_had_request;
     tp_allocation_counts *counts;
@@ -51,7 +54,7 @@ static ZEND_NORETURN void report_limit(size_t bytes)
                         current_limit(), bytes);
 }
 
-/* An engine that defers the limit's error lets the heap grow meanwhile. It may do so by as much as PHP would allow. */
+/* An engine that defers the limit's error lets the heap grow meanwhile. We allow the same excess as PHP would. */
 static bool is_far_past_limit(size_t added)
 {
     size_t limit = current_limit();
@@ -111,7 +114,7 @@ static void lift_hard_limit(void)
 void tp_heap_start_gauging(void)
 {
     lift_hard_limit();
-    /* zend_mm_startup_ex() would keep this inside the heap, where the end of the first request wipes it. */
+    /* This is static because zend_mm_startup_ex() would put it inside the heap, which the end of a request wipes. */
     static zend_mm_storage storage = {.handlers = {map_chunk, unmap_chunk, resize_chunk, resize_chunk}};
     heap.chunkless = ZEND_DEBUG || !is_zend_mm();
     if (!heap.chunkless) {
@@ -128,7 +131,7 @@ void tp_heap_stop_gauging(void)
 
 void tp_heap_begin_request(void)
 {
-    /* Before its first request, a thread has things on the heap that it still needs. */
+    /* Before a thread's first request, its heap has start-up data that must not be freed. */
     if (!heap.has_had_request) {
         heap.has_had_request = true;
         return;
@@ -201,7 +204,10 @@ void tp_heap_trace(tp_allocation_counts *counts)
     heap.counts = counts;
 }
 
-/* The engine's limit counts only new chunks, so those that earlier tasks left empty would be this one's for free. */
+/*
+ * Frees empty chunks. The engine's limit counts only new chunks, so a task could use those that earlier tasks left
+ * without any limit.
+ */
 static void trim(size_t most_spare)
 {
     size_t reserved = zend_memory_usage(true);
@@ -209,7 +215,7 @@ static void trim(size_t most_spare)
         return;
     }
     zend_mm_gc(zend_mm_get_heap());
-    /* A limit below what is reserved drops cached chunks, or is refused. */
+    /* Setting a limit below the reserved size makes the engine free cached chunks. It refuses when none are left. */
     for (reserved = zend_memory_usage(true); reserved >= 2 * ZEND_MM_CHUNK_SIZE; reserved -= ZEND_MM_CHUNK_SIZE) {
         if (zend_set_memory_limit(reserved - ZEND_MM_CHUNK_SIZE) != SUCCESS) {
             break;
@@ -249,7 +255,7 @@ static ZEND_NAMED_FUNCTION(do_nothing)
     (void)return_value;
 }
 
-/* Any call through the engine raises the error, and PHP versions without it need no other code. */
+/* Any call through the engine raises a deferred error, so an empty call does it, and is harmless on other versions. */
 static void make_empty_call(void *context)
 {
     (void)context;

@@ -1,15 +1,20 @@
-/* The calling thread's PHP heap. */
+/*
+ * Measures and limits the calling thread's PHP heap. In a worker, passing a memory limit must fail the task that did
+ * it, and must never end the process.
+ */
 #ifndef TP_ENGINE_HEAP_H
 #define TP_ENGINE_HEAP_H
 
 #include "engine/compat.h"
 #include "sched/outcome.h"
 
-/* Makes it a worker's heap: the worker_heaps gauge counts it, and no limit ends the process. Between requests. */
+/*
+ * Makes this a worker's heap: the worker_heaps gauge counts it, and no limit ends the process. Call between requests.
+ */
 void tp_heap_start_gauging(void);
-/* After the heap has been destroyed. */
+/* Call this after the heap has been destroyed. */
 void tp_heap_stop_gauging(void);
-/* Before a request: gives back the chunks that the engine has kept, which would count against the next limit. */
+/* Call before a request. Frees the chunks that the engine has cached, which would count against the next limit. */
 void tp_heap_begin_request(void);
 /* Tells the gauge how much of the heap is in use. */
 void tp_heap_report_usage(size_t usage);
@@ -17,12 +22,12 @@ void tp_heap_report_usage(size_t usage);
 /* Counts allocations into `counts` until the next call with null, which must come before the request ends. */
 void tp_heap_trace(tp_allocation_counts *counts);
 
-/* Lets the heap grow by about `bytes`, at least; the engine's limit moves in steps of whole chunks. */
+/* Limits the heap's growth to `bytes` or a little more, since the engine's limit works in whole chunks. */
 void tp_heap_limit_growth(size_t bytes);
 void tp_heap_restore_limit(void);
 /*
- * Raises the memory limit's fatal error unless `bytes` more would fit. Some builds leave that error to the next PHP
- * code, and end the whole process if native code goes on to twice the limit.
+ * Raises the memory limit's fatal error unless `bytes` more would fit. Some builds defer that error until PHP code
+ * runs, and end the whole process if native code meanwhile reaches twice the limit.
  */
 void tp_heap_require_room(size_t bytes);
 

@@ -1,4 +1,7 @@
-/* The archives that the phar extension has open on this thread. It has no API that lists them, or their aliases. */
+/*
+ * Lists the archives that the phar extension has open on this thread, and their aliases. The extension has no API for
+ * that, so this module reads its private globals.
+ */
 #ifndef TP_ENGINE_PHARS_H
 #define TP_ENGINE_PHARS_H
 
@@ -11,7 +14,7 @@ typedef struct {
     HashTable by_alias;
 } tp_phars;
 
-/* Valid for the thread's life. Without the extension it is always empty. */
+/* The result is valid for the thread's life. Without the phar extension, its maps are always empty. */
 const tp_phars *tp_phars_of_this_thread(void);
 
 /* Between requests the maps are freed, but keep their counts. */
@@ -20,7 +23,7 @@ static inline bool tp_phar_map_has_entries(const HashTable *map)
     return map->nNumUsed && HT_IS_INITIALIZED(map);
 }
 
-/* A new entry can take the place of a last one that was removed, so the count is not enough. */
+/* The last key's hash is added to the count, because a new entry can replace a removed one at the same count. */
 static inline uint32_t tp_phar_map_version(const HashTable *map)
 {
     return tp_phar_map_has_entries(map) ? map->nNumUsed + (uint32_t)map->arData[map->nNumUsed - 1].h : 0;

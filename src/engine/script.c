@@ -1,6 +1,7 @@
 /*
- * An exception handler leaves no trace of having been called. So the engine's slot for it holds a stand-in, which
- * notes the call and resolves to the real handler. The functions that read the slot never see the stand-in.
+ * The engine does not record that it has called the exception handler. So we replace the handler with a stand-in, which
+ * records the call and then resolves to the real handler. The PHP functions that read or set the handler are wrapped,
+ * so that a script never sees the stand-in.
  */
 #include "engine/script.h"
 

@@ -1,4 +1,7 @@
-/* Whether this thread's script has failed: by a fatal error, or an uncaught exception with a handler or without. */
+/*
+ * Tells whether this thread's script has failed: by a fatal error, or by an uncaught exception, even one that went to
+ * an exception handler.
+ */
 #ifndef TP_ENGINE_SCRIPT_H
 #define TP_ENGINE_SCRIPT_H
 
@@ -6,7 +9,7 @@
 
 void tp_script_startup(void);
 void tp_script_begin_request(void);
-/* From now on, a call of the exception handler is noticed. Scripts that make no pool are left alone. */
+/* Starts to notice calls of the exception handler. It is not done earlier, so scripts without a pool are unaffected. */
 void tp_script_watch(void);
 void tp_script_note_failure(void);
 bool tp_script_has_failed(void);

@@ -52,7 +52,10 @@ void tp_engine_threads_end_request(void)
 
 #ifdef ZTS
 
-/* The JIT embeds the addresses of built-in functions in code that all threads run, but each thread has copies. */
+/*
+ * Replaces this thread's copies of the built-in functions with the shared ones, because the JIT embeds their addresses
+ * in code that all threads run.
+ */
 static void borrow_builtins(void)
 {
     HashTable *table = CG(function_table);
@@ -103,7 +106,10 @@ typedef struct {
 static tp_list attachments;
 static _Thread_local attachment *own_attachment;
 
-/* In a forked child a new thread can get a lost one's id, and TSRM would then tear down that one's engine. */
+/*
+ * A fork loses all other threads, but TSRM keeps their ids. If a new thread got one of those ids, TSRM would destroy
+ * the lost thread's engine, so the ids are overwritten.
+ */
 static void retire_lost_ids(void)
 {
     tp_global_lock(TP_LOCK_HANDLES);
@@ -130,7 +136,10 @@ static void note_attachment(bool attached)
     }
 }
 
-/* A worker's stack is so large that the trace of an endless recursion would pass the memory limit. */
+/*
+ * Limits recursion to the depth that a script gets. On a worker's large stack, the trace of an endless recursion would
+ * exceed the memory limit.
+ */
 static void limit_recursion_as_in_script(void)
 {
 #ifdef ZEND_CHECK_STACK_LIMIT
@@ -218,8 +227,8 @@ static bool is_restart_pending(void)
 }
 
 /*
- * OPcache restarts at the start of a request, if no other process uses its memory. Only current patch releases think
- * of other threads. Where OPcache is disabled, it skips the restart.
+ * OPcache restarts at the start of a request if no other process uses its memory, and only recent patch releases also
+ * check for other threads. So a worker disables OPcache for a request in which it would restart.
  */
 static zend_result start_opcache_without_restart(INIT_FUNC_ARGS)
 {
@@ -238,7 +247,7 @@ bool tp_engine_start_request(void)
     }
     bool started = php_request_startup() == SUCCESS;
 #ifdef SIGPROF
-    /* That has unblocked the signal of the script's time limit, which is not meant for a worker. */
+    /* php_request_startup() unblocks the signal of the script's time limit, which must not reach a worker. */
     sigset_t time_limit;
     sigemptyset(&time_limit);
     sigaddset(&time_limit, SIGPROF);
@@ -254,7 +263,7 @@ bool tp_engine_start_request(void)
 
 static ZEND_NAMED_FUNCTION(guarded_reset)
 {
-    /* It can only warn, and so reach a user's error handler, when it is not going to reset. */
+    /* With restrict_api set, opcache_reset() may warn, and a user's error handler must not run under the lock. */
     const char *restriction = tp_ini_string("opcache.restrict_api");
     bool guarded = !*restriction;
     if (guarded) {

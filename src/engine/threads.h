@@ -1,21 +1,24 @@
-/* Giving a new thread an engine of its own, and keeping OPcache safe from it. Only a thread-safe PHP gets here. */
+/*
+ * Gives a new thread a PHP engine of its own, and keeps that thread from restarting OPcache while others use it. Only a
+ * thread-safe PHP uses this module.
+ */
 #ifndef TP_ENGINE_THREADS_H
 #define TP_ENGINE_THREADS_H
 
 #include "engine/compat.h"
 
-/* The built-in functions of the thread at the top of a family of pools, which outlives its workers. */
+/* The built-in functions of the script's thread. Every worker thread below it shares them, and ends before it does. */
 typedef struct tp_builtins tp_builtins;
 
 void tp_engine_threads_startup(void);
-/* The calling thread's, valid until the end of its request. */
+/* Returns the functions that the calling thread's workers must share. They are valid until its request ends. */
 const tp_builtins *tp_engine_builtins(void);
 void tp_engine_threads_end_request(void);
 
 void tp_engine_attach_thread(const tp_builtins *shared);
 void tp_engine_detach_thread(void);
 
-/* php_request_startup(), minus the restart of OPcache that would wipe its memory under the other threads. */
+/* Like php_request_startup(), but never restarts OPcache, which would wipe memory that other threads are using. */
 bool tp_engine_start_request(void);
 
 #endif

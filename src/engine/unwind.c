@@ -1,6 +1,7 @@
 /*
- * An interrupt lands before an opcode, but unwinding takes the frame's opcode to have run: to have freed its operands
- * and sent its argument. So the exit is thrown as if by an opcode of which that is true, this one or the one before.
+ * An interrupt arrives before an opcode runs. Unwinding, however, assumes that the frame's opcode has run: that it has
+ * freed its operands and sent its argument. So the exit is thrown as if by an opcode for which that assumption does no
+ * harm, either the current one or the one before.
  */
 #include "engine/unwind.h"
 
@@ -54,7 +55,7 @@ static bool has_temporary_operands(const zend_op_array *code, const zend_op *op)
     return (op->op1_type | op->op2_type | (has_data ? op[1].op1_type : 0)) & TEMPORARY;
 }
 
-static bool can_pass_for_run(const zend_execute_data *frame)
+static bool can_throw_at_current(const zend_execute_data *frame)
 {
     const zend_op *op = frame->opline;
     if (frame->call || is_leaving(frame)) {
@@ -91,7 +92,7 @@ static void throw_at_current(zend_execute_data *frame)
     zend_throw_graceful_exit();
 }
 
-/* If the call is to a constructor, unwinding takes the object for half made. */
+/* If the call is to a constructor, unwinding treats the object as unfinished and skips its destructor. */
 static bool would_skip_destructor(const zend_execute_data *frame, const zend_op *call)
 {
     const zend_op_array *code = &frame->func->op_array;
@@ -105,10 +106,10 @@ static bool would_skip_destructor(const zend_execute_data *frame, const zend_op 
 }
 
 /*
- * The frame may have jumped here instead. That makes no difference, since the same values are alive on every way
- * to an opcode: the result of a call, or of a conditional's last branch, among them.
+ * The frame may have jumped here instead of running the previous opcode. That does no harm, because the same values are
+ * alive on every path to an opcode, including the result of a call or of a conditional's last branch.
  */
-static bool can_blame_previous(const zend_execute_data *frame)
+static bool can_throw_at_previous(const zend_execute_data *frame)
 {
     const zend_op_array *code = &frame->func->op_array;
     if (frame->opline == code->opcodes || frame->opline->opcode == ZEND_CATCH || !is_between_opcodes(frame)) {
@@ -141,39 +142,40 @@ static bool is_frameless_call(const zend_op *op)
 #endif
 }
 
-/* The frameless call at which the last interrupts have all landed, and how many they are. */
+/* The frameless call at which the latest interrupts all arrived, and how many arrived there in a row. */
 static _Thread_local struct {
     const zend_op *op;
     unsigned count;
-} landings;
+} interrupted_call;
 
 /*
- * Some engines call the hook at the end of a frameless call too, when it has freed its operands. Asking for the next
- * interrupt at once tells the two apart: at most one lands at the end, and the one after that lands elsewhere.
+ * Some engines also call the hook at the end of a frameless call, when its operands are already freed. To tell that
+ * from an interrupt before the call, we ask for another interrupt at once: at most one arrives at the end of the call,
+ * and the next then arrives at another opcode.
  */
 static bool may_have_run(const zend_op *op, const zend_op *last)
 {
     if (!is_frameless_call(op)) {
         return false;
     }
-    landings.count = op == last ? landings.count + 1 : 1;
-    if (landings.count > 2) {
+    interrupted_call.count = op == last ? interrupted_call.count + 1 : 1;
+    if (interrupted_call.count > 2) {
         return false;
     }
-    landings.op = op;
+    interrupted_call.op = op;
     zend_atomic_bool_store(&EG(vm_interrupt), true);
     return true;
 }
 
 void tp_unwind_not_now(void)
 {
-    landings.op = NULL;
+    interrupted_call.op = NULL;
 }
 
 void tp_unwind_if_harmless(zend_execute_data *frame)
 {
-    const zend_op *last = landings.op;
-    landings.op = NULL;
+    const zend_op *last = interrupted_call.op;
+    interrupted_call.op = NULL;
     if (EG(exception)) {
         return;
     }
@@ -181,13 +183,13 @@ void tp_unwind_if_harmless(zend_execute_data *frame)
         zend_throw_graceful_exit();
         return;
     }
-    /* Or a loop that spends its time in a finally block would offer no place. */
+    /* The jump is taken here. Otherwise a loop that spends its time in a finally block could never be stopped. */
     if (frame->opline->opcode == ZEND_JMP && is_leaving(frame)) {
         frame->opline = OP_JMP_ADDR(frame->opline, frame->opline->op1);
     }
-    if (can_pass_for_run(frame)) {
+    if (can_throw_at_current(frame)) {
         throw_at_current(frame);
-    } else if (!may_have_run(frame->opline, last) && can_blame_previous(frame)) {
+    } else if (!may_have_run(frame->opline, last) && can_throw_at_previous(frame)) {
         throw_at_previous(frame);
     }
 }

@@ -55,7 +55,7 @@ void tp_census_init(tp_census *census)
     census->places.allocated = true;
 }
 
-/* A step that repeats its parent's gets no place, or a linked list would be reported at its far end. */
+/* A step with the same name as its parent gets no place. Otherwise a linked list would be reported at its far end. */
 static tp_place add_place(tp_census *census, tp_place parent, const char *format, va_list arguments)
 {
     char name[LONGEST_NAME];
@@ -92,7 +92,7 @@ void tp_census_add_bytes(tp_census *census, tp_place place, size_t bytes)
     record_of(census, place)->bytes += (int64_t)bytes;
 }
 
-/* What PHP's allocator takes for a block: eight sizes up to 64 bytes, four more to each doubling, then pages. */
+/* The size that PHP's allocator rounds up to: eight sizes up to 64 bytes, four for each doubling, then whole pages. */
 static size_t rounded(size_t size)
 {
     size_t step = 8;
@@ -149,7 +149,7 @@ static void add_member(tp_census *census, const zval *value, position at, const 
     tp_census_add_value(census, place, value, place == at.place);
 }
 
-/* A table that has grown counts by its elements, so that it shows between two doublings. */
+/* A table that has grown counts by its elements, so that its growth shows before its capacity next doubles. */
 static void add_table(tp_census *census, tp_place place, const HashTable *table)
 {
     size_t reserved = HT_IS_PACKED(table) ? HT_PACKED_SIZE(table) : HT_SIZE(table);
@@ -234,7 +234,7 @@ static void visit_closure(tp_census *census, tp_closure *closure, position at)
     }
 }
 
-/* Large parts of built-in objects that get_gc does not tell of. */
+/* The size of the large parts of built-in objects that get_gc does not list. */
 static size_t hidden_bytes(zend_object *object)
 {
     if (object->ce == zend_ce_fiber) {
@@ -243,12 +243,12 @@ static size_t hidden_bytes(zend_object *object)
     if (!instanceof_function(object->ce, spl_ce_SplDoublyLinkedList)) {
         return 0;
     }
-    /* The built-in method, whatever a subclass makes of it. */
+    /* The built-in count() is called directly, because a subclass may override it with PHP code. */
     zval count;
     zend_function *method = zend_hash_str_find_ptr(&spl_ce_SplDoublyLinkedList->function_table, ZEND_STRL("count"));
     bool was_root = GC_INFO(object) != 0;
     zend_call_known_instance_method_with_0_params(method, object, &count);
-    /* From 8.6 the call hands the list to the collector, whose next run would give it a table of properties. */
+    /* From 8.6 the call makes the list a root for the collector, whose next run would allocate it a property table. */
     if (!was_root) {
         GC_REMOVE_FROM_BUFFER(object);
     }
@@ -262,7 +262,7 @@ static void visit_object(tp_census *census, zend_object *object, position at)
     bool had_properties = object->properties != NULL;
     HashTable *table = object->handlers->get_gc(object, &values, &count);
     table = table == object->properties ? NULL : table;
-    /* Some built-in classes make this table just to answer. */
+    /* Some built-in classes build the property table only to answer get_gc, and it would look like growth. */
     if (!had_properties && object->properties && only_mirrors_slots(object->properties)) {
         zend_array_destroy(object->properties);
         object->properties = NULL;
@@ -295,7 +295,7 @@ static void visit(tp_census *census, zend_refcounted *block, position at)
 
 static void follow_values(tp_census *census)
 {
-    /* The engine's own scratch buffer would stay as large as the largest object made it. */
+    /* A temporary buffer is used, because the engine's own would stay as large as the largest object needed. */
     zend_get_gc_buffer scratch = EG(get_gc_buffer);
     EG(get_gc_buffer) = (zend_get_gc_buffer){0};
     for (size_t done = 0; done < census->queue.size; done += sizeof(pending)) {

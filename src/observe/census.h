@@ -1,7 +1,7 @@
 /*
- * A census of the calling thread's PHP values: a tree of places, such as a static property and the properties of the
- * object in it, each with the bytes that it alone accounts for. A block counts once, at the shortest path to it.
- * It runs no PHP code, and keeps its own records off PHP's heap.
+ * Takes a census of the calling thread's PHP values, for the leak check. A census is a tree of places, such as a static
+ * property and the properties of the object in it, each with the bytes that only that place accounts for. A block is
+ * counted once, at the shortest path to it. The walk runs no PHP code, and keeps its own records off PHP's heap.
  */
 #ifndef TP_OBSERVE_CENSUS_H
 #define TP_OBSERVE_CENSUS_H
@@ -19,18 +19,18 @@ typedef struct {
     int64_t spare;
 } tp_census;
 
-/* Starts a written census. Each place follows, parents first: its parent's index, its bytes, and its name. */
+/* The start of a written census. Each place follows, parents first, as its parent's index, its bytes and its name. */
 typedef struct {
     int64_t heap, spare;
     uint32_t place_count;
 } tp_census_header;
 
-/* In roots.c. Writes the heap's size, and with `walks` the places too. It collects garbage first. */
+/* Collects garbage, then writes the heap's size and, with `walks`, the places. (roots.c) */
 void tp_census_take(tp_buffer *out, bool walks, HashTable *(*locals)(void));
 
 /* The rest is for roots.c. */
 void tp_census_init(tp_census *census);
-/* Returns `parent` once there are too many places. */
+/* Adds a place below `parent`. Returns `parent` instead if the tree is too large or too deep. */
 tp_place tp_census_place(tp_census *census, tp_place parent, const char *format, ...) TP_PRINTF(3);
 void tp_census_add_bytes(tp_census *census, tp_place place, size_t bytes);
 /* The value must live until the census is finished. With `is_opaque`, what lies in it gets no places of its own. */
@@ -44,7 +44,7 @@ static inline bool tp_census_wants(const zval *value)
     return Z_REFCOUNTED_P(value) && (!Z_ISREF_P(value) || Z_REFCOUNTED_P(Z_REFVAL_P(value)));
 }
 
-/* A name such as "->items" goes on from its parent's; any other stands alone. */
+/* Whether the name continues its parent's path, as "->items" does. Any other name starts a path. */
 static inline bool tp_place_name_is_step(tp_text name)
 {
     return name.size && (name.bytes[0] == '[' || name.bytes[0] == '-' || name.bytes[0] == ':');

@@ -2,9 +2,11 @@
 
 #include "observe/text.h"
 
-/* A counter in a string gains a digit now and then. */
+/* Smaller growth is ignored, because even a counter in a string gains a digit now and then. */
 #define LEAST_LEAK 64
-/* The size of a full cache walks at random, and can rise many times in a row. */
+/*
+ * Falls count this many times against rises, because the size of a full cache can rise many times in a row by chance.
+ */
 #define FALL_WEIGHT 8
 /* When more of an array's elements grow than this, the array is named instead. */
 #define MOST_ELEMENTS_NAMED 4
@@ -15,10 +17,10 @@ typedef struct {
     uint64_t path_hash;
     tp_place parent;
     uint32_t name_offset, name_size, growing_elements;
-    /* Its own bytes; then also those of the places below it that are not holders themselves. */
+    /* The place's own bytes. classify() adds those of the places below it that are not leaks themselves. */
     tp_series bytes;
-    tp_series in_holders_below;
-    bool is_in_array, is_holder, holds_for_all_below;
+    tp_series in_leaks_below;
+    bool is_in_array, is_leak, stands_for_all_below;
 } known_place;
 
 static known_place *place_at(const tp_growth *growth, tp_place place)
@@ -54,7 +56,7 @@ static uint64_t hash_step(uint64_t parent_hash, tp_text name)
     return hash ? hash : 1;
 }
 
-/* The top, which has no name, is the first to be added. */
+/* The top place has no name, and is the first to be added. */
 static tp_place find_or_add(tp_growth *growth, tp_place parent, tp_text name)
 {
     uint64_t hash = hash_step(name.size ? place_at(growth, parent)->path_hash : 0, name);
@@ -108,8 +110,10 @@ static void add_series(tp_series *sum, const tp_series *part)
     }
 }
 
-/* Among a cache's many entries, some are replaced by a larger value in both windows by chance. */
-static bool holds_growth(const tp_growth *growth, const known_place *place, const tp_series *series)
+/*
+ * An array's element must rise at most censuses, because some of a cache's many entries grow in both windows by chance.
+ */
+static bool is_leaking(const tp_growth *growth, const known_place *place, const tp_series *series)
 {
     unsigned rises = 0;
     for (size_t i = 1; i < TP_CENSUSES; i++) {
@@ -118,23 +122,23 @@ static bool holds_growth(const tp_growth *growth, const known_place *place, cons
     return tp_growth_is_steady(growth, series) && (!place->is_in_array || rises >= LEAST_RISES_IN_ARRAY);
 }
 
-/* The places below it have been judged. */
-static void judge(tp_growth *growth, known_place *place)
+/* Decides whether the place is a leak. The places below it must have been classified already. */
+static void classify(tp_growth *growth, known_place *place)
 {
     known_place *parent = place_at(growth, place->parent);
     tp_series whole = place->bytes;
-    add_series(&whole, &place->in_holders_below);
-    place->holds_for_all_below = place->growing_elements > MOST_ELEMENTS_NAMED && holds_growth(growth, place, &whole);
-    if (place->holds_for_all_below) {
+    add_series(&whole, &place->in_leaks_below);
+    place->stands_for_all_below = place->growing_elements > MOST_ELEMENTS_NAMED && is_leaking(growth, place, &whole);
+    if (place->stands_for_all_below) {
         place->bytes = whole;
-        place->in_holders_below = (tp_series){0};
+        place->in_leaks_below = (tp_series){0};
     }
-    place->is_holder = holds_growth(growth, place, &place->bytes);
+    place->is_leak = is_leaking(growth, place, &place->bytes);
     if (place != parent) {
-        bool grows = place->is_holder || tp_series_rise(&place->in_holders_below, 1) > 0;
+        bool grows = place->is_leak || tp_series_rise(&place->in_leaks_below, 1) > 0;
         parent->growing_elements += grows && name_of(growth, place).bytes[0] == '[';
-        add_series(place->is_holder ? &parent->in_holders_below : &parent->bytes, &place->bytes);
-        add_series(&parent->in_holders_below, &place->in_holders_below);
+        add_series(place->is_leak ? &parent->in_leaks_below : &parent->bytes, &place->bytes);
+        add_series(&parent->in_leaks_below, &place->in_leaks_below);
     }
 }
 
@@ -150,13 +154,13 @@ static void put_path(const tp_growth *growth, const known_place *place, tp_buffe
 void tp_growth_find(tp_growth *growth, void (*found)(tp_text path, const tp_series *, void *), void *context)
 {
     for (tp_place index = place_count(growth); index-- > 0;) {
-        judge(growth, place_at(growth, index));
+        classify(growth, place_at(growth, index));
     }
     for (tp_place index = 0; index < place_count(growth); index++) {
         known_place *place = place_at(growth, index);
-        if (place_at(growth, place->parent)->holds_for_all_below && index != 0) {
-            place->holds_for_all_below = true;
-        } else if (place->is_holder) {
+        if (place_at(growth, place->parent)->stands_for_all_below && index != 0) {
+            place->stands_for_all_below = true;
+        } else if (place->is_leak) {
             uint8_t storage[1024];
             tp_buffer path = tp_buffer_over(TP_MEM_METRICS, storage, sizeof(storage));
             put_path(growth, place, &path);

@@ -1,4 +1,7 @@
-/* Lines up the censuses that a leak check takes at even steps over its two windows, and finds what grew. One thread. */
+/*
+ * Finds what grew during a leak check, by comparing the censuses that the check takes at even steps over its two
+ * windows of tasks. Only one thread may use a tp_growth.
+ */
 #ifndef TP_OBSERVE_GROWTH_H
 #define TP_OBSERVE_GROWTH_H
 
@@ -23,13 +26,13 @@ typedef struct {
 } tp_growth;
 
 void tp_growth_init(tp_growth *growth, int64_t window);
-/* Takes the next census in. False if memory ran out. */
+/* Adds the next census. Returns false if memory ran out. */
 bool tp_growth_add(tp_growth *growth, const uint8_t *census);
-/* Once, after the last census: calls `found` with the path of each place that grew. */
+/* Calls `found` with the path of each place that grew. Call it once, after the last census. */
 void tp_growth_find(tp_growth *growth, void (*found)(tp_text path, const tp_series *, void *), void *context);
 void tp_growth_free(tp_growth *growth);
 
-/* Whether it rose in both windows, and by more than its ups and downs explain. */
+/* Whether the series rose in both windows, and by more than its fluctuation explains. */
 bool tp_growth_is_steady(const tp_growth *growth, const tp_series *series);
 
 /* `window` is 0 or 1. */

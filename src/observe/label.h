@@ -1,4 +1,4 @@
-/* A task's name in metrics and profiles. Labels are immutable, and any thread may hold one. */
+/* A label is a task's name in metrics and profiles. Labels are immutable, so any thread may keep a reference to one. */
 #ifndef TP_OBSERVE_LABEL_H
 #define TP_OBSERVE_LABEL_H
 
@@ -18,9 +18,11 @@ typedef struct {
     char text[];
 } tp_label;
 
-/* `given`: a user chose it, so labels derived from code cannot crowd it out. */
+/*
+ * `given` means that a user chose the label. Given labels have indexes of their own, which derived ones cannot use up.
+ */
 tp_label *tp_label_create(tp_text text, bool given);
-/* With TP_LOCK_METRICS held. Valid UTF-8 and distinct for each index; null bytes for an index not in use. */
+/* The label at an index, in valid UTF-8 and unique. Its bytes are null for an unused index. Needs TP_LOCK_METRICS. */
 tp_text tp_label_at(unsigned index);
 /* Appends the text with each byte that is not part of valid UTF-8 replaced by U+FFFD. */
 void tp_put_valid_utf8(tp_buffer *out, tp_text text);

@@ -1,4 +1,4 @@
-/* taskpool.metrics_log: one JSON line a task. */
+/* Formats the metrics log (taskpool.metrics_log), which has one line of JSON for each task. */
 #ifndef TP_OBSERVE_LOG_H
 #define TP_OBSERVE_LOG_H
 
@@ -12,7 +12,9 @@ typedef struct {
 } tp_log;
 
 void tp_log_init(tp_log *log, int descriptor, unsigned pool_number);
-/* For whoever acts for the task's seat. Returns whether later calls may soon have to wait for the log's reader. */
+/*
+ * Logs a task, on the thread that acts for its seat. Returns whether later calls may have to wait for the log's reader.
+ */
 bool tp_log_task(tp_log *log, const tp_task *task, tp_phase phase, uint32_t items);
 
 #endif

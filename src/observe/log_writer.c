@@ -11,9 +11,9 @@
 /* An empty backlog keeps this much memory for the next lines. */
 #define KEPT_CAPACITY ((size_t)16 << 10)
 #define RETRY_MS 10
-/* A reader that has taken nothing for this long has stalled: for a task's line, and for the end of the pool. */
-#define PATIENCE (500 * TP_MILLISECOND)
-#define PATIENCE_AT_END (5 * TP_SECOND)
+/* A reader counts as stalled after taking nothing for this long: while tasks run, and when the pool ends. */
+#define STALL_TIME (500 * TP_MILLISECOND)
+#define STALL_TIME_AT_END (5 * TP_SECOND)
 
 #ifdef _WIN32
 
@@ -22,14 +22,14 @@ int tp_log_open(const char *path)
     return VCWD_OPEN_MODE(path, APPENDING | O_BINARY | O_NOINHERIT, 0666);
 }
 
-/* Windows has no descriptor that does not block, so everything is written as a file is. */
+/* Windows has no non-blocking descriptors, so every log is written like a file. */
 static bool is_file(int descriptor)
 {
     (void)descriptor;
     return true;
 }
 
-static bool end_stump(int descriptor)
+static bool end_partial_line(int descriptor)
 {
     (void)descriptor;
     return false;
@@ -39,7 +39,7 @@ static bool end_stump(int descriptor)
 
 int tp_log_open(const char *path)
 {
-    /* Not blocking also makes the opening of a FIFO that nobody reads fail rather than hang. */
+    /* O_NONBLOCK also makes opening a FIFO that has no reader fail instead of hang. */
     return VCWD_OPEN_MODE(path, APPENDING | O_CLOEXEC | O_NONBLOCK, 0666);
 }
 
@@ -49,8 +49,11 @@ static bool is_file(int descriptor)
     return zend_fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-/* Turns the last byte written into a newline. That needs no room on the disk, and saves other writers' lines too. */
-static bool end_stump(int descriptor)
+/*
+ * Ends a partly written line by overwriting its last byte with a newline. That works on a full disk, and keeps the next
+ * line, even another writer's, from being joined to this one.
+ */
+static bool end_partial_line(int descriptor)
 {
     int flags = fcntl(descriptor, F_GETFL);
     bool is_ended = fcntl(descriptor, F_SETFL, flags & ~O_APPEND) == 0 &&
@@ -70,14 +73,14 @@ static ssize_t write_once(int descriptor, tp_text text)
     return written;
 }
 
-/* From here to put_in_backlog(), the lock is held. */
+/* This function and those down to put_in_backlog() run under the writer's lock. */
 static void put_in_file(tp_log_writer *writer, tp_text line)
 {
     writer->ends_in_stump = writer->ends_in_stump && write_once(writer->descriptor, tp_text_of("\n")) != 1;
     ssize_t written = writer->ends_in_stump ? 0 : write_once(writer->descriptor, line);
     if (written != (ssize_t)line.size) {
         writer->lost_lines++;
-        writer->ends_in_stump |= written > 0 && !end_stump(writer->descriptor);
+        writer->ends_in_stump |= written > 0 && !end_partial_line(writer->descriptor);
     }
 }
 
@@ -116,10 +119,10 @@ static void send_backlog(tp_log_writer *writer)
 }
 
 /* Sends until at most `most` bytes are left, the reader has stalled or the deadline has come. */
-static void wait_for_reader(tp_log_writer *writer, size_t most, tp_time patience, tp_time deadline)
+static void wait_for_reader(tp_log_writer *writer, size_t most, tp_time stall_time, tp_time deadline)
 {
     send_backlog(writer);
-    while (unsent(writer) > most && tp_now() < TP_MIN(writer->progress_at + patience, deadline)) {
+    while (unsent(writer) > most && tp_now() < TP_MIN(writer->progress_at + stall_time, deadline)) {
         tp_mutex_unlock(&writer->lock);
         php_pollfd_for_ms(writer->descriptor, POLLOUT, RETRY_MS);
         tp_mutex_lock(&writer->lock);
@@ -129,7 +132,7 @@ static void wait_for_reader(tp_log_writer *writer, size_t most, tp_time patience
 
 static void put_in_backlog(tp_log_writer *writer, tp_text line)
 {
-    wait_for_reader(writer, LARGEST_BACKLOG - line.size, PATIENCE, TP_NEVER);
+    wait_for_reader(writer, LARGEST_BACKLOG - line.size, STALL_TIME, TP_NEVER);
     if (unsent(writer) + line.size > LARGEST_BACKLOG || !tp_buffer_reserve(&writer->backlog, line.size)) {
         writer->backlog.failed = false;
         writer->lost_lines++;
@@ -178,7 +181,7 @@ void tp_log_writer_close(tp_log_writer *writer, tp_time deadline)
     if (writer->descriptor >= 0) {
         tp_timer_cancel(&writer->timer);
         tp_mutex_lock(&writer->lock);
-        wait_for_reader(writer, 0, PATIENCE_AT_END, deadline);
+        wait_for_reader(writer, 0, STALL_TIME_AT_END, deadline);
         for (; unsent(writer); writer->sent += next_unsent_line(writer).size) {
             writer->lost_lines++;
         }

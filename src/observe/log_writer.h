@@ -18,7 +18,7 @@ typedef struct {
     int descriptor;
     bool is_file;
     _Atomic int64_t lost_lines;
-    /* Sends the backlog while no new line does. */
+    /* Sends the backlog when no new line arrives to do so. */
     tp_timer timer;
     /* Guards the rest, and every write. */
     tp_mutex lock;
@@ -31,11 +31,13 @@ typedef struct {
     bool ends_in_stump;
 } tp_log_writer;
 
-/* On a thread with an engine, whose working directory it uses. Returns a descriptor, or -1 with errno set. */
+/* Opens the log relative to the calling PHP thread's working directory. Returns a descriptor, or -1 with errno set. */
 int tp_log_open(const char *path);
-/* Takes the descriptor, which may be -1. */
+/* Takes over the descriptor, which may be -1. */
 void tp_log_writer_init(tp_log_writer *writer, int descriptor);
-/* Any thread. The line ends in its only newline. Returns whether later calls may soon have to wait. */
+/*
+ * Any thread may call this. The line must end in its only newline. Returns whether later calls may soon have to wait.
+ */
 bool tp_log_writer_put(tp_log_writer *writer, tp_text line);
 /* Sends the backlog until the deadline, or until the reader has stalled for some seconds. The rest is lost. */
 void tp_log_writer_close(tp_log_writer *writer, tp_time deadline);

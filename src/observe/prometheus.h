@@ -1,4 +1,4 @@
-/* The process's metrics in Prometheus's text format. Any thread. */
+/* Writes the process's metrics in Prometheus's text format. Any thread may call it. */
 #ifndef TP_OBSERVE_PROMETHEUS_H
 #define TP_OBSERVE_PROMETHEUS_H
 

@@ -24,7 +24,7 @@ const tp_histogram_scale tp_histogram_scales[TP_HISTOGRAMS] = {
                                 5 * TP_MILLISECOND, 10 * TP_MILLISECOND, 50 * TP_MILLISECOND, 100 * TP_MILLISECOND,
                                 500 * TP_MILLISECOND, TP_SECOND, 5 * TP_SECOND, 10 * TP_SECOND, 60 * TP_SECOND,
                                 UINT64_MAX}},
-    /* In nanoseconds, the waits of a long backlog would overflow the sum within hours. */
+    /* Queue times are in microseconds. In nanoseconds, a long backlog would overflow their sum within hours. */
     [TP_HISTOGRAM_QUEUE] = {6, {100, 1000, 10000, 100000, 1000000, 10000000, 60000000, UINT64_MAX}},
     [TP_HISTOGRAM_PEAK] = {0, {1 << 14, 1 << 17, 1 << 20, 1 << 23, 1 << 26, 1 << 29, UINT64_MAX}},
 };
@@ -32,7 +32,7 @@ const tp_histogram_scale tp_histogram_scales[TP_HISTOGRAMS] = {
 /* Guarded by TP_LOCK_METRICS. */
 static struct {
     tp_list watched;
-    tp_tally departed;
+    tp_tally of_ended_pools;
     tp_stats last_read;
     unsigned pools_made, fork_generation;
 } process;
@@ -58,7 +58,7 @@ static inline void record(tp_label_tally *tally, tp_histogram_kind kind, int64_t
     TP_BUMP(tally->histograms[kind].sum, (uint64_t)total);
 }
 
-/* Those that returned, and the one that failed or was stopped. */
+/* Counts the items that returned, and the one that failed or was stopped. */
 static uint32_t items_run(const tp_task *task, tp_phase phase)
 {
     uint32_t items = task->metrics.items_done;
@@ -156,10 +156,10 @@ static void add_pool(tp_tally *sum, const watched_pool *watched, bool is_live)
 void tp_tally_detach(tp_pool *pool)
 {
     watched_pool *watched = pool->observer_state;
-    /* Before the counts are read, since it may lose lines. */
+    /* The log is closed before the counts are read, because closing can add to the lost lines. */
     tp_log_writer_close(&watched->log.writer, TP_MAX(pool->ends_by, tp_now() + LEAST_TIME_FOR_LOG));
     tp_global_lock(TP_LOCK_METRICS);
-    add_pool(&process.departed, watched, false);
+    add_pool(&process.of_ended_pools, watched, false);
     tp_list_remove(&process.watched, &watched->node);
     tp_global_unlock(TP_LOCK_METRICS);
     for (unsigned i = 0; i < pool->worker_count; i++) {
@@ -169,7 +169,7 @@ void tp_tally_detach(tp_pool *pool)
     tp_free(TP_MEM_METRICS, watched, sizeof(*watched));
 }
 
-/* A worker that loses a race with cancel() takes its count back, and a scraper would read that as a restart. */
+/* A worker that loses a race with cancel() takes its count back, and Prometheus would read the fall as a restart. */
 static void keep_from_falling(int64_t *counter, int64_t *last_read)
 {
     *counter = *last_read = TP_MAX(*counter, *last_read);
@@ -177,8 +177,8 @@ static void keep_from_falling(int64_t *counter, int64_t *last_read)
 
 void tp_tally_read(tp_tally *tally)
 {
-    *tally = (tp_tally){.stats = process.departed.stats, .lost_log_lines = process.departed.lost_log_lines};
-    add_labels(tally, process.departed.labels);
+    *tally = (tp_tally){.stats = process.of_ended_pools.stats, .lost_log_lines = process.of_ended_pools.lost_log_lines};
+    add_labels(tally, process.of_ended_pools.labels);
     TP_LIST_FOREACH (&process.watched, node) {
         const watched_pool *watched = (watched_pool *)node;
         add_pool(tally, watched, watched->pool->fork_generation == tp_fork_generation);
@@ -195,5 +195,5 @@ void tp_tally_free(tp_tally *tally)
 
 void tp_tally_shutdown(void)
 {
-    tp_tally_free(&process.departed);
+    tp_tally_free(&process.of_ended_pools);
 }

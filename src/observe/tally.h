@@ -1,6 +1,6 @@
 /*
- * What the process's pools have done, in total and by label. Each seat counts in tables of its own, which any thread
- * may read; a pool that goes leaves its counts behind, so no counter ever falls.
+ * Counts what the process's pools have done, in total and by label. Each seat counts in tables of its own, which any
+ * thread may read. When a pool ends, its counts are added to the process's, so no counter ever falls.
  */
 #ifndef TP_OBSERVE_TALLY_H
 #define TP_OBSERVE_TALLY_H
@@ -43,11 +43,14 @@ typedef struct {
     _Atomic(tp_label_tally *) labels[TP_LABEL_INDEXES];
 } tp_tally;
 
-/* The owner's: before the pool starts, and after it has been joined. The first takes the log's descriptor, or -1. */
+/*
+ * The owner attaches a pool before starting it, and detaches it after joining it. The tally takes over the log's
+ * descriptor, which may be -1.
+ */
 void tp_tally_attach(tp_pool *pool, int log);
 void tp_tally_detach(tp_pool *pool);
 
-/* With TP_LOCK_METRICS held. */
+/* The caller must hold TP_LOCK_METRICS. */
 void tp_tally_read(tp_tally *tally);
 void tp_tally_free(tp_tally *tally);
 void tp_tally_shutdown(void);

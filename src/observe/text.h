@@ -1,4 +1,4 @@
-/* Numbers and labels as the metrics log and Prometheus take them. Nothing here depends on the locale. */
+/* Formats numbers and labels for the metrics log and for Prometheus. Nothing here depends on the locale. */
 #ifndef TP_OBSERVE_TEXT_H
 #define TP_OBSERVE_TEXT_H
 

@@ -7,7 +7,7 @@
 #include "pprof/model.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
-/* How far DTrace indents a frame, and nothing else. */
+/* DTrace indents frames by this many columns, and no other kind of line. */
 #define FRAME_INDENT 14
 #define MESSAGE_SIZE 160
 
@@ -18,7 +18,7 @@ typedef enum {
     LOSS_KINDS,
 } loss_kind;
 
-/* The stack being read. Nothing of it enters the profile before its count, so that junk takes no memory. */
+/* The stack being read. It enters the profile only when its count arrives, so that other text takes no memory. */
 typedef struct {
     /* 0 while no stack is open. */
     uint64_t first_line;
@@ -26,7 +26,7 @@ typedef struct {
     /* Each line is its size, its bytes and a newline. */
     tp_buffer frames;
     size_t frame_count, frame_bytes;
-    /* Whether it holds a line that can only be a frame; and whether the lines since the last blank one do. */
+    /* Whether the stack has a line that can only be a frame, and whether the lines since the last blank one have. */
     bool certain, paragraph_certain;
     bool paragraph_has_text;
 } open_stack;
@@ -34,14 +34,14 @@ typedef struct {
 struct tp_dtrace_reader {
     tp_profile *profile;
     bool last_snapshot;
-    /* What the first line suggests, should no stack turn up. */
-    const char *suspicion;
+    /* What the first line suggests that the input is, for the error message if no stack is found. */
+    const char *input_hint;
     /* The number of the line being read. */
     uint64_t line;
     /* The start of a line whose end has not arrived. */
     tp_buffer partial;
     open_stack stack;
-    /* A frame's line to its location, so that each distinct one is split once. */
+    /* Maps a frame's line to its location, so that each distinct line is parsed only once. */
     tp_table locations;
     struct {
         uint64_t count, first_line;
@@ -106,7 +106,7 @@ static bool has_stacks(const tp_dtrace_reader *reader)
     return reader->profile->stacks.count > 0;
 }
 
-/* Whatever comes before the first stack is junk, and no loss. */
+/* Text before the first stack is expected, and is not counted as lost. */
 static void note_loss(tp_dtrace_reader *reader, loss_kind kind, uint64_t line)
 {
     if (has_stacks(reader) && !reader->losses[kind].count++) {
@@ -198,7 +198,10 @@ static void take_frame(tp_dtrace_reader *reader, tp_text line, size_t end, bool 
     }
 }
 
-/* A blank line parts a kernel stack from its user stack, so it ends nothing but a paragraph of mere text. */
+/*
+ * A blank line may separate a kernel stack from its user stack. So it discards the open stack only if the lines before
+ * it were plain text with no certain frame.
+ */
 static void take_blank(tp_dtrace_reader *reader)
 {
     if (reader->stack.paragraph_has_text && !reader->stack.paragraph_certain) {
@@ -238,7 +241,7 @@ static void take_count(tp_dtrace_reader *reader, tp_text line)
 {
     int64_t count;
     if (!reader->stack.first_line) {
-        /* It could be an empty stack's, but as well a time stamp or another aggregation. */
+        /* The number could be an empty stack's count, but just as well a time stamp or another aggregation. */
         note_loss(reader, LOSS_COUNT_WITHOUT_STACK, reader->line);
         return;
     }
@@ -251,7 +254,10 @@ static void take_count(tp_dtrace_reader *reader, tp_text line)
     close_stack(&reader->stack);
 }
 
-/* Most lines are frames, so each is lexed where it would be kept: just past the stack's end. Null without memory. */
+/*
+ * Copies the line to just past the stack's end, where it can stay if it is a frame, as most lines are. Returns the
+ * copy, or null if memory ran out.
+ */
 static const char *stage_line(tp_buffer *frames, tp_text line, size_t *end)
 {
     if (!tp_buffer_reserve(frames, TP_VARINT_MAX_BYTES + line.size + 1)) {
@@ -290,7 +296,7 @@ static void take_line(tp_dtrace_reader *reader, tp_text padded)
     }
 }
 
-static const char *suspicion_of(tp_text first_line)
+static const char *input_hint_of(tp_text first_line)
 {
     if (starts_with(first_line, "\xff\xfe") || starts_with(first_line, "\xfe\xff")) {
         return "no stack found: the input is UTF-16, so convert it to UTF-8";
@@ -304,7 +310,7 @@ static const char *suspicion_of(tp_text first_line)
     return NULL;
 }
 
-/* Takes a piece of a line, which is its last if `ends`. */
+/* Takes a piece of a line. `ends` says that the piece is the line's last. */
 static void take_piece(tp_dtrace_reader *reader, tp_text piece, bool ends)
 {
     if (piece.size > TP_DTRACE_MAX_LINE_BYTES - reader->partial.size) {
@@ -319,7 +325,7 @@ static void take_piece(tp_dtrace_reader *reader, tp_text piece, bool ends)
         fail_for_memory(reader);
     } else if (ends) {
         if (reader->line == 1) {
-            reader->suspicion = suspicion_of(piece);
+            reader->input_hint = input_hint_of(piece);
         }
         take_line(reader, piece);
         reader->partial.size = 0;
@@ -361,8 +367,8 @@ static void describe_losses(tp_dtrace_reader *reader)
 
 static const char *why_no_stack(const tp_dtrace_reader *reader)
 {
-    if (reader->suspicion) {
-        return reader->suspicion;
+    if (reader->input_hint) {
+        return reader->input_hint;
     }
     return reader->stack.certain ? "no stack found: the input ends before any count on a line of its own"
                                  : "no stack found: expected frames, one a line, and then a count";

@@ -1,6 +1,6 @@
 /*
- * Reads the stacks that DTrace prints, in pieces of any size. It keeps the distinct stacks and the one being read.
- * One thread at a time.
+ * Turns the stacks that DTrace prints into a profile. The input may arrive in pieces of any size, and only the distinct
+ * stacks and the one being read are kept in memory. Only one thread at a time may use a reader.
  */
 #ifndef TP_PPROF_DTRACE_H
 #define TP_PPROF_DTRACE_H
@@ -17,9 +17,9 @@ typedef struct tp_dtrace_reader tp_dtrace_reader;
 tp_dtrace_reader *tp_dtrace_create(bool last_snapshot);
 void tp_dtrace_free(tp_dtrace_reader *reader);
 
-/* False once there is an error: the rest of the input would change nothing. */
+/* Returns false after an error, from when on further input is ignored. */
 bool tp_dtrace_feed(tp_dtrace_reader *reader, const char *bytes, size_t size);
-/* Call it once. The caller owns the profile; null means an error. */
+/* Ends the input; call it only once. Returns a profile that the caller owns, or null after an error. */
 tp_profile *tp_dtrace_finish(tp_dtrace_reader *reader);
 
 /* Messages name a line, quote nothing from the input, and live as long as the reader. Null if there is none. */

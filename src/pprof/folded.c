@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-/* The format has no escapes either: its separators, and whatever could drive a terminal, give way to look-alikes. */
+/* The format has no escapes, so a semicolon in a name becomes a colon, and a control character becomes a space. */
 static void put_name(tp_buffer *line, tp_text name)
 {
     size_t start = line->size;

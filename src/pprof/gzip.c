@@ -3,7 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* zlib counts in 32 bits, so it gets its input and its room in steps. */
+/* zlib's sizes have 32 bits, so input and output space are given to it in steps. */
 #define STEP 65536
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define MEMORY_LEVEL 8

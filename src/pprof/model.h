@@ -1,11 +1,11 @@
-/* The inside of a profile, for this folder only. Ids count from 1, and 0 means that memory ran out. */
+/* The internals of a profile, for this folder only. Ids count from 1, and an id of 0 means that memory ran out. */
 #ifndef TP_PPROF_MODEL_H
 #define TP_PPROF_MODEL_H
 
 #include "pprof/profile.h"
 #include "pprof/table.h"
 
-/* These two are hashed as bytes, so they have no padding. */
+/* These two keys are hashed as bytes, so they must have no padding. */
 typedef struct {
     uint32_t name, file;
 } tp_function_key;

@@ -1,4 +1,7 @@
-/* A profile: distinct stacks and their counts. One thread at a time. Its memory is in the profiler gauge. */
+/*
+ * A profile is a set of distinct stacks, each with a count. Only one thread at a time may use it. Its memory is counted
+ * in the profiler gauge.
+ */
 #ifndef TP_PPROF_PROFILE_H
 #define TP_PPROF_PROFILE_H
 
@@ -37,7 +40,7 @@ typedef struct {
 tp_profile *tp_profile_create(tp_profile_kind kind, tp_time period);
 void tp_profile_free(tp_profile *profile);
 void tp_profile_set_span(tp_profile *profile, tp_time calendar_start, tp_time duration);
-/* Copies what it needs. False if memory ran out or a count overflowed. */
+/* Adds a copy of the sample. Returns false if memory ran out or a count overflowed. */
 bool tp_profile_add(tp_profile *profile, const tp_sample *sample);
 
 /* Both append to `out`, and return false if memory ran out. */

@@ -107,7 +107,7 @@ static size_t character_size(const uint8_t *at, size_t left)
     return code >= smallest[size] && code <= 0x10ffff && !surrogate ? size : 0;
 }
 
-/* Returns its index. Strict protobuf readers refuse a string that is not UTF-8, so stray bytes are spelled out. */
+/* Returns the string's index. Strict protobuf readers refuse invalid UTF-8, so such bytes are written as \xNN. */
 static uint64_t add_string(pprof_writer *writer, tp_text text)
 {
     const uint8_t *bytes = (const uint8_t *)text.bytes;
@@ -173,7 +173,10 @@ static void put_sample(pprof_writer *writer, uint32_t id)
     nest(&writer->top, PROFILE_SAMPLE, &writer->message);
 }
 
-/* A module's place in memory is unknown, so it spans all of it. "Has functions" stops pprof looking for binaries. */
+/*
+ * A module's addresses are unknown, so its mapping spans them all. HAS_FUNCTIONS keeps pprof from looking for the
+ * binary.
+ */
 static void put_mapping(pprof_writer *writer, uint32_t id)
 {
     put_number(&writer->message, MAPPING_ID, id);
@@ -202,7 +205,7 @@ static void put_function(pprof_writer *writer, uint32_t id)
     TP_TABLE_READ_KEY(&writer->profile->functions, id, function);
     put_number(&writer->message, FUNCTION_ID, id);
     put_number(&writer->message, FUNCTION_NAME, function.name);
-    /* pprof rewrites a name that equals the system name: welcome for a mangled one, but it cuts up the others. */
+    /* pprof demangles a name that equals its system name. That helps a C++ name, but would truncate other names. */
     tp_text name = tp_table_key(&writer->profile->strings, function.name);
     if (name.size > 2 && memcmp(name.bytes, "_Z", 2) == 0) {
         put_number(&writer->message, FUNCTION_SYSTEM_NAME, function.name);

@@ -35,7 +35,7 @@ static uint32_t hash_of(uint64_t seed, const uint8_t *key, size_t size)
 
 tp_table tp_table_empty(void)
 {
-    /* The seed keeps a file from choosing keys that collide. Ids do not depend on it. */
+    /* The seed keeps a crafted input from making keys collide. Ids do not depend on the seed. */
     return (tp_table){
         .keys = tp_buffer_empty(TP_MEM_PROFILER),
         .entries = tp_buffer_empty(TP_MEM_PROFILER),

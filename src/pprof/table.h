@@ -1,5 +1,4 @@
-/* Numbers distinct byte strings from 1, in order of arrival, and keeps a value with each. The caller does the locking.
- */
+/* Gives each distinct byte string an id, counting from 1, and keeps a value with it. The caller does the locking. */
 #ifndef TP_PPROF_TABLE_H
 #define TP_PPROF_TABLE_H
 

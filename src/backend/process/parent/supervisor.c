@@ -10,16 +10,16 @@
 #include "sched/outcome.h"
 #include "backend/backend.h"
 
-/* A false start is a process that could not be spawned, or died before it was ready. The pause after one doubles. */
+/* A false start is a child that could not be spawned, or died before it was ready. Each one doubles the pause. */
 #define FIRST_PAUSE (10 * TP_MILLISECOND)
 #define LONGEST_PAUSE TP_SECOND
 /*
- * A false start is a child that dies before it can take a task. The seat is broken only after this many in a row, over
- * at least this long, so that a few kills or a brief shortage fail no task.
+ * The seat is broken only after this many false starts in a row, over at least this long, so that a few kills or a
+ * brief shortage fail no task.
  */
 #define FEWEST_FALSE_STARTS 3
 #define SHORTEST_TROUBLE TP_SECOND
-/* Nothing wakes a pausing supervisor when the queue of a closed pool runs out, so it looks this often. */
+/* A pausing supervisor is not woken when a closed pool's queue becomes empty, so it checks this often. */
 #define PAUSE_SLICE (50 * TP_MILLISECOND)
 
 typedef struct {
