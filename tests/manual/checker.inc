@@ -1,0 +1,62 @@
+<?php
+
+// Runs the examples of a Markdown page. docs/development.md describes the convention.
+
+require __DIR__ . '/../support/helpers.inc';
+
+/** The fenced blocks of a page. `follows` says whether only blank lines lie between a block and the one before it. */
+function fenced_blocks(string $markdown)
+{
+    $pattern = '/^( *)```([^\n]*)\n(.*?)^ *```$/ms';
+    preg_match_all($pattern, $markdown, $matches, PREG_SET_ORDER | PREG_OFFSET_CAPTURE);
+    $blocks = [];
+    $end = 0;
+    foreach ($matches as [[$whole, $start], [$indent], [$kind], [$body]]) {
+        $blocks[] = [
+            'kind' => trim($kind),
+            'body' => preg_replace("/^$indent/m", '', $body),
+            'line' => substr_count($markdown, "\n", 0, $start) + 1,
+            'follows' => trim(substr($markdown, $end, $start - $end)) === '',
+        ];
+        $end = $start + strlen($whole);
+    }
+    return $blocks;
+}
+
+/** Returns what the program printed to stdout and stderr, with its exit status unless that is 0. */
+function run_program(string $code, string $folder)
+{
+    $name = preg_match('~^<\?php // ([\w-]+\.php)\n~', $code, $match) ? $match[1] : 'example.php';
+    $path = "$folder/$name";
+    file_put_contents($path, str_starts_with($code, '<?php') ? $code : "<?php $code");
+    exec('cd ' . escapeshellarg($folder) . ' && ' . php_command($path) . ' 2>&1 </dev/null', $lines, $status);
+    return rtrim(implode("\n", $lines)) . ($status === 0 ? '' : "\n[status $status]");
+}
+
+function is_as_stated(string $output, string $stated)
+{
+    return !str_contains($output, "\n[status ")
+        && preg_match('/^' . str_replace('…', '.+', preg_quote($stated, '/')) . '$/D', $output);
+}
+
+/** Prints each example that differs from what the page says, and returns how many examples ran. */
+function check_page(string $name, string $markdown)
+{
+    $folder = temporary_folder();
+    $blocks = fenced_blocks($markdown);
+    $count = 0;
+    foreach ($blocks as $index => $block) {
+        if (!preg_match('/^php\b(?! not-run$)/i', $block['kind'])) {
+            continue;
+        }
+        $next = $blocks[$index + 1] ?? null;
+        $stated = $next && $next['follows'] && $next['kind'] === 'text' ? rtrim($next['body']) : '';
+        $output = run_program($block['body'], $folder);
+        if (!is_as_stated($output, $stated)) {
+            echo "$name:{$block['line']} should print\n", $stated === '' ? '(nothing)' : $stated, "\n";
+            echo "but printed\n", $output === '' ? '(nothing)' : $output, "\n";
+        }
+        $count++;
+    }
+    return $count;
+}
