@@ -1,12 +1,12 @@
 #include "code/cache.h"
 
-#define REGULARS 4096
+#define MOST_REUSED 4096
 #define REMEMBERED 8192
 
 struct tp_cache_history {
-    uint64_t regulars[REGULARS];
-    size_t regular_count;
-    /* Newcomers that were pushed out, each in the slot that its key hashes to. */
+    uint64_t reused[MOST_REUSED];
+    size_t reused_count;
+    /* The keys of new entries that were evicted, each in the slot that it hashes to. */
     uint32_t evicted[REMEMBERED];
 };
 
@@ -44,7 +44,7 @@ void tp_cache_add(tp_cache *cache, uint64_t key, void *value)
 {
     tp_cache_history *history = cache->history;
     if (history && *memory_of(history, key) == (uint32_t)key) {
-        uint64_t *place = &history->regulars[history->regular_count++ % REGULARS];
+        uint64_t *place = &history->reused[history->reused_count++ % MOST_REUSED];
         *memory_of(history, key) = 0;
         tp_cache_remove(cache, *place);
         *place = key;

@@ -1,6 +1,6 @@
 /*
- * One thread's bounded cache. A new entry stays for the next 64 additions; one that is needed again after that
- * stays for the next 4,096 of its kind. So code that is used once never piles up.
+ * A bounded cache that belongs to one thread. A new entry stays for the next 64 additions. An entry that is needed
+ * again after it was evicted stays until 4,096 more such entries have come. So code that is used once never piles up.
  */
 #ifndef TP_CODE_CACHE_H
 #define TP_CODE_CACHE_H
@@ -11,7 +11,7 @@
 
 typedef struct tp_cache_history tp_cache_history;
 
-/* All zeroes but for `release` is an empty cache. */
+/* A cache that is zeroed except for `release` is empty. */
 typedef struct {
     void (*release)(void *value);
     tp_map entries;
@@ -22,7 +22,7 @@ typedef struct {
     tp_cache_history *history;
 } tp_cache;
 
-/* The key is new, and not 0. This may release other entries. */
+/* The key must be new, and not 0. Adding may evict and release other entries. */
 void tp_cache_add(tp_cache *cache, uint64_t key, void *value);
 bool tp_cache_remove(tp_cache *cache, uint64_t key);
 void tp_cache_clear(tp_cache *cache);

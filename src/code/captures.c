@@ -8,7 +8,7 @@ static void *find_literal(const HashTable *table, const zend_op *op, znode_op op
     return zend_hash_find_ptr(table, Z_STR_P(RT_CONSTANT(op, operand) + form));
 }
 
-/* Null if only running the code would tell. */
+/* Returns the function that a call will reach, or null if only running the code would tell. */
 static const zend_function *callee_of(const zend_op *start, const zend_class_entry *scope)
 {
     if (start->op2_type != IS_CONST) {
@@ -29,7 +29,7 @@ static const zend_function *callee_of(const zend_op *start, const zend_class_ent
     return !function && has_namespace ? find_literal(EG(function_table), start, start->op2, 2) : function;
 }
 
-/* For an opcode that sends an argument whose kind the compiler did not know. */
+/* Whether an argument is passed by reference, for a call in which the compiler could not tell. */
 static bool is_sent_by_reference(const zend_op *send, const zend_class_entry *scope)
 {
     const zend_function *callee = send->op2_type == IS_CONST ? NULL : callee_of(tp_start_of_call(send), scope);
@@ -56,7 +56,7 @@ static bool writes_first_operand(const zend_op *op, const zend_class_entry *scop
     case ZEND_MAKE_REF:
     case ZEND_SEND_REF:
     case ZEND_RETURN_BY_REF:
-    /* The script would see a change to the object too. */
+    /* A change to a captured object counts too, because the script would expect to see it. */
     case ZEND_ASSIGN_OBJ:
     case ZEND_ASSIGN_OBJ_OP:
     case ZEND_PRE_INC_OBJ:

@@ -1,4 +1,7 @@
-/* What a closure's opcodes do with the variables that it captures. Nothing here runs PHP code or loads a class. */
+/*
+ * Finds out from a closure's opcodes whether it writes a captured variable. Nothing here runs PHP code or loads a
+ * class.
+ */
 #ifndef TP_CODE_CAPTURES_H
 #define TP_CODE_CAPTURES_H
 

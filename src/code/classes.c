@@ -20,7 +20,7 @@ static _Thread_local struct {
     HashTable *borrowed;
 } sites;
 
-/* Empty if it is not a key that the compiler made up. */
+/* The stem of a key that the compiler generated. Empty for any other key. */
 static tp_text stem_of(const zend_string *key)
 {
     const char *end =
@@ -92,7 +92,7 @@ zend_string *tp_class_site_read(tp_cursor *cursor, zend_string **problem)
         keys = keys_with_stem(stem);
     }
     if (keys) {
-        /* A file that was included twice over there has each of its classes twice. */
+        /* If the sender included the file twice, it has each class twice, and so higher ordinals. */
         zend_tmp_string_release(failure);
         return zend_string_copy(Z_STR_P(zend_hash_index_find(keys, ordinal % zend_hash_num_elements(keys))));
     }
@@ -146,7 +146,7 @@ static bool needs_origin(const zend_class_entry *class)
     return file && tp_file_is_private(file);
 }
 
-/* What a class needs comes before it. */
+/* Writes the origins of a class's parents, interfaces and traits before its own. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the class's ancestry, which the engine recursed over to link it */
 static void write_origins(tp_buffer *out, const zend_class_entry *class, HashTable *listed)
 {
@@ -219,14 +219,14 @@ static bool read_origin(tp_cursor *cursor, origin *read)
 
 static void declare_quietly(tp_file *file, zend_string *lowercase_name, zend_string *key)
 {
-    /* The other side has had the deprecations that linking raises. */
+    /* The sender has already reported the deprecations that linking raises. */
     int reporting = EG(error_reporting);
     EG(error_reporting) &= ~E_DEPRECATED;
     tp_file_declare_class(file, lowercase_name, key);
     EG(error_reporting) = reporting;
 }
 
-/* A borrowed class may use the others in its file, and those that only a run would declare must be found too. */
+/* Lists a borrowed file's classes that only running it would declare, because the borrowed class may use them. */
 static void note_undeclared_classes(uint32_t position)
 {
     for (; position < EG(class_table)->nNumUsed; position++) {
@@ -255,7 +255,7 @@ zend_class_entry *tp_class_declare_borrowed(zend_string *lowercase_name)
     return EG(exception) ? NULL : zend_hash_find_ptr(EG(class_table), lowercase_name);
 }
 
-/* Returns why it failed, or null. */
+/* Returns the reason for a failure, or null on success. */
 static zend_string *borrow_class(const origin *wanted, zend_string *name)
 {
     bool is_new = !tp_file_find(wanted->path);

@@ -1,35 +1,38 @@
 /*
- * Naming a class so that another thread finds its own. The compiler files an anonymous or not yet declared class
- * under "STEM$counter"; the counter differs in each compilation, so we send its site: file, stem and ordinal.
+ * Writes a class into a message so that another thread finds its own version of that class.
  *
- * A named class whose file the other side may not know comes with its origins: where it, and the classes, interfaces
- * and traits that it needs, are declared. A reader that cannot autoload it compiles those files without running them.
+ * The compiler lists an anonymous or not yet declared class under the key "STEM$counter". The counter differs in each
+ * compilation, so we send the class's site instead: its file, stem and ordinal.
+ *
+ * A named class whose file the receiver may not know comes with its origins: the places that declare it and the
+ * classes, interfaces and traits that it needs. A receiver that cannot autoload the class borrows those files, which
+ * means that it compiles them without running them.
  */
 #ifndef TP_CODE_CLASSES_H
 #define TP_CODE_CLASSES_H
 
 #include "engine/compat.h"
 
-/* Takes null too. */
+/* The class may be null. */
 void tp_class_write(tp_buffer *out, const zend_class_entry *class);
 /*
- * May autoload. Null if null was written; or with `*problem` set, or an exception thrown, if it cannot be had.
- * `name`, if given, receives its name as people read it.
+ * Reads a class, and may autoload it. Returns null if null was written. Also returns null if the class cannot be
+ * loaded, with `*problem` set or an exception thrown. `name`, if given, receives the name to show in messages.
  */
 zend_class_entry *tp_class_read(tp_cursor *cursor, zend_string **problem, tp_text *name);
-/* For a failure, which has a stand-in for a missing class and so loads no file for one. */
+/* The same, but borrows no file. It is for exceptions, where a stand-in replaces a missing class. */
 zend_class_entry *tp_class_read_without_origins(tp_cursor *cursor, zend_string **problem, tp_text *name);
 
 void tp_class_site_write(tp_buffer *out, zend_string *key, const zend_string *file);
-/* This thread's key for that class. On failure it sets `*problem`, unless that is set, and returns some string. */
+/* Returns this thread's key for the class at a site. On failure it returns "", and sets `*problem` if that is null. */
 zend_string *tp_class_site_read(tp_cursor *cursor, zend_string **problem);
-/* Tells a declared class from namesakes on the same line: how many of them follow its entry in the class table. */
+/* Tells apart classes of one name on one line: returns how many of them follow this entry in the class table. */
 uint32_t tp_class_variant(const Bucket *entry);
 /* The key of a compiled class that is still to be declared, or null. */
 zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line,
                              uint32_t variant);
 
-/* The last resort of autoloading: a class that shares its file with one that came with its origins. */
+/* The last step of autoloading: declares a class from a file that was borrowed for another class. */
 zend_class_entry *tp_class_declare_borrowed(zend_string *lowercase_name);
 /* The class table's position after PHP's own classes, where those of opcache.preload begin. */
 uint32_t tp_first_user_class(void);

@@ -21,13 +21,13 @@ static void release_label(void *label)
     tp_handle_release(label);
 }
 
-/* In 8.2 a closure replaces the prototype's table of variables with a copy; by 8.5 it shares it, and counts on it. */
+/* In 8.2, a closure replaces its prototype's table of variables with a copy. By 8.5 it shares the prototype's table. */
 static _Thread_local bool closures_replace_variables;
 
 static void release_body(void *value)
 {
     zend_op_array *body = value;
-    /* A closure that outlives this header would then not free them. */
+    /* The variables are freed here, because a closure that outlives this header would free only its own copy. */
     if (closures_replace_variables && body->refcount && body->static_variables) {
         zend_array_destroy(body->static_variables);
         body->static_variables = NULL;
@@ -36,7 +36,9 @@ static void release_body(void *value)
     efree(body);
 }
 
-/* By the address of the opcodes, of the function's name, and by snapshot id. */
+/*
+ * The keys of these caches are the address of the opcodes, the address of the function's name, and the snapshot's id.
+ */
 static _Thread_local tp_cache snapshots = {.release = release_code};
 static _Thread_local tp_cache function_labels = {.release = release_label};
 static _Thread_local tp_cache bodies = {.release = release_body};
@@ -46,7 +48,7 @@ static _Thread_local HashTable *pinned;
 static bool may_use_this(const zend_op_array *code)
 {
     for (const zend_op *op = code->opcodes; op < code->opcodes + code->last; op++) {
-        /* A callable that names parent or self passes it on. */
+        /* Included code, a callable that names parent or self, and a variable variable can all reach $this. */
         if (op->opcode == ZEND_INCLUDE_OR_EVAL || op->opcode == ZEND_INIT_USER_CALL ||
             (op->opcode == ZEND_FETCH_R && op->op1_type != IS_CONST)) {
             return true;
@@ -160,7 +162,9 @@ static tp_label *label_from(zend_string *text)
 static tp_label *function_label(const zend_function *function)
 {
     const zend_class_entry *scope = function->common.scope;
-    /* Only the names of declared functions stay where they are; that of a __call() trampoline does not. */
+    /*
+     * The cache's key is the name's address. That is stable for a declared function, but not for a __call() trampoline.
+     */
     bool is_cacheable = ZSTR_IS_INTERNED(function->common.function_name);
     uint64_t key = (uintptr_t)function->common.function_name ^ ((uint64_t)(uintptr_t)scope * 0x9e3779b97f4a7c15U);
     tp_label *label = is_cacheable ? tp_cache_get(&function_labels, key) : NULL;
@@ -211,7 +215,7 @@ static bool has_snapshot(const zend_op_array *candidate, const tp_message *snaps
 }
 
 /* Copied opcodes get no JIT, so look for the same closure in OPcache's own compilation of its file. */
-static const zend_op_array *find_opcache_twin(tp_snapshot_origin origin, const tp_message *snapshot)
+static const zend_op_array *find_opcache_copy(tp_snapshot_origin origin, const tp_message *snapshot)
 {
     tp_file *file = origin.from_opcache ? tp_file_find(origin.file) : NULL;
     if (!file || !(file->compiled || (file->inherited && !file->stamp.autoloaded))) {
@@ -231,10 +235,10 @@ static const zend_op_array *find_opcache_twin(tp_snapshot_origin origin, const t
     return NULL;
 }
 
-/* A header of our own over shared opcodes. */
-static void borrow(zend_op_array *body, const zend_op_array *twin)
+/* Makes a body that has its own header and uses OPcache's opcodes. */
+static void share_opcodes(zend_op_array *body, const zend_op_array *opcache_copy)
 {
-    *body = *twin;
+    *body = *opcache_copy;
     body->fn_flags = (body->fn_flags & ~ZEND_ACC_IMMUTABLE) | ZEND_ACC_HEAP_RT_CACHE;
     zend_string_addref(body->function_name);
     ZEND_MAP_PTR_INIT(body->run_time_cache, emalloc(sizeof(void *)));
@@ -254,10 +258,10 @@ static void pin(const zend_op_array *body)
 static zend_op_array *load_body(const tp_message *snapshot, zend_string **problem)
 {
     tp_code_reader reader = {.cursor = tp_message_cursor(snapshot)};
-    const zend_op_array *twin = find_opcache_twin(tp_snapshot_read_origin(&reader.cursor), snapshot);
+    const zend_op_array *opcache_copy = find_opcache_copy(tp_snapshot_read_origin(&reader.cursor), snapshot);
     zend_op_array *body = emalloc(sizeof(*body));
-    if (twin) {
-        borrow(body, twin);
+    if (opcache_copy) {
+        share_opcodes(body, opcache_copy);
         return body;
     }
     tp_code_read(&reader, body);
@@ -294,7 +298,7 @@ static zend_op_array *fetch_body(uint64_t id, zend_string **problem)
     zend_end_try();
     tp_blob_release(snapshot);
     if (body) {
-        /* Catching up may have loaded the same code. */
+        /* tp_missing_catch_up() may have loaded the same code meanwhile. */
         tp_cache_remove(&bodies, id);
         tp_cache_add(&bodies, id, body);
     }
@@ -335,7 +339,7 @@ void tp_code_end_request(void)
 void tp_code_after_request(void)
 {
     zend_op_array *body = NULL;
-    /* After a fatal error the engine frees nothing one by one, and neither may we. */
+    /* After a fatal error the engine's structures may be inconsistent, so they are left to go with the whole heap. */
     if (pinned && !CG(unclean_shutdown)) {
         ZEND_HASH_FOREACH_PTR (pinned, body) {
             body->static_variables = closures_replace_variables ? NULL : body->static_variables;

@@ -1,6 +1,7 @@
 /*
- * Closures' code between threads. The sender snapshots it once; the receiver keeps one body for each snapshot, and
- * each closure made from that has its own header, variables and run-time cache. All state is the calling thread's.
+ * Carries closures' code between threads. The sender makes one snapshot of the code (see snapshot.h). The receiver
+ * makes one op_array from each snapshot, called its body. Each closure made from a body has its own header, variables
+ * and run-time cache. All state belongs to the calling thread.
  */
 #ifndef TP_CODE_CODE_H
 #define TP_CODE_CODE_H
@@ -11,30 +12,33 @@
 
 typedef struct {
     tp_blob *snapshot;
-    /* Made when first asked for. */
+    /* Null until tp_code_label() first needs it. */
     tp_label *label;
     bool may_use_this;
-    /* It names no function, class or constant, and has no loop for the JIT. */
+    /* The code names no function, class or constant, and has no loop that the JIT could speed up. */
     bool is_self_contained;
 } tp_code;
 
-/* Valid until the next call. Null if memory ran out. */
+/* Returns the closure's cached snapshot, valid until the next call, or null if memory ran out. */
 tp_code *tp_code_of(const zend_op_array *closure);
 /* A new reference to the default label of a task that calls this function. */
 tp_label *tp_code_label(const zend_function *function);
-/* What `may_use_this` cannot know: whether a parent::f() or its like in `code` takes this closure's $this. */
+/*
+ * Whether a call such as parent::f() in `code` passes on this closure's $this. `may_use_this` cannot cover that,
+ * because the answer depends on the closure's class.
+ */
 bool tp_code_passes_this_on(const zend_op_array *code, const tp_closure *closure);
 /* Whether the closure's `index`-th variable is a `use (&$name)`. */
 bool tp_code_captures_by_reference(const zend_op_array *closure, uint32_t index);
 
-/* The variables are left for the caller to fill in. False, with `*problem` set, if the code cannot run here. */
+/* Makes a closure, whose variables the caller fills in. False, with `*problem` set, if the code cannot run here. */
 bool tp_code_create_closure(zval *closure, uint64_t snapshot_id, zend_class_entry *scope,
                             zend_class_entry *called_scope, zend_string **problem);
 
-/* The engine is freeing this code, and may use its address again. */
+/* Called when the engine frees code. Its snapshot is dropped, because the address may be reused. */
 void tp_code_forget(zend_op_array *code);
 void tp_code_end_request(void);
-/* Once the function table has been cleared. */
+/* Call this once the function table has been cleared. */
 void tp_code_after_request(void);
 
 #endif

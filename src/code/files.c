@@ -102,7 +102,7 @@ static void record(const zend_file_handle *handle, const zend_op_array *code)
     }
 }
 
-/* The top level is about to run after all, and will declare these itself. */
+/* Removes what we declared for the file, because its top level is about to run and will declare the same names. */
 static void undeclare(tp_file *file)
 {
     zend_string *name = NULL;
@@ -232,7 +232,7 @@ bool tp_file_is_gone(const tp_file *file)
     return !modification_time(file->path, &modified);
 }
 
-/* It has no stamp to check, and a worker compiles it only when one of its names is needed. */
+/* Adds a file whose loading we did not see. It has no stamp to check, and a worker compiles it only on demand. */
 static tp_file *add_unseen_file(tp_text path)
 {
     tp_file *file = add_file(path);
@@ -281,7 +281,10 @@ static bool is_url(const zend_string *path)
     return strstr(ZSTR_VAL(path), "://") != NULL;
 }
 
-/* A program can replace the wrapper of plain files with one that rewrites code. This file may date from before that. */
+/*
+ * A program can replace the wrapper for plain files with one that rewrites code. The file may have been loaded before
+ * that, so it is tried without the program's wrappers first.
+ */
 static zend_string *open_as_loaded(tp_file *file, zend_file_handle *handle)
 {
     if (!is_url(file->path)) {
@@ -305,7 +308,7 @@ static zend_string *compile_unrun(tp_file *file, zend_file_handle *handle)
     bool skipped_shebang = CG(skip_shebang);
     uint32_t options = CG(compiler_options);
     CG(skip_shebang) = true;
-    /* Constants that exist here by now may not have existed when the submitter compiled it. */
+    /* Constants must not be inlined: those that exist now may not have existed when the submitter compiled the file. */
     CG(compiler_options) |= ZEND_COMPILE_NO_CONSTANT_SUBSTITUTION;
     file->unrun = next_compile_file(handle, ZEND_INCLUDE);
     CG(skip_shebang) = skipped_shebang;
@@ -330,14 +333,14 @@ static zend_string *load(tp_file *file, bool compile)
     if (file->compiled) {
         return NULL;
     }
-    /* The submitter has had this file's warnings already. */
+    /* The submitter has already reported this file's warnings. */
     int reporting = EG(error_reporting);
     int handled = EG(user_error_handler_error_reporting);
     EG(error_reporting) &= E_FATAL_ERRORS;
     EG(user_error_handler_error_reporting) = 0;
     zend_file_handle handle;
     zend_string *problem = open_as_loaded(file, &handle);
-    /* Loading a wrapper's class may have compiled it. */
+    /* Opening the file may load a stream wrapper's class, and that may have compiled this very file. */
     if (!problem && compile && !file->compiled) {
         problem = compile_unrun(file, &handle);
     }
@@ -375,7 +378,7 @@ void tp_file_run(zend_string *path)
         return;
     }
     zend_hash_add_empty_element(&EG(included_files), code->filename);
-    /* Not zend_execute(), which would share the variables of whichever function is running. */
+    /* zend_execute() is not used, because it would share the variables of whichever function is running. */
     zend_execute_data *frame =
         zend_vm_stack_push_call_frame(ZEND_CALL_TOP_CODE | ZEND_CALL_HAS_SYMBOL_TABLE, (zend_function *)code, 0, NULL);
     frame->symbol_table = &EG(symbol_table);

@@ -1,4 +1,4 @@
-/* The worker's side of manifest.h. */
+/* The worker's side of manifest.h: declares the submitter's functions and classes. */
 #include "code/manifest.h"
 
 #include "code/classes.h"
@@ -124,7 +124,7 @@ static zend_class_entry *declare_class(const declaration *wanted, zend_string *k
     if (compile_for(wanted, file) && !zend_hash_exists(EG(class_table), key)) {
         zend_string *compiled_key = tp_class_key_at(key, file->path, wanted->line, wanted->variant);
         if (compiled_key) {
-            /* The submitter has had the deprecations that linking raises. */
+            /* The submitter has already reported the deprecations that linking raises. */
             int reporting = EG(error_reporting);
             EG(error_reporting) &= ~E_DEPRECATED;
             tp_file_declare_class(file, key, compiled_key);
@@ -140,7 +140,7 @@ static bool find_class(zend_string *key, declaration *found)
     return cursor.at && read_declaration(&cursor, found);
 }
 
-/* A file that an autoloader loaded there is left to the autoloaders here: its top level may set its class up. */
+/* A file that the submitter autoloaded is autoloaded here too, because its top level may set up its class. */
 static zend_class_entry *inherit_class(const declaration *wanted, zend_string *name, zend_string *key)
 {
     tp_file *file = tp_file_find(wanted->file);
@@ -234,7 +234,7 @@ void tp_manifest_declare_aliases(void)
     inherited.aliases_due = false;
 }
 
-/* class_exists($name, false) and its kin must find what is only waiting to be asked for. */
+/* class_exists($name, false) and the like do not autoload, so an inherited class is declared before they look. */
 static void load_if_inherited(zend_execute_data *execute_data)
 {
     const zval *name = ZEND_CALL_ARG(execute_data, 1);
@@ -268,7 +268,10 @@ void tp_inherit_wrap_builtins(void)
     EXISTENCE_CHECKS(INSTALL_CHECK)
 }
 
-/* Code may count on a required file's classes without asking for them, as when it extends one early. */
+/*
+ * Compiles the files that the submitter required, because code may use their classes without autoloading them, as when
+ * the compiler binds a subclass early.
+ */
 static void compile_required_classes(tp_cursor classes)
 {
     for (declaration next; !EG(exception) && read_declaration(&classes, &next);) {

@@ -75,7 +75,7 @@ static void write_tree(tp_buffer *out, zend_ast *node)
     uint32_t count = 0;
     zend_ast **children = children_of(node, &count);
     tp_buffer_put_varint(out, node->attr);
-    /* Some versions leave the line of the other kinds unset. */
+    /* Values and lists have no `lineno` field that every PHP version sets, so they get 0. */
     tp_buffer_put_varint(out, holds_value(node) || zend_ast_is_list(node) ? 0 : node->lineno);
     tp_buffer_put_varint(out, count);
     if (holds_value(node)) {
@@ -104,7 +104,7 @@ static void read_callable(tp_code_reader *reader, zend_ast *node)
     }
 }
 
-/* Builds the tree in the zeroed memory at `*space`, and moves that on. */
+/* Builds the tree in the zeroed memory at `*space`, and advances `*space` past it. */
 static zend_ast *read_tree(tp_code_reader *reader, char **space)
 {
     zend_ast_kind kind = (zend_ast_kind)tp_cursor_varint(&reader->cursor);
@@ -185,7 +185,7 @@ void tp_literal_write(tp_buffer *out, const zval *literal)
     tp_buffer_put_byte(out, Z_TYPE_P(literal));
     switch (Z_TYPE_P(literal)) {
     case IS_NULL:
-        /* 8.3 marks a static variable that has no value yet here. */
+        /* PHP 8.3 uses the type's flags to mark a static variable that has no value yet. */
         tp_buffer_put_varint(out, Z_TYPE_INFO_P(literal));
         break;
     case IS_LONG:

@@ -1,18 +1,18 @@
-/* Compile-time values: scalars, strings, arrays of them, and constant expressions. */
+/* Writes and reads the values in compiled code: scalars, strings, arrays of them, and constant expressions. */
 #ifndef TP_CODE_LITERAL_H
 #define TP_CODE_LITERAL_H
 
 #include "code/snapshot.h"
 
 void tp_literal_write(tp_buffer *out, const zval *literal);
-/* The result is counted like any value, so it may outlive the code that it came with. */
+/* The result is reference-counted like any value, so it may outlive the code that it came with. */
 void tp_literal_read(tp_code_reader *reader, zval *literal);
-/* Hashed, as the VM expects; interned only if it already was. */
+/* The string comes with its hash, as the VM expects. It is interned only if this thread has interned it already. */
 zend_string *tp_literal_read_string(tp_cursor *cursor);
 
 /*
- * The compiler notes there an expression's cache slot, that an integer offset was written as a string, and which
- * arguments of a partial application with named placeholders are constant.
+ * Whether the literal's Z_EXTRA has a meaning. The compiler stores there an expression's cache slot, that an integer
+ * offset was written as a string, or which arguments of a partial application are constant.
  */
 static inline bool tp_literal_has_extra(const zval *literal)
 {
@@ -20,7 +20,7 @@ static inline bool tp_literal_has_extra(const zval *literal)
            (PHP_VERSION_ID >= 80600 && Z_TYPE_P(literal) == IS_ARRAY);
 }
 
-/* A string that may be null. */
+/* These write and read a string that may be null. */
 void tp_name_write(tp_buffer *out, const zend_string *name);
 zend_string *tp_name_read(tp_cursor *cursor);
 

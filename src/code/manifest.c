@@ -126,7 +126,7 @@ static void write_table(tp_buffer *out, const HashTable *table, uint32_t *seen, 
     tp_buffer_put_varint(out, 0);
 }
 
-/* In place of a name, it has its class as tp_class_write() gives it, which suits an anonymous one too. */
+/* An alias's record has its class as tp_class_write() gives it, instead of a name, since the class may be anonymous. */
 static void write_alias(tp_buffer *out, const Bucket *entry)
 {
     tp_buffer class = tp_buffer_empty(TP_MEM_CODE);

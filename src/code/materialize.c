@@ -1,4 +1,7 @@
-/* The reading half of snapshot.h. Nothing here comes from memory that only the end of the request frees. */
+/*
+ * The reading half of snapshot.h. It uses no memory that only the end of the request frees, since a worker's request
+ * may last for ever.
+ */
 #include "code/snapshot.h"
 
 #include "zend_attributes.h"
@@ -172,7 +175,10 @@ void tp_code_read(tp_code_reader *reader, zend_op_array *code)
     read_nested(reader, code);
     reader->code = outer;
     if (code->fn_flags & ZEND_ACC_CLOSURE) {
-        /* Seeing a heap cache on the prototype, the engine gives each closure one, and takes none from the arena. */
+        /*
+         * If the prototype's cache is on the heap, so is each closure's. Otherwise they would come from the arena, and
+         * leak.
+         */
         code->fn_flags |= ZEND_ACC_HEAP_RT_CACHE;
         ZEND_MAP_PTR_INIT(code->run_time_cache, emalloc(sizeof(void *)));
     } else {

@@ -1,7 +1,7 @@
 #include "code/missing.h"
 
 static _Thread_local struct {
-    /* Lowercase name => why it cannot be had. */
+    /* Lowercase name => why it cannot be loaded. */
     HashTable *reasons;
     void (*catch_up)(void);
 } missing;

@@ -1,6 +1,6 @@
 /*
- * What a worker does about a function, class or constant that it lacks: it fetches the submitter's newest
- * declarations, and if the name is still missing, it says why. All state is the calling thread's.
+ * Handles a function, class or constant that a worker lacks. The worker fetches the submitter's newest declarations,
+ * and if the name is still missing, the error says why. All state belongs to the calling thread.
  */
 #ifndef TP_CODE_MISSING_H
 #define TP_CODE_MISSING_H
@@ -11,10 +11,10 @@
 void tp_missing_catch_up(void);
 void tp_missing_set_catch_up(void (*catch_up)(void));
 
-/* The name under which to note why any class may be missing. */
+/* A reason that is noted under this name applies to every missing class. */
 #define TP_ANY_CLASS "*"
 
-/* Takes `reason`. PHP's own error for the missing name will carry it. */
+/* Takes over `reason`, which will be added to PHP's own error about the missing name. */
 void tp_missing_note(tp_text name, zend_string *reason);
 /* "" if no reason is known. */
 const char *tp_missing_reason(tp_text name);

@@ -13,7 +13,7 @@ typedef struct partial {
 /* Code that makes partial applications. */
 typedef struct {
     const uint32_t *references;
-    /* The engine compiles a partial application under this very string, which so identifies the maker. */
+    /* The engine gives a partial application this same string as its file name, so its address identifies the maker. */
     zend_string *file;
     partial *partials;
 } maker;
@@ -73,7 +73,7 @@ void tp_partials_on_compiled(zend_op_array *script)
     move_out_of_arena(script->dynamic_func_defs[0], &entry->code);
     script->dynamic_func_defs[0] = &entry->code;
     /*
-     * Seeing a heap cache here, the engine gives each closure one, and takes none from the arena. It frees this block
+     * If this cache is on the heap, so is each closure's, and none comes from the arena. The engine frees this block
      * with the script, and from then on only tests the pointer.
      */
     entry->code.fn_flags |= ZEND_ACC_HEAP_RT_CACHE;
@@ -85,7 +85,7 @@ void tp_partials_on_compiled(zend_op_array *script)
     state.has_new_entries = true;
 }
 
-/* Before the engine destroys the entry's code, which would free that block again. */
+/* Must run before the engine destroys the entry's code, or the engine would free the cache's block a second time. */
 static void clear_run_time_cache(partial *entry)
 {
     ZEND_MAP_PTR_INIT(entry->code.run_time_cache, NULL);
@@ -142,7 +142,7 @@ void tp_partials_release_called_code(void)
     }
     state.has_new_entries = false;
     finish_newest();
-    /* They are gathered first, since freeing one can free another maker. */
+    /* The entries are gathered first and freed afterwards, because freeing one can free another maker. */
     partial *unused = NULL;
     maker *each = NULL;
     ZEND_HASH_FOREACH_PTR (state.makers, each) {
@@ -183,7 +183,7 @@ void tp_partials_end_request(void)
 void tp_partials_after_request(void)
 {
     maker *each = NULL;
-    /* After a fatal error the engine frees nothing one by one, and neither may we. */
+    /* After a fatal error the engine's structures may be inconsistent, so they are left to go with the whole heap. */
     if (state.makers_at_end && !CG(unclean_shutdown)) {
         ZEND_HASH_FOREACH_PTR (state.makers_at_end, each) {
             free_maker(each, false);

@@ -10,16 +10,16 @@
 
 #include "engine/compat.h"
 
-/* Notes that this copied code can make partial applications. Its file name is replaced by an equal string. */
+/* Notes that this copied code can make partial applications. The code gets its own copy of its file name. */
 void tp_partials_watch(zend_op_array *code);
-/* For the engine's hook at the end of each compilation. */
+/* Called from the engine's hook at the end of each compilation. */
 void tp_partials_on_compiled(zend_op_array *script);
-/* The engine is freeing this code. */
+/* Called when the engine frees code. Frees the partial applications that the code made. */
 void tp_partials_forget(const zend_op_array *code);
-/* Lets go of the closures' code that partial applications hold, where the code that made those is not in use. */
+/* Frees the partial applications that keep a closure's code alive, unless the code that made them is in use. */
 void tp_partials_release_called_code(void);
 void tp_partials_end_request(void);
-/* Once the engine has emptied its own cache. */
+/* Call this once the engine has emptied its own cache. */
 void tp_partials_after_request(void);
 
 #endif

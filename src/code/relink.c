@@ -13,7 +13,10 @@ size_t tp_relink_spare_literals(const zend_op_array *code)
     return count;
 }
 
-/* INIT_FCALL assumes that the function exists, and has its frame size baked in. False if it does not exist. */
+/*
+ * INIT_FCALL assumes that the function exists, and contains its frame size. If the function does not exist here, the
+ * opcode becomes a call by name, and the result is false.
+ */
 static bool relink_call(zend_op_array *code, zend_op *op)
 {
     zend_string *name = Z_STR(code->literals[op->op2.constant]);
@@ -31,7 +34,7 @@ static bool relink_call(zend_op_array *code, zend_op *op)
     return false;
 }
 
-/* The compiler fills $_SERVER and its kin when it first meets their names. */
+/* The compiler fills $_SERVER and the like when it first meets their names, and copied code is never compiled here. */
 static void fill_superglobal(const zend_op_array *code, const zend_op *op)
 {
     switch (op->opcode) {

@@ -5,10 +5,13 @@
 #include "code/classes.h"
 #include "code/literal.h"
 
-/* These say where one copy of the code lives, or what one closure is bound to. */
+/* These flags describe one copy of the code or one closure's binding, so they are not part of a snapshot. */
 #define FLAGS_OF_THE_COPY (ZEND_ACC_IMMUTABLE | ZEND_ACC_HEAP_RT_CACHE | ZEND_ACC_PRELOADED | ZEND_ACC_PUBLIC)
 
-/* A partial application lists the code of the closure that it calls, only to keep that alive. */
+/*
+ * Counts the nested functions to copy. A partial application lists the closure that it calls only to keep that alive,
+ * and so has none.
+ */
 static uint32_t count_nested(const zend_op_array *code)
 {
     for (const zend_op *op = code->opcodes; code->num_dynamic_func_defs && op < code->opcodes + code->last; op++) {
@@ -93,7 +96,9 @@ static void write_attributes(tp_buffer *out, HashTable *attributes)
 static void write_variables(tp_buffer *out, HashTable *variables, bool with_values)
 {
     tp_buffer_put_varint(out, variables ? variables->nNumUsed + 1 : 0);
-    /* By position: an arrow function's capture of an unset variable looks like a hole, and is none. */
+    /*
+     * The loop goes by position, because ZEND_HASH_FOREACH would skip an arrow function's capture of an unset variable.
+     */
     for (uint32_t i = 0; variables && i < variables->nNumUsed; i++) {
         tp_buffer_put_string(out, variables->arData[i].key);
         tp_literal_write(out, with_values ? &variables->arData[i].val : &EG(uninitialized_zval));

@@ -1,14 +1,17 @@
-/* A closure's code as bytes with no pointers in them, and those bytes as an op_array again. */
+/*
+ * A snapshot is a closure's code as bytes with no pointers in them. This module writes one, and reads one back into an
+ * op_array.
+ */
 #ifndef TP_CODE_SNAPSHOT_H
 #define TP_CODE_SNAPSHOT_H
 
 #include "engine/compat.h"
 
-/* What a snapshot says first. */
+/* The first fields of a snapshot. */
 typedef struct {
     tp_text file;
     uint32_t line;
-    /* OPcache owned the code, so a compilation of the file may hold a JIT-compiled twin. */
+    /* OPcache owned the code, so OPcache's compilation of the file may have a JIT-compiled copy of it. */
     bool from_opcache;
 } tp_snapshot_origin;
 
@@ -18,7 +21,7 @@ typedef struct {
     zend_op_array *code;
     /* Why the code cannot run here. Reading goes on to the end, so that all of it can be destroyed. */
     zend_string *problem;
-    /* It declares named functions, which the function table will point to until the request ends. */
+    /* The code declares named functions, which the function table will point to until the request ends. */
     bool declares_functions;
 } tp_code_reader;
 

@@ -4,9 +4,7 @@
 
 /* Smaller growth is ignored, because even a counter in a string gains a digit now and then. */
 #define LEAST_LEAK 64
-/*
- * Falls count this many times against rises, because the size of a full cache can rise many times in a row by chance.
- */
+/* A rise must be this many times the falls, because a full cache's size can rise many times in a row by chance. */
 #define FALL_WEIGHT 8
 /* When more of an array's elements grow than this, the array is named instead. */
 #define MOST_ELEMENTS_NAMED 4
@@ -111,7 +109,8 @@ static void add_series(tp_series *sum, const tp_series *part)
 }
 
 /*
- * An array's element must rise at most censuses, because some of a cache's many entries grow in both windows by chance.
+ * An array's element must rise at nearly every census, because some of a cache's many entries grow in both windows by
+ * chance.
  */
 static bool is_leaking(const tp_growth *growth, const known_place *place, const tp_series *series)
 {

@@ -99,7 +99,7 @@ void tp_builtin_read_state(zend_object *object, zval *state)
     zval_ptr_dtor_nogc(&properties);
 }
 
-/* Inserted in the order in which they were stored, no element moves, so equal ones come out as they would have. */
+/* The elements are inserted in their stored order. None of them then moves, so equal elements keep their order. */
 static void restore_heap(zend_object *object, HashTable *state)
 {
     bool has_priorities = instanceof_function(object->ce, spl_ce_SplPriorityQueue);
@@ -140,7 +140,7 @@ void tp_builtin_restore_state(zend_object *object, HashTable *state)
     }
 }
 
-/* Null unless it is a date in a named zone. The other kinds of zone have a fixed offset. */
+/* Null unless the object is a date in a named zone. The other kinds of zone have a fixed offset. */
 static timelib_time *zoned_time_of(zend_object *object)
 {
     bool is_date = object->handlers->offset && (instanceof_function(object->ce, php_date_get_date_ce()) ||
@@ -173,7 +173,7 @@ void tp_date_restore_instant(zend_object *object, tp_text text)
         return;
     }
     memcpy(&sent, text.bytes, INSTANT_BYTES);
-    /* A subclass may have chosen another zone or clock time, and then it keeps that. */
+    /* If a subclass chose another zone or clock time while unserializing, that choice stays. */
     if (sent.zone == zone_of(time) && (uint64_t)sent.timestamp + sent.offset == (uint64_t)time->sse + time->z) {
         time->sse = sent.timestamp;
         time->z = sent.offset;

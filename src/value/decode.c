@@ -12,8 +12,8 @@
 #define CHECKED_BLOCK 4096
 #define STEPS_BETWEEN_CHECKS 256
 /*
- * How many values are looked at to tell whether a copy has changed. Each value takes at least a byte, so a few copies
- * are covered whole, and many that all reach each other still take linear time.
+ * How many values are hashed to tell whether a copy has changed. Each value takes at least a byte, so a few copies are
+ * covered in full, while many copies that all refer to each other still take linear time.
  */
 #define WATCHED_VALUES_PER_COPY 256
 #define WATCHED_VALUES_PER_BYTE 8
@@ -80,7 +80,7 @@ static void set_size(HashTable *list, uint32_t size)
     list->nNextFreeElement = size;
 }
 
-/* These two fill in values until one is not small, and say whether the array is full. */
+/* fill_list() and fill_map() read values until one is not small, and return whether the array is full. */
 static zend_always_inline bool fill_list(tp_decoder *decoder, HashTable *list, uint32_t count)
 {
     const uint8_t *at = decoder->cursor.at;
@@ -94,7 +94,7 @@ static zend_always_inline bool fill_list(tp_decoder *decoder, HashTable *list, u
     return size == count;
 }
 
-/* The keys are known to be distinct. Takes the key's reference. */
+/* Adds a key without a lookup, since the keys are known to be distinct. Takes over the key's reference. */
 static zend_always_inline zval *append_key(HashTable *map, const zval *key)
 {
     uint32_t position = map->nNumUsed++;
@@ -115,7 +115,7 @@ static zend_always_inline zval *append_key(HashTable *map, const zval *key)
     return &entry->val;
 }
 
-/* If it is not full, the last key has been added and its value is next. */
+/* If the map is not full on return, the last key has been added and its value comes next. */
 static zend_always_inline bool fill_map(tp_decoder *decoder, HashTable *map, uint32_t count)
 {
     const uint8_t *at = decoder->cursor.at;
@@ -299,7 +299,7 @@ void tp_decode_shell(tp_decoder *decoder, zval *value)
     }
 }
 
-/* The collector may run meanwhile, so the place holds a valid value throughout. */
+/* Decodes into a temporary, because the collector may run meanwhile and must find a valid value in `place`. */
 static void read_into(tp_decoder *decoder, zval *place)
 {
     zval value;
@@ -412,7 +412,7 @@ static void release_objects(tp_decoder *decoder)
     }
 }
 
-/* After the hooks, so that what those change does not count. */
+/* Runs after __unserialize() and __wakeup(), so that their changes do not count as changes to the copy. */
 static void watch_copies(tp_decoder *decoder)
 {
     size_t bytes = (size_t)(decoder->cursor.at - decoder->start);

@@ -1,4 +1,7 @@
-/* Messages into values, without the C stack. It can autoload, and runs users' __unserialize() and __wakeup(). */
+/*
+ * Turns messages (see format.h) into PHP values, without recursion. Decoding can autoload, and runs users'
+ * __unserialize() and __wakeup(). The decoder trusts its input, which this build's encoder must have written.
+ */
 #ifndef TP_VALUE_DECODE_H
 #define TP_VALUE_DECODE_H
 
@@ -15,22 +18,22 @@ typedef struct {
     tp_cursor cursor;
     /* Why a value could not be made. Null if user code threw instead. */
     zend_string *problem;
-    /* Set it for a failure: what cannot be made is dropped, and no destructor runs on what may be incomplete. */
+    /* Set this to decode an exception: what cannot be made is dropped, and incomplete objects do not destruct. */
     bool lenient;
-    /* The rest is the decoder's own. */
+    /* The remaining fields are private to the decoder. */
     bool failed;
     TP_STACK(tp_decode_frame) frames;
-    /* Not counted: each is held by a value made since the last tp_decoder_complete(). */
+    /* Borrowed: each is kept alive by a value that was made since the last tp_decoder_complete(). */
     TP_STACK(zval) repeats;
     TP_STACK(tp_destructible) destructible;
-    /* Where the values that hold those begin, or earlier. */
+    /* A position at or before the start of the values that contain the `destructible` objects. */
     const uint8_t *start;
     TP_STACK(zend_string *) names;
     /* For each slot, a map with its keys and null values. */
     HashTable **shapes;
     TP_STACK(tp_decoded_class) classes;
     TP_STACK(tp_pending_hook) hooks;
-    /* Holds the parts of what was dropped, which later values may repeat. */
+    /* Keeps the parts of dropped values alive, because later values may refer to them. */
     HashTable *discarded;
 } tp_decoder;
 
@@ -39,22 +42,22 @@ static inline void tp_decoder_init(tp_decoder *decoder, const uint8_t *bytes)
     *decoder = (tp_decoder){.cursor = {bytes}, .start = bytes};
 }
 
-/* `value` is to be destroyed even on failure, after which the decoder can only be freed. */
+/* The caller must destroy `value` even on failure. After a failure the decoder can only be freed. */
 bool tp_decode(tp_decoder *decoder, zval *value);
 bool tp_decoder_complete_slowly(tp_decoder *decoder);
 void tp_decoder_free(tp_decoder *decoder);
 
-/* Wakes the objects up. The values are not to be used before this. */
+/* Runs the objects' __unserialize() and __wakeup(). The decoded values must not be used before this. */
 static inline bool tp_decoder_complete(tp_decoder *decoder)
 {
     decoder->repeats.count = 0;
     return !(decoder->hooks.count || decoder->destructible.count) || tp_decoder_complete_slowly(decoder);
 }
 
-/* One whole value. On failure it leaves `value` undefined. */
+/* Decodes and completes one value. On failure `value` is undefined. */
 bool tp_decode_any_whole(tp_decoder *decoder, zval *value);
 
-/* The same, with no call for a small integer. */
+/* The same, with an inline path for a small integer. */
 static zend_always_inline bool tp_decode_whole(tp_decoder *decoder, zval *value)
 {
     if (*decoder->cursor.at != TP_TAG_INT32) {

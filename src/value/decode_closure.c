@@ -20,7 +20,7 @@ static zend_function *find_function(zend_class_entry *scope, tp_text name)
     return function;
 }
 
-/* Calls __call() or __callStatic() with this function's name. The engine's own twin of this is private. */
+/* Calls __call() or __callStatic() with this function's name. The engine's own function for that is private. */
 static ZEND_NAMED_FUNCTION(call_through_magic)
 {
     zval arguments[2];
@@ -47,7 +47,7 @@ static ZEND_NAMED_FUNCTION(call_through_magic)
 
 static void create_magic_callable(zval *value, tp_text name, zend_class_entry *scope, zend_class_entry *called_scope)
 {
-    /* Borrowed from a built-in, since its form differs between versions. */
+    /* The description of the variadic parameter is taken from a built-in, because its form differs between versions. */
     zend_function *variadic = zend_hash_str_find_ptr(&zend_ce_closure->function_table, ZEND_STRL("call"));
     zend_function function = {.internal_function = {.type = ZEND_INTERNAL_FUNCTION,
                                                     .fn_flags = ZEND_ACC_VARIADIC,
@@ -107,7 +107,10 @@ static ZEND_NAMED_FUNCTION(refuse_call)
     zend_throw_error(NULL, "The $this of %s could not be transferred", ZSTR_VAL(EX(func)->common.function_name));
 }
 
-/* Its $this was dropped, and the VM would follow the missing pointer. So it trades places with a harmless closure. */
+/*
+ * The closure's $this was dropped, so running it would crash. Its contents are swapped with those of a closure that
+ * throws.
+ */
 static void disable(tp_decoder *decoder, tp_closure *closure)
 {
     zval harmless;

@@ -1,4 +1,4 @@
-/* What the decoder's files share. A container is made at once, and its frame then fills it in place. */
+/* What the decoder's files share. A container is first made empty (its shell), and its frame then fills it in place. */
 #ifndef TP_VALUE_DECODE_FRAME_H
 #define TP_VALUE_DECODE_FRAME_H
 
@@ -19,18 +19,18 @@ typedef enum {
 struct tp_decode_frame {
     tp_fill_kind kind;
     uint32_t next, count;
-    /* Of an object: its class's number. */
+    /* For an object: the number of its class in the message. */
     uint32_t class_number;
-    /* Null if it was dropped: its children are then read and discarded. */
+    /* Null if the container was dropped. Its children are then read and discarded. */
     void *container;
-    /* Not counted: what __unserialize() will get, or a built-in object's state. */
+    /* Borrowed: the argument for __unserialize(), or a built-in object's state. */
     zval data;
     /* Where the text for tp_date_restore_instant() lies. */
     const uint8_t *instant;
 };
 
 struct tp_decoded_class {
-    /* Null if it cannot be had, and `problem` says why. */
+    /* Null if the class cannot be loaded, and `problem` then says why. */
     zend_class_entry *class;
     zend_string *problem;
     zend_function *wakeup;
@@ -42,24 +42,24 @@ struct tp_decoded_class {
 struct tp_pending_hook {
     zend_object *object;
     zend_function *wakeup;
-    /* Otherwise, for __unserialize(); or a built-in object's state. */
+    /* The argument for __unserialize() if there is no `wakeup`, or a built-in object's state. */
     zval data;
     bool is_builtin_state;
-    /* As in the frame; it may be null. */
+    /* The frame's `instant`, or null. */
     const uint8_t *instant;
 };
 
 struct tp_destructible {
-    /* Held. */
+    /* A counted reference. */
     zend_object *object;
-    /* The tag that came before it, if it is a copy, and that tag's handle. */
+    /* For a copy: the tag that came before the object, and the handle that came with that tag. */
     tp_tag tag;
     uint32_t origin;
 };
 
 /* Makes the next value, or for a container its shell. It is undefined if it was dropped, or on failure. */
 void tp_decode_shell(tp_decoder *decoder, zval *value);
-/* Takes `problem`, which is null if user code threw. */
+/* Takes over `problem`, which is null if user code threw. */
 void tp_decode_refuse(tp_decoder *decoder, zend_string *problem);
 void tp_decode_discard(tp_decoder *decoder, zval *value);
 
@@ -67,9 +67,9 @@ void tp_decode_discard(tp_decoder *decoder, zval *value);
 void tp_decode_object(tp_decoder *decoder, tp_tag tag, zval *value);
 void tp_decode_step_in_object(tp_decoder *decoder, tp_decode_frame *frame);
 bool tp_decode_run_hook(tp_pending_hook *hook);
-/* Its number, or 0 for none. */
+/* Reads a class, and returns its number, or 0 for none. */
 uint32_t tp_decode_class(tp_decoder *decoder);
-/* False, with the value refused, if it cannot be had. */
+/* If the class cannot be loaded, refuses the value and returns false. */
 bool tp_decode_require_class(tp_decoder *decoder, uint32_t number);
 
 /* In decode_closure.c. */
@@ -100,7 +100,7 @@ static zend_always_inline zend_string *tp_decode_short_string(const uint8_t *at)
     return zend_string_init((const char *)at + 1, size, false);
 }
 
-/* The values that need no frame and no bookkeeping. False, with nothing read, for the others. */
+/* Reads a small value, which is one that needs no frame. For any other value, reads nothing and returns false. */
 static zend_always_inline bool tp_decode_small(tp_decoder *decoder, const uint8_t **cursor, zval *value)
 {
     const uint8_t *at = *cursor;

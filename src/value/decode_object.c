@@ -242,7 +242,7 @@ static void name_the_missing_class(zend_object *stand_in, tp_text name)
     ZVAL_STR(message, named);
 }
 
-/* Takes `data`. Hooks run when the whole value stands, inner objects first, as in unserialize(). */
+/* Takes over `data`. Hooks run once the whole value has been built, inner objects first, as in unserialize(). */
 static tp_pending_hook *add_hook(tp_decoder *decoder, zend_object *object, zend_function *wakeup, zval *data)
 {
     tp_pending_hook *hook = TP_STACK_PUSH(decoder->hooks);
@@ -267,7 +267,7 @@ static void finish_object(tp_decoder *decoder, tp_decode_frame *frame)
     }
 }
 
-/* The discarded values hold the data while it is filled in. */
+/* The data is put among the discarded values, which keep it alive while it is filled in. */
 static void step_in_custom_data(tp_decoder *decoder, tp_decode_frame *frame)
 {
     zval data;
@@ -333,7 +333,7 @@ void tp_decode_step_in_object(tp_decoder *decoder, tp_decode_frame *frame)
     }
 }
 
-/* A key names a property in full, or the class's own by its plain name. */
+/* The key is either a property's mangled name, or the plain name of one of the class's own properties. */
 static zend_property_info *declared_as(const zend_class_entry *class, const zend_string *key)
 {
     for (int i = 0; i < class->default_properties_count; i++) {
@@ -361,7 +361,7 @@ static void assign_property(zend_object *object, zend_string *key, zval *given)
     }
 }
 
-/* For a class that has __serialize() alone. */
+/* Restores an object whose class has __serialize() and no __unserialize(). */
 static void assign_properties(zend_object *object, HashTable *data)
 {
     zend_ulong index = 0;
@@ -377,7 +377,9 @@ static void assign_properties(zend_object *object, HashTable *data)
     ZEND_HASH_FOREACH_END();
 }
 
-/* PHP cannot read back the key of an anonymous class's private property, so those are set here and taken out. */
+/*
+ * PHP cannot parse the key of an anonymous class's private property, so those are set here and removed from `members`.
+ */
 static void take_private_properties(zend_object *object, HashTable *members)
 {
     zend_class_entry *class = object->ce;

@@ -3,20 +3,23 @@
 #include "value/fingerprint.h"
 
 struct tp_destructor {
-    /* First, so that the object's pointer to its handlers is one to this record. */
+    /* This comes first, so that the object's pointer to its handlers also points to this record. */
     zend_object_handlers handlers;
     const zend_object_handlers *usual;
-    /* Null once it has been freed. */
+    /* Null once the object has been freed. */
     zend_object *object;
-    /* Of a copy. `original` is held, and is null unless the copy came back to its original's thread. */
+    /* For a copy. `original` is a counted reference, and is null unless the copy came back to its original's thread. */
     uint64_t fingerprint;
     size_t most_values;
     uint32_t origin;
     zend_object *original;
-    /* How many lists of originals it is in, and how many moves are open. */
+    /* How many lists of originals the object is in, and how many moves are open. */
     uint32_t keepers, moves;
     bool is_copy, was_moved, has_outlived_move;
-    /* At the end of a script PHP destructs objects that are still held, and this one's turn came while it was kept. */
+    /*
+     * At the end of a script PHP destructs even objects that are in use. This one was kept then, so it destructs on
+     * release.
+     */
     bool is_overdue;
 };
 
@@ -59,13 +62,13 @@ static void free_object(zend_object *object)
     }
 }
 
-/* Some built-in classes compare their objects' handlers, and hand them on to a clone. */
+/* Cloning uses the usual handlers, because some built-in classes compare handlers or pass them on to the clone. */
 static zend_object *clone_object(zend_object *object)
 {
     tp_destructor *record = record_of(object);
     object->handlers = record->usual;
     zend_object *clone = record->usual->clone_obj(object);
-    /* __clone() may have given it a second record. */
+    /* __clone() may have sent the object, and so given it a second record. */
     tp_destructor *second = record_of(object);
     if (second) {
         record->keepers += second->keepers;
@@ -187,7 +190,7 @@ tp_destructor *tp_move_begin(zend_object *object)
 
 bool tp_move_needs_collection(const tp_destructor *move)
 {
-    /* What a worker keeps and returns again and again must not cost a collection each time. */
+    /* An object that outlived an earlier move is kept by the worker, and must not cost a collection each time. */
     return move->object && !move->was_moved && !move->has_outlived_move;
 }
 

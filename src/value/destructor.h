@@ -17,11 +17,11 @@
 /* Whether these rules hold for the class, which has a destructor. */
 bool tp_destructor_is_managed(const zend_class_entry *class);
 
-/* Adds the object to a list, which it makes if need be. Releasing the list lets its objects destruct. */
+/* Adds the object to a list, which is created if it is null. The objects can destruct once the list is released. */
 void tp_originals_add(HashTable **originals, zend_object *object);
-/* Adds the objects of `more`, and releases that. */
+/* Adds the objects of `more` to the list, and releases `more`. */
 void tp_originals_merge(HashTable **originals, HashTable *more);
-/* Takes null too. It can run destructors. */
+/* The list may be null. Releasing it can run destructors. */
 void tp_originals_release(HashTable *originals);
 
 /*
@@ -29,17 +29,17 @@ void tp_originals_release(HashTable *originals);
  * `most_values` values that it holds.
  */
 void tp_copy_watch(zend_object *copy, uint32_t origin, size_t most_values);
-/* The copy has come back unchanged, so it keeps this thread's original with that handle, if that is still kept. */
+/* Makes a copy that has come back unchanged keep its original alive, if the object with that handle is still kept. */
 void tp_copy_keep_original(zend_object *copy, uint32_t handle);
 /* The `origin` of a copy that has not changed, or 0. */
 uint32_t tp_copy_origin_if_unchanged(zend_object *object);
 
-/* Outlives its object for as long as a move is open. */
+/* An object's record. It outlives the object for as long as a move is open. */
 typedef struct tp_destructor tp_destructor;
 
 /* If the object dies before tp_move_end(), it does not destruct, and that call returns true. */
 tp_destructor *tp_move_begin(zend_object *object);
-/* Whether it is still alive, and may be so only because it is part of a cycle. */
+/* Whether the object is still alive, perhaps only because it is part of a cycle. */
 bool tp_move_needs_collection(const tp_destructor *move);
 bool tp_move_end(tp_destructor *move);
 

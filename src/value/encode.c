@@ -13,7 +13,7 @@
 struct tp_name_cache {
     zend_string *names[NAME_SLOTS];
     uint32_t numbers[NAME_SLOTS];
-    /* A map with each shape's keys, held; and the mark of the keys last seen in that slot. */
+    /* For each slot: a counted reference to a map with the shape's keys, and a hash of the keys last seen there. */
     HashTable *shapes[TP_SHAPE_SLOTS];
     zend_ulong sightings[TP_SHAPE_SLOTS];
 };
@@ -23,7 +23,7 @@ static size_t slot_of(zend_ulong hash, unsigned bits)
     return (size_t)((hash * 0x9e3779b97f4a7c15U) >> (64 - bits));
 }
 
-/* Not zval_ptr_dtor(): merely passing by must not hand the collector new roots. */
+/* zval_ptr_dtor() is not used, because it would add every value that the encoder visits to the collector's roots. */
 static void release(zend_refcounted *counted)
 {
     if (counted && !(GC_FLAGS(counted) & GC_IMMUTABLE) && GC_DELREF(counted) == 0) {
@@ -121,7 +121,10 @@ static zval *number_of(tp_encoder *encoder, const zend_refcounted *counted)
     return zend_hash_index_lookup(encoder->repeats, ((uintptr_t)counted >> 3) | ((uint64_t)1 << 62));
 }
 
-/* What came in a trace that lost something may be incomplete, and cannot stand for a real value: it gets ~number. */
+/*
+ * If something was dropped from a trace, the values first seen in that trace may be incomplete. Their numbers are
+ * inverted, so that a later value that must be complete does not refer to them.
+ */
 void tp_encode_pass_trace(tp_encoder *encoder, tp_encode_frame *frame, bool at_start)
 {
     if (at_start) {
@@ -135,7 +138,7 @@ void tp_encode_pass_trace(tp_encoder *encoder, tp_encode_frame *frame, bool at_s
     }
 }
 
-/* Writes the number of a value that came before, and returns true; or announces it for later. */
+/* If the value came before, writes its number and returns true. Otherwise gives it a number for later. */
 static bool put_if_repeated(tp_encoder *encoder, zend_refcounted *counted)
 {
     zval *number = number_of(encoder, counted);
@@ -214,7 +217,7 @@ static zend_always_inline uint8_t *write_small(tp_encoder *encoder, uint8_t *out
     }
 }
 
-/* Also true if memory ran out, which the draft remembers. */
+/* Also returns true if memory ran out. The draft records that failure. */
 static zend_always_inline bool put_if_small(tp_encoder *encoder, const zval *value)
 {
     tp_buffer *bytes = &encoder->draft->bytes;
@@ -266,7 +269,10 @@ static zend_always_inline void prefetch_after(const zval *element, const zval *e
     }
 }
 
-/* These write elements from `*next` on, and stop at the first that is not small: they return it, or null. */
+/*
+ * The put_small_in functions write elements from `*next` on. They return the first that is not small, or null at the
+ * end.
+ */
 static zend_always_inline zval *put_small_in_list(tp_encoder *encoder, const HashTable *list, uint32_t *next)
 {
     zval *end = list->arPacked + list->nNumUsed;
@@ -367,7 +373,7 @@ static zend_always_inline bool put_row_header(tp_encoder *encoder, const HashTab
     return true;
 }
 
-/* A flat array, the commonest kind, never gets here, and so needs no frame. */
+/* Makes a frame for an array that has an element that is not small. A flat array, the commonest kind, needs none. */
 static void pause_in(tp_encoder *encoder, tp_frame_kind kind, HashTable *array, uint32_t next)
 {
     tp_encode_frame *frame = tp_encode_enter(encoder, kind, NULL, array);
@@ -425,14 +431,17 @@ static void put_value(tp_encoder *encoder, zval *value)
 {
     const tp_encode_frame *parent = encoder->frames.count ? TP_STACK_TOP(encoder->frames) : NULL;
     bool aliased = parent && parent->aliased;
-    /* The VM tells an initialized static variable by its being a reference. */
+    /* A closure's variable stays a reference, because that is how the VM recognises an initialized static variable. */
     if (Z_ISREF_P(value) && Z_REFCOUNT_P(value) == 1 && !(parent && parent->kind == TP_IN_CLOSURE)) {
         value = Z_REFVAL_P(value);
     }
     if (put_if_small(encoder, value)) {
         return;
     }
-    /* An object with a count of 1 can still come twice: a cast shares its holder's table, a hook may return it. */
+    /*
+     * An object with a count of 1 can still come twice: a cast shares the table that contains it, and a hook may return
+     * it.
+     */
     bool may_repeat = Z_TYPE_P(value) == IS_OBJECT || !Z_REFCOUNTED_P(value) || Z_REFCOUNT_P(value) > 1 || aliased;
     if (Z_TYPE_P(value) == IS_STRING) {
         put_long_string(encoder, Z_STR_P(value), may_repeat);

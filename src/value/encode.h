@@ -1,4 +1,7 @@
-/* Values into a draft, in linear time and without the C stack. It can run users' __serialize() and __sleep(). */
+/*
+ * Writes PHP values into a draft (see format.h), in linear time and without recursion. Encoding can run users'
+ * __serialize() and __sleep().
+ */
 #ifndef TP_VALUE_ENCODE_H
 #define TP_VALUE_ENCODE_H
 
@@ -13,7 +16,7 @@ typedef enum {
     /* An argument of a task, or an item of a map. */
     TP_ENCODE_ARGUMENT,
     TP_ENCODE_RESULT,
-    /* What cannot cross is dropped. */
+    /* An exception. Whatever in it cannot cross is dropped. */
     TP_ENCODE_FAILURE,
 } tp_encode_mode;
 
@@ -23,29 +26,29 @@ typedef struct tp_move tp_move;
 
 typedef struct {
     tp_draft *draft;
-    /* Set it for what a task is given: the list of destructor.h that gets the objects to be kept. */
+    /* Set this when encoding a task's input. Objects to be kept are added to this list (see destructor.h). */
     HashTable **originals;
     /* Why a value was refused: its path and the cause. Null if user code threw instead. */
     zend_string *problem;
     /* The message names classes or code, which the receiver may have to look up. */
     bool has_code;
-    /* More than that: running it may need any of the submitter's declarations. */
+    /* Running the message's code may need any of the submitter's declarations. */
     bool needs_declarations;
-    /* The message holds objects whose destructors go by destructor.h. */
+    /* The message has objects whose destructors follow the rules in destructor.h. */
     bool has_destructors;
     /* The objects of a result that tp_encoder_move_result() may move. */
     TP_STACK(tp_move) moves;
-    /* The rest is the encoder's own. */
+    /* The remaining fields are private to the encoder. */
     tp_encode_mode mode;
     bool failed;
     uint32_t drop_count, repeat_count, name_count, class_count;
     TP_STACK(tp_encode_frame) frames;
-    /* Address => number, for what may come again. They are held, so that no address is used twice. */
+    /* Address => number, for values that may come again. `held` keeps them alive, so that no address is reused. */
     HashTable *repeats;
     TP_STACK(zend_refcounted *) held;
     /* For lost_writes.c: the variables that closures capture by reference. */
     HashTable *captures;
-    /* Not counted: the $this that is about to be written, since PHP 8.6 keeps it in no zval. */
+    /* Borrowed: the $this that is about to be written. PHP 8.6 does not store it in a zval. */
     zval this_value;
     tp_name_cache *names;
     HashTable *classes;
@@ -59,19 +62,21 @@ static inline void tp_encoder_init(tp_encoder *encoder, tp_draft *draft)
 }
 
 /*
- * Identity holds across the values until tp_encoder_forget(). On failure the draft holds part of the value, and
- * `problem` gives its path from the value on, so that the caller can put the value's own name first.
+ * A value that occurs twice before tp_encoder_forget() arrives as one value. On failure the draft has part of the
+ * value, and `problem` has the path inside the value, so that the caller can put the value's own name first.
  */
 bool tp_encode_any(tp_encoder *encoder, zval *value, tp_encode_mode mode);
 /* A shortcut for a task's closure that has no variables and no class. False, with nothing written, for others. */
 bool tp_encode_bare_task(tp_encoder *encoder, zend_object *closure);
 void tp_encoder_forget_slowly(tp_encoder *encoder);
-/* In place of tp_encoder_forget(), after a result with `moves`. Takes the result, and moves what dies with it. */
+/*
+ * Replaces tp_encoder_forget() for a result with `moves`. Destroys the result, and moves the objects that die with it.
+ */
 void tp_encoder_move_result(tp_encoder *encoder, zval *result);
-/* For a decoder that has read other values before; also needed after a failed value was cut off the draft. */
+/* Makes the decoder reset its tables. Needed if it has read another encoder's values, or a failed value was cut off. */
 void tp_encoder_restart(tp_encoder *encoder);
 void tp_encoder_free(tp_encoder *encoder);
-/* Takes `problem` and returns "NAME[...]->x cannot cross...". Null if user code threw. */
+/* Turns `problem` into "NAME[...]->x cannot cross...". Returns null if user code threw. */
 zend_string *tp_encoder_explain(tp_encoder *encoder, const char *name_format, ...) TP_PRINTF(2);
 
 static zend_always_inline uint8_t *tp_write_integer(uint8_t *out, zend_long value)
@@ -86,7 +91,7 @@ static zend_always_inline uint8_t *tp_write_integer(uint8_t *out, zend_long valu
     return out + 1 + sizeof(value);
 }
 
-/* tp_encode_any(), with no call for an integer: a map's items are often just that. */
+/* tp_encode_any() with an inline path for integers, which a map's items often are. */
 static zend_always_inline bool tp_encode(tp_encoder *encoder, zval *value, tp_encode_mode mode)
 {
     tp_buffer *bytes = &encoder->draft->bytes;
@@ -97,7 +102,7 @@ static zend_always_inline bool tp_encode(tp_encoder *encoder, zval *value, tp_en
     return true;
 }
 
-/* The decoder calls tp_decoder_complete() at the same point. */
+/* Forgets the values written so far. The reader must call tp_decoder_complete() at the same point in the message. */
 static inline void tp_encoder_forget(tp_encoder *encoder)
 {
     if (encoder->repeat_count) {

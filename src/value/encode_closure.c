@@ -12,7 +12,7 @@ static void put_scopes(tp_encoder *encoder, tp_tag tag, const tp_closure *closur
     tp_encode_class(encoder, closure->called_scope);
 }
 
-/* f(...) and $object->method(...) go by name: the other side has the function. */
+/* f(...) and $object->method(...) are sent by name, because the receiver has the function too. */
 static void put_callable(tp_encoder *encoder, tp_closure *closure)
 {
     const zend_function *function = &closure->function;
@@ -78,7 +78,9 @@ void tp_encode_closure(tp_encoder *encoder, zend_object *object)
     }
     tp_code *code = tp_code_of(&closure->function.op_array);
     if (!code) {
-        /* It could cross, so it is not dropped from an exception as if it could not. */
+        /*
+         * Running out of memory fails the whole message, even in an exception, where a refused value is only dropped.
+         */
         encoder->draft->bytes.failed |= tp_encode_is_lenient(encoder);
         tp_encode_refuse(encoder, "memory ran out while copying its code");
         return;

@@ -1,11 +1,11 @@
-/* The sender's part in destructor.h. */
+/* The sender's side of the rules in destructor.h. */
 #include "value/encode_frame.h"
 
 #include "value/destructor.h"
 
 struct tp_move {
     zend_object *object;
-    /* Where its tag lies in the draft. */
+    /* The position of the object's tag in the draft. */
     size_t offset;
     tp_destructor *destructor;
 };
@@ -39,13 +39,15 @@ void tp_encoder_move_result(tp_encoder *encoder, zval *result)
     bool needs_collection = false;
     for (uint32_t i = 0; i < count; i++) {
         if (tp_move_needs_collection(moves[i].destructor)) {
-            /* The encoder lets go of its values without telling the collector. */
+            /* The encoder releases its values without telling the collector, so that is done here. */
             gc_check_possible_root((zend_refcounted *)moves[i].object);
             needs_collection = true;
         }
     }
     if (needs_collection) {
-        /* Not gc_collect_cycles, whose runs count in the task's metrics. */
+        /*
+         * The collector is called directly, because a run through gc_collect_cycles would count in the task's metrics.
+         */
         zend_gc_collect_cycles();
     }
     for (uint32_t i = 0; i < count; i++) {

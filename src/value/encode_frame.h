@@ -23,30 +23,30 @@ struct tp_encode_frame {
     tp_frame_kind kind;
     /* What cannot cross is dropped. */
     bool lenient;
-    /* Its table is also some array's, so a child's count of 1 does not show that it comes only once. */
+    /* An array shares the frame's table, so even a child with a count of 1 may come twice. */
     bool aliased;
     bool skips_this;
-    /* The child before `next` has had its key written, and is still to come itself. */
+    /* The key of the child before `next` has been written, but not yet its value. */
     bool paused;
-    /* The child after the one being written. */
+    /* The index of the child after the one being written. */
     uint32_t next;
-    /* Held, so that user code cannot free or change them under us. Each may be null. */
+    /* Counted references, so that user code cannot free or change them during the walk. Each may be null. */
     zend_refcounted *owner;
     HashTable *table;
     /* The properties that __sleep() chose. */
     HashTable *chosen;
-    /* Of a throwable: the encoder's counts when its trace began. */
+    /* For a throwable: the encoder's counts when its trace began. */
     uint32_t held_before_trace, drops_before_trace;
 };
 
-/* Holds `owner` and `table`. Null, with the value refused, past the depth limit. */
+/* Pushes a frame with references to `owner` and `table`. Past the depth limit, refuses the value and returns null. */
 tp_encode_frame *tp_encode_enter(tp_encoder *encoder, tp_frame_kind kind, zend_refcounted *owner, HashTable *table);
 /* Fails the encoding, or drops the value where that is allowed. Nothing of the value may have been written. */
 void tp_encode_refuse(tp_encoder *encoder, const char *format, ...) TP_PRINTF(2);
-/* User code threw: the same. */
+/* Like tp_encode_refuse(), for when user code has thrown. */
 void tp_encode_give_up(tp_encoder *encoder);
 bool tp_encode_is_lenient(const tp_encoder *encoder);
-/* At the start and at the end of a throwable's trace. */
+/* Called at the start and at the end of a throwable's trace. */
 void tp_encode_pass_trace(tp_encoder *encoder, tp_encode_frame *frame, bool at_start);
 void tp_encode_key(tp_encoder *encoder, zend_string *key, zend_ulong index);
 void tp_encode_hold(tp_encoder *encoder, zend_refcounted *counted);
@@ -59,13 +59,15 @@ void tp_encode_class(tp_encoder *encoder, zend_class_entry *class);
 /* In encode_destructor.c: what comes before an object whose destructor is managed. */
 void tp_encode_copy_tag(tp_encoder *encoder, zend_object *object);
 
-/* In encode_closure.c, likewise. */
+/* In encode_closure.c: the same two steps for a closure. */
 void tp_encode_closure(tp_encoder *encoder, zend_object *object);
 zval *tp_encode_next_in_closure(tp_encoder *encoder, tp_encode_frame *frame);
 
-/* In path.c: the way to the value being written. A variable of a task's own closure starts with a NUL byte. */
+/*
+ * In path.c: the path to the value being written. It starts with a NUL byte for a variable of the task's own closure.
+ */
 zend_string *tp_encode_path(const tp_encoder *encoder);
-/* What to do instead of sending that value: an object of `class`, or with null a resource. */
+/* Advice for the user on what to do instead of sending an object of `class`, or a resource if `class` is null. */
 const char *tp_encode_advice(const tp_encoder *encoder, const zend_class_entry *class);
 
 static inline void tp_encode_tag(tp_encoder *encoder, tp_tag tag)

@@ -15,7 +15,7 @@ typedef enum {
     BY_PROPERTIES,
     BY_SLEEP,
     BY_SERIALIZE_METHOD,
-    /* It has only __unserialize(), which gets the properties. */
+    /* The class has only __unserialize(), which gets the properties. */
     BY_PROPERTY_ARRAY,
     BY_SERIALIZABLE,
     BY_BUILTIN_STATE,
@@ -47,7 +47,7 @@ static way way_of(const zend_object *object)
     if (class->ce_flags & ZEND_ACC_ENUM) {
         return BY_CASE_NAME;
     }
-    /* A failure must arrive, with its trace, whatever its class thinks of being serialized. */
+    /* An exception must arrive with its trace, even if its class forbids or customises serialization. */
     if (instanceof_function(class, zend_ce_throwable)) {
         return BY_PROPERTIES;
     }
@@ -61,7 +61,7 @@ static way way_of(const zend_object *object)
     if (class->__serialize || class->serialize) {
         return class->__serialize ? BY_SERIALIZE_METHOD : BY_SERIALIZABLE;
     }
-    /* It has native state, which serialize() would silently lose. */
+    /* The object has native state, which serialize() would silently lose. */
     if (object->handlers->offset) {
         return NOT_AT_ALL;
     }
@@ -168,7 +168,7 @@ static void choose(HashTable *chosen, zend_object *object, zend_string *name)
     }
 }
 
-/* Takes `data`, which __unserialize() is to get. */
+/* Takes over `data`, the argument for __unserialize(). */
 static void put_data(tp_encoder *encoder, zend_object *object, zval *data)
 {
     /* The reference only gives the array a place to stay while it is written. */
@@ -305,7 +305,7 @@ static void put_handle(tp_encoder *encoder, zend_object *object)
     tp_draft_put_handle(encoder->draft, handle);
 }
 
-/* User code runs, and may drop every other reference to the object. */
+/* Adds a reference to the object meanwhile, because user code runs and may drop every other one. */
 static void put_with_hooks(tp_encoder *encoder, zend_object *object, way chosen_way)
 {
     GC_ADDREF(object);
@@ -334,7 +334,7 @@ void tp_encode_object(tp_encoder *encoder, zend_object *object)
     }
     way chosen_way = remembered_way_of(encoder, object);
     if (TP_UNLIKELY(object->ce->destructor) && chosen_way != NOT_AT_ALL && tp_destructor_is_managed(object->ce)) {
-        /* Of a lazy proxy and its instance, the instance destructs. */
+        /* For a lazy proxy, the object that destructs is its instance. */
         tp_encode_copy_tag(encoder, instance);
     }
     switch (chosen_way) {

@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t hash;
     size_t values_left;
-    /* The arrays and objects found so far, held. */
+    /* Counted references to the arrays and objects found so far. */
     TP_STACK(zval) found;
     /* Handle => the object's place in `found`. */
     HashTable objects;

@@ -1,4 +1,4 @@
-/* A hash of all that an object holds, by which a change to it is noticed. It calls no user code. */
+/* Hashes an object and everything that it refers to, so that a change can be noticed. It calls no user code. */
 #ifndef TP_VALUE_FINGERPRINT_H
 #define TP_VALUE_FINGERPRINT_H
 

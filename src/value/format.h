@@ -26,7 +26,7 @@ typedef enum {
     TP_TAG_DOUBLE,
     /* length, bytes */
     TP_TAG_STRING,
-    /* The same, and it gets the next number in the table of names; then that number. */
+    /* NEW_NAME is like STRING, and gets the next number in the table of names. NAME is followed by such a number. */
     TP_TAG_NEW_NAME,
     TP_TAG_NAME,
     TP_TAG_EMPTY_ARRAY,
@@ -55,7 +55,7 @@ typedef enum {
     TP_TAG_CALLABLE,
     /* kind, handle id */
     TP_TAG_NATIVE,
-    /* The value that follows gets the next number in the table of repeats; then that number. */
+    /* The value after KEEP gets the next number in the table of repeats. REPEAT is followed by such a number. */
     TP_TAG_KEEP,
     TP_TAG_REPEAT,
     /*
@@ -71,13 +71,13 @@ typedef enum {
     TP_TAG_DEFAULT,
     /* Only for a closure's variable that has not been initialized. */
     TP_TAG_LITERAL,
-    /* It could not cross, and it was allowed to be left out. */
+    /* A value that could not cross, in a place where it may be left out. */
     TP_TAG_DROPPED,
     /* Before a value from another encoder: the tables of names, shapes and classes start again. */
     TP_TAG_RESTART,
 } tp_tag;
 
-/* A class is its number in the message; the next unused number is followed by its name, size, layout and this. */
+/* A class is written as its number in the message. A new number is followed by the name, size, layout and this flag. */
 #define TP_CLASS_IS_THROWABLE 1
 
 /* The first properties of both Exception and Error. */
@@ -90,7 +90,7 @@ enum {
     TP_THROWABLE_PROPERTIES = 7,
 };
 
-/* Differs if the two sides have declared the class with different properties. */
+/* A hash of the declared properties, which differs if the two sides have declared the class differently. */
 static inline uint32_t tp_class_layout(const zend_class_entry *class)
 {
     uint32_t layout = 0;

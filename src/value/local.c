@@ -3,7 +3,9 @@
 #include "engine/errors.h"
 #include "value/whole.h"
 
-/* Up to this many, each new value first sweeps out the dead; beyond it, each doubling does. */
+/*
+ * With this few values, each new one first drops those whose Local is gone. With more, that is done at each doubling.
+ */
 #define ALWAYS_SWEPT 16
 
 static _Thread_local struct {
@@ -18,7 +20,7 @@ HashTable *tp_local_values(void)
 
 void tp_local_forget_if_gone(uint64_t id)
 {
-    /* A worker process would have to ask its submitter, so there only the sweep does. */
+    /* A worker process would have to ask its parent, so it leaves this to sweep(). */
     if (locals.values && !tp_parent && zend_hash_index_exists(locals.values, id) && !tp_handle_exists(id)) {
         zend_hash_index_del(locals.values, id);
     }
@@ -30,7 +32,7 @@ static void sweep(void)
     if (count > ALWAYS_SWEPT && count < 2 * locals.count_after_sweep) {
         return;
     }
-    /* The copy keeps the values' destructors from running while we walk. */
+    /* The copy keeps the values alive, so that no destructor runs during the loop. */
     HashTable *before = zend_array_dup(locals.values);
     zend_ulong id = 0;
     ZEND_HASH_FOREACH_NUM_KEY (before, id) {

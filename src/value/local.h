@@ -1,6 +1,6 @@
 /*
- * The calling thread's values of Locals. A Local is the blob of its factory. A value goes when its Local has gone
- * everywhere.
+ * Keeps the calling thread's value of each Local. A Local is identified by the blob that has its factory. A thread's
+ * value is dropped once the Local no longer exists on any thread.
  */
 #ifndef TP_VALUE_LOCAL_H
 #define TP_VALUE_LOCAL_H
@@ -8,7 +8,7 @@
 #include "engine/compat.h"
 #include "sched/message.h"
 
-/* Runs the factory if this thread has no value yet. It may throw. */
+/* Runs the factory, which may throw, if this thread has no value yet. */
 void tp_local_get(tp_blob *factory, zval *return_value);
 /* Drops this thread's value, if it has one. That can run destructors. */
 void tp_local_reset(uint64_t id);

@@ -8,7 +8,7 @@
 typedef struct {
     zend_reference *reference;
     /* How many closures of the message capture it. */
-    uint32_t holders;
+    uint32_t closure_count;
     /* What to log, if one of them writes it. */
     zend_string *line;
 } capture;
@@ -38,7 +38,7 @@ void tp_lost_writes_note(tp_encoder *encoder, tp_closure *closure)
             continue;
         }
         capture *found = capture_of(encoder, Z_REF(variable->val));
-        found->holders++;
+        found->closure_count++;
         if (!found->line && tp_code_writes_variable(code, variable->key)) {
             found->line = zend_strpprintf(0,
                                           "taskpool: the closure at %s:%" PRIu32 " writes $%s, which it captures by "
@@ -59,11 +59,11 @@ static void log_once(zend_string *line)
 
 void tp_lost_writes_log(tp_encoder *encoder)
 {
-    /* One hold is this file's, and one is the encoder's on a value that may come twice. */
-    const uint32_t own_holds = 2;
+    /* This file has one reference, and the encoder has another because the value may come twice. */
+    const uint32_t own_references = 2;
     capture *found = NULL;
     ZEND_HASH_FOREACH_PTR (encoder->captures, found) {
-        if (found->line && !encoder->failed && GC_REFCOUNT(found->reference) > found->holders + own_holds) {
+        if (found->line && !encoder->failed && GC_REFCOUNT(found->reference) > found->closure_count + own_references) {
             log_once(found->line);
         }
         zend_tmp_string_release(found->line);

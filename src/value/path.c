@@ -1,3 +1,4 @@
+/* Describes where in a value the encoder is, and what to do instead, for the message of a TransferError. */
 #include "value/encode_frame.h"
 
 #include "zend_generators.h"

@@ -8,7 +8,7 @@
 
 #define NAMED_STEPS 24
 
-/* At the start of the block. Until it is first moved, `base` is 0 and its pointers are offsets. */
+/* The start of the block. Until the block is first relocated, `base` is 0 and its pointers are offsets. */
 typedef struct {
     uintptr_t base;
     /* The offset of the last array; each array follows the offset of the one before it. */
@@ -30,7 +30,7 @@ typedef struct {
     /* Address => offset; negative for an array that is still being copied. */
     HashTable copied;
     TP_STACK(frame) frames;
-    /* The value at hand may come again, or contain itself, whatever its own count says. */
+    /* The current value was reached through a reference, so it may repeat or contain itself even with a count of 1. */
     bool through_reference;
     zend_string *problem;
 } builder;
@@ -272,7 +272,7 @@ bool tp_shared_unused_exceeds(int64_t bytes)
         return false;
     }
     int64_t unused = 0;
-    /* The submitter's process may still have handles to these. */
+    /* The parent may still have handles to these blocks, so it is asked. */
     tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
     for (size_t i = 0; i < held.capacity; i++) {
         tp_blob *blob = held.slots[i].value;

@@ -1,4 +1,4 @@
-/* A growable array on PHP's heap, in place of the C stack. All zeroes is empty. */
+/* A growable array on PHP's heap, which the encoder and decoder use instead of recursion. A zeroed stack is empty. */
 #ifndef TP_VALUE_STACK_H
 #define TP_VALUE_STACK_H
 
@@ -16,7 +16,7 @@ static inline void *tp_stack_grow(void *items, uint32_t *capacity, size_t item_s
     return safe_erealloc(items, *capacity, item_size, 0);
 }
 
-/* The new, uninitialized item. It may move the others. */
+/* Returns the new, uninitialized item. Pushing may move the other items. */
 #define TP_STACK_PUSH(stack)                                                                                           \
     (TP_UNLIKELY((stack).count == (stack).capacity)                                                                    \
          ? (void)((stack).items = tp_stack_grow((void *)(stack).items, &(stack).capacity, sizeof(*(stack).items)))     \
