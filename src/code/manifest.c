@@ -90,7 +90,7 @@ static bool is_borrowed(const zend_string *path)
     return file && file->is_borrowed;
 }
 
-/* False if it may yet be written. */
+/* Returns false if the entry cannot be written yet, and must be tried again for the next manifest. */
 static bool write_function_at(tp_buffer *out, zend_ulong position)
 {
     const Bucket *entry = &EG(function_table)->arData[position];
@@ -136,7 +136,7 @@ static void write_alias(tp_buffer *out, const Bucket *entry)
     tp_buffer_free(&class);
 }
 
-/* False if it may yet be written. */
+/* Returns false if the entry cannot be written yet, and must be tried again for the next manifest. */
 static bool write_class_at(tp_buffer *out, zend_ulong position)
 {
     const Bucket *entry = &EG(class_table)->arData[position];
