@@ -134,6 +134,9 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/submit/map.c
     src/submit/originals.c
     src/submit/own_pool.c
+    src/submit/progress.c
+    src/submit/reduce.c
+    src/submit/reload.c
     src/submit/select.c
     src/submit/state_capture.c
     src/submit/stream.c

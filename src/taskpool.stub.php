@@ -93,8 +93,16 @@ final class Pool
      * available to the workers before the next is read, so a slow source strands nothing.
      * @param ?int $batchSize
      *     The most items in a batch; null: it adapts to their cost.
+     * @param \Closure|bool $progress
+     *     fn (int $done, ?int $total) in the submitter, some ten times a second and once at the end. true draws
+     *     a bar with rate and time left on stderr, if that is a terminal.
      */
-    public function map(callable|Task $task, iterable $items, ?int $batchSize = null): array {}
+    public function map(
+        callable|Task $task,
+        iterable $items,
+        ?int $batchSize = null,
+        \Closure|bool $progress = false,
+    ): array {}
 
     /**
      * A lazy map(): reads $items only a bounded way ahead, so an endless generator runs in constant memory.
@@ -105,6 +113,7 @@ final class Pool
         iterable $items,
         bool $ordered = true,
         ?int $batchSize = null,
+        \Closure|bool $progress = false,
     ): \Iterator {}
 
     /** As stream(), but yields key => ended Future, so that one item's failure does not stop the others. */
@@ -113,13 +122,30 @@ final class Pool
         iterable $items,
         bool $ordered = true,
         ?int $batchSize = null,
+        \Closure|bool $progress = false,
     ): \Iterator {}
+
+    /**
+     * Folds the results of $task with an associative $combine, in the items' order; workers fold their own batches.
+     * $initial comes first, once; null: the first result does. Memory does not grow with $items.
+     */
+    public function reduce(
+        callable|Task $task,
+        callable $combine,
+        iterable $items,
+        mixed $initial = null,
+        ?int $batchSize = null,
+        \Closure|bool $progress = false,
+    ): mixed {}
 
     /** Runs the task once in every worker and returns the list of results. */
     public function broadcast(callable|Task $task, mixed ...$args): array {}
 
-    /** Every worker starts afresh once its current task ends, and retries a failed bootstrap. No task is lost. */
-    public function reload(): void {}
+    /**
+     * Every worker starts afresh once its current task ends, and retries a failed bootstrap. No task is lost.
+     * With $wait, returns once no worker predates the call, and throws WorkerError if a bootstrap failed.
+     */
+    public function reload(bool $wait = false): void {}
 
     /** Takes no more tasks, finishes the queued ones, and waits for the workers; after $timeout, as cancel(). Safe to repeat. */
     public function close(?float $timeout = null): void {}

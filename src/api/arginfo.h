@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 85181c64ba0d5022ccaf4613b3821d916aebba18 */
+ * Stub hash: dddab8e321c8b20f2e369dcf2668755720fe0c43 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -61,6 +61,7 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_map, 0, 2, I
 	ZEND_ARG_OBJ_TYPE_MASK(0, task, TaskPool\\Task, MAY_BE_CALLABLE, NULL)
 	ZEND_ARG_OBJ_TYPE_MASK(0, items, Traversable, MAY_BE_ARRAY, NULL)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, batchSize, IS_LONG, 1, "null")
+	ZEND_ARG_OBJ_TYPE_MASK(0, progress, Closure, MAY_BE_BOOL, "false")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_TaskPool_Pool_stream, 0, 2, Iterator, 0)
@@ -68,9 +69,19 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_TaskPool_Pool_stream, 0, 2,
 	ZEND_ARG_OBJ_TYPE_MASK(0, items, Traversable, MAY_BE_ARRAY, NULL)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ordered, _IS_BOOL, 0, "true")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, batchSize, IS_LONG, 1, "null")
+	ZEND_ARG_OBJ_TYPE_MASK(0, progress, Closure, MAY_BE_BOOL, "false")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_TaskPool_Pool_settle arginfo_class_TaskPool_Pool_stream
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_reduce, 0, 3, IS_MIXED, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, task, TaskPool\\Task, MAY_BE_CALLABLE, NULL)
+	ZEND_ARG_TYPE_INFO(0, combine, IS_CALLABLE, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, items, Traversable, MAY_BE_ARRAY, NULL)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, initial, IS_MIXED, 0, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, batchSize, IS_LONG, 1, "null")
+	ZEND_ARG_OBJ_TYPE_MASK(0, progress, Closure, MAY_BE_BOOL, "false")
+ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_broadcast, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_OBJ_TYPE_MASK(0, task, TaskPool\\Task, MAY_BE_CALLABLE, NULL)
@@ -78,13 +89,15 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_broadcast, 0
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_reload, 0, 0, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, wait, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_close, 0, 0, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeout, IS_DOUBLE, 1, "null")
 ZEND_END_ARG_INFO()
 
-#define arginfo_class_TaskPool_Pool_cancel arginfo_class_TaskPool_Pool_reload
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_cancel, 0, 0, IS_VOID, 0)
+ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_isClosed, 0, 0, _IS_BOOL, 0)
 ZEND_END_ARG_INFO()
@@ -123,7 +136,7 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Local_get, 0, 0, IS_MIXED, 0)
 ZEND_END_ARG_INFO()
 
-#define arginfo_class_TaskPool_Local_reset arginfo_class_TaskPool_Pool_reload
+#define arginfo_class_TaskPool_Local_reset arginfo_class_TaskPool_Pool_cancel
 
 #define arginfo_class_TaskPool_Local___serialize arginfo_TaskPool_memory
 
@@ -163,7 +176,7 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_TaskPool_Channel_recv arginfo_class_TaskPool_Future_await
 
-#define arginfo_class_TaskPool_Channel_close arginfo_class_TaskPool_Pool_reload
+#define arginfo_class_TaskPool_Channel_close arginfo_class_TaskPool_Pool_cancel
 
 #define arginfo_class_TaskPool_Channel_isClosed arginfo_class_TaskPool_Pool_isClosed
 
@@ -188,7 +201,7 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_TaskPool_Sequence___construct arginfo_class_TaskPool_Pool_completionStream
 
-#define arginfo_class_TaskPool_Sequence_rewind arginfo_class_TaskPool_Pool_reload
+#define arginfo_class_TaskPool_Sequence_rewind arginfo_class_TaskPool_Pool_cancel
 
 #define arginfo_class_TaskPool_Sequence_valid arginfo_class_TaskPool_Pool_isClosed
 
@@ -196,7 +209,7 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_TaskPool_Sequence_key arginfo_class_TaskPool_Local_get
 
-#define arginfo_class_TaskPool_Sequence_next arginfo_class_TaskPool_Pool_reload
+#define arginfo_class_TaskPool_Sequence_next arginfo_class_TaskPool_Pool_cancel
 
 #define arginfo_class_TaskPool_Sequence___serialize arginfo_TaskPool_memory
 
@@ -272,6 +285,7 @@ ZEND_METHOD(TaskPool_Pool, trySubmit);
 ZEND_METHOD(TaskPool_Pool, map);
 ZEND_METHOD(TaskPool_Pool, stream);
 ZEND_METHOD(TaskPool_Pool, settle);
+ZEND_METHOD(TaskPool_Pool, reduce);
 ZEND_METHOD(TaskPool_Pool, broadcast);
 ZEND_METHOD(TaskPool_Pool, reload);
 ZEND_METHOD(TaskPool_Pool, close);
@@ -343,6 +357,7 @@ static const zend_function_entry class_TaskPool_Pool_methods[] = {
 	ZEND_ME(TaskPool_Pool, map, arginfo_class_TaskPool_Pool_map, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, stream, arginfo_class_TaskPool_Pool_stream, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, settle, arginfo_class_TaskPool_Pool_settle, ZEND_ACC_PUBLIC)
+	ZEND_ME(TaskPool_Pool, reduce, arginfo_class_TaskPool_Pool_reduce, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, broadcast, arginfo_class_TaskPool_Pool_broadcast, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, reload, arginfo_class_TaskPool_Pool_reload, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, close, arginfo_class_TaskPool_Pool_close, ZEND_ACC_PUBLIC)

@@ -14,9 +14,10 @@
 #include "submit/cleanup.h"
 #include "submit/context.h"
 #include "submit/ending.h"
-#include "submit/environment.h"
 #include "submit/group.h"
 #include "submit/map.h"
+#include "submit/reduce.h"
+#include "submit/reload.h"
 
 static zend_object_handlers handlers;
 
@@ -114,12 +115,34 @@ static bool find_channel(tp_flow_options *options)
     return !is_channel || (options->channel = tp_channel_from(Z_OBJ_P(options->items)));
 }
 
+static bool check_progress(uint32_t argument, zval *progress)
+{
+    if (!progress || Z_TYPE_P(progress) == IS_TRUE || Z_TYPE_P(progress) == IS_FALSE) {
+        return true;
+    }
+    if (Z_TYPE_P(progress) == IS_OBJECT && Z_OBJCE_P(progress) == zend_ce_closure) {
+        return tp_require_callable_with(argument, Z_OBJ_P(progress), 2);
+    }
+    zend_argument_type_error(argument, "must be of type Closure|bool, %s given", zend_zval_type_name(progress));
+    return false;
+}
+
+/* $batchSize and $progress are the last two arguments. If this succeeds, the caller releases the callable. */
+static bool check_flow(tp_flow_options *options, zval *task, bool adapts, uint32_t last_argument)
+{
+    return (options->hold = tp_hold_from(options->pool)) && tp_hold_require_open(options->hold) &&
+           tp_require_at_least(last_argument - 1, options->batch_size, adapts, 1) &&
+           check_progress(last_argument, options->progress) && find_channel(options) &&
+           tp_callable_parse(&options->callable, task, 1);
+}
+
 static void start_flow(INTERNAL_FUNCTION_PARAMETERS, tp_flow_kind kind)
 {
     zval *task = NULL;
     tp_flow_options options = {.kind = kind, .pool = Z_OBJ_P(ZEND_THIS), .is_ordered = kind != TP_FLOW_MAP};
     bool adapts = true;
-    ZEND_PARSE_PARAMETERS_START(2, kind == TP_FLOW_MAP ? 3 : 4)
+    uint32_t last_argument = kind == TP_FLOW_MAP ? 4 : 5;
+    ZEND_PARSE_PARAMETERS_START(2, last_argument)
     Z_PARAM_ZVAL(task)
     Z_PARAM_ITERABLE(options.items)
     Z_PARAM_OPTIONAL
@@ -127,10 +150,9 @@ static void start_flow(INTERNAL_FUNCTION_PARAMETERS, tp_flow_kind kind)
         Z_PARAM_BOOL(options.is_ordered)
     }
     Z_PARAM_LONG_OR_NULL(options.batch_size, adapts)
+    Z_PARAM_ZVAL(options.progress)
     ZEND_PARSE_PARAMETERS_END();
-    if (!(options.hold = tp_hold_from(options.pool)) || !tp_hold_require_open(options.hold) ||
-        !tp_require_at_least(kind == TP_FLOW_MAP ? 3 : 4, options.batch_size, adapts, 1) || !find_channel(&options) ||
-        !tp_callable_parse(&options.callable, task, 1)) {
+    if (!check_flow(&options, task, adapts, last_argument)) {
         RETURN_THROWS();
     }
     (kind == TP_FLOW_MAP ? tp_flow_map : tp_stream_create_sequence)(&options, return_value);
@@ -152,15 +174,43 @@ ZEND_METHOD(TaskPool_Pool, settle)
     start_flow(INTERNAL_FUNCTION_PARAM_PASSTHRU, TP_FLOW_SETTLE);
 }
 
+ZEND_METHOD(TaskPool_Pool, reduce)
+{
+    zval *task = NULL;
+    zval *combine = NULL;
+    zval *initial = NULL;
+    tp_flow_options options = {.kind = TP_FLOW_REDUCE, .pool = Z_OBJ_P(ZEND_THIS), .is_ordered = true};
+    bool adapts = true;
+    ZEND_PARSE_PARAMETERS_START(3, 6)
+    Z_PARAM_ZVAL(task)
+    Z_PARAM_ZVAL(combine)
+    Z_PARAM_ITERABLE(options.items)
+    Z_PARAM_OPTIONAL
+    Z_PARAM_ZVAL(initial)
+    Z_PARAM_LONG_OR_NULL(options.batch_size, adapts)
+    Z_PARAM_ZVAL(options.progress)
+    ZEND_PARSE_PARAMETERS_END();
+    if (!check_flow(&options, task, adapts, 6)) {
+        RETURN_THROWS();
+    }
+    if (tp_closure_parse(&options.combine, combine, 2)) {
+        if (tp_require_callable_with(2, Z_OBJ(options.combine), 2)) {
+            tp_flow_reduce(&options, initial, return_value);
+        }
+        zval_ptr_dtor(&options.combine);
+    }
+    tp_callable_release(&options.callable);
+}
+
 ZEND_METHOD(TaskPool_Pool, reload)
 {
-    (void)return_value;
-    tp_hold *hold = this_without_arguments(execute_data);
-    if (hold && tp_hold_require_open(hold)) {
-        tp_environment_recheck_autoloaders();
-        tp_holds_publish_environment();
-        hold->calls->reload(hold);
+    bool waits = false;
+    tp_hold *hold = NULL;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|b", &waits) == FAILURE || !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) ||
+        !tp_hold_require_open(hold)) {
+        RETURN_THROWS();
     }
+    tp_hold_reload(hold, waits);
 }
 
 ZEND_METHOD(TaskPool_Pool, close)

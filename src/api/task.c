@@ -43,6 +43,11 @@ static bool to_closure(zval *closure, zval *callable, uint32_t position, const c
     return !EG(exception);
 }
 
+bool tp_closure_parse(zval *closure, zval *argument, uint32_t position)
+{
+    return to_closure(closure, argument, position, "a valid callback");
+}
+
 static void read_task(tp_callable *callable, zend_object *object)
 {
     task_object *task = TP_OBJECT_OF(task_object, object);

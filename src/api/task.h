@@ -7,5 +7,7 @@
 
 /* False, with an exception, if it is neither. */
 bool tp_callable_parse(tp_callable *callable, zval *argument, uint32_t position);
+/* The same for a `callable` argument. */
+bool tp_closure_parse(zval *closure, zval *argument, uint32_t position);
 
 #endif

@@ -47,10 +47,18 @@ static bool take_warning(tp_pool *pool, tp_failure *warning)
     return was_owed;
 }
 
+static void replace_cause(tp_seat *seat, tp_failure cause)
+{
+    tp_mutex_lock(&seat->pool->lock);
+    tp_message earlier = seat->cause.outcome;
+    seat->cause = cause;
+    tp_mutex_unlock(&seat->pool->lock);
+    tp_message_free(&earlier);
+}
+
 void tp_health_break(tp_seat *seat, tp_failure *cause, bool warns)
 {
-    tp_message_free(&seat->cause.outcome);
-    seat->cause = *cause;
+    replace_cause(seat, *cause);
     seat->cause_warns = warns;
     if (warns) {
         owe_warning(seat);
@@ -61,7 +69,7 @@ void tp_health_break(tp_seat *seat, tp_failure *cause, bool warns)
 void tp_health_restore(tp_seat *seat)
 {
     atomic_store(&seat->broken_under, 0);
-    tp_message_free(&seat->cause.outcome);
+    replace_cause(seat, (tp_failure){0});
 }
 
 tp_failure tp_health_cause_for_task(tp_seat *seat)
@@ -91,6 +99,34 @@ bool tp_health_leaves_queue_to_others(tp_seat *seat)
         }
     }
     return false;
+}
+
+bool tp_health_have_all_started(tp_pool *pool)
+{
+    for (unsigned i = 0; i < pool->worker_count; i++) {
+        if (atomic_load(&pool->seats[i].started_under) != atomic_load(&pool->generation)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool tp_health_find_broken(tp_pool *pool, tp_failure *cause)
+{
+    bool is_found = false;
+    tp_failure warning;
+    tp_mutex_lock(&pool->lock);
+    for (unsigned i = 0; i < pool->worker_count && !is_found; i++) {
+        is_found = atomic_load(&pool->seats[i].broken_under) == mark_of(atomic_load(&pool->generation));
+        if (is_found) {
+            *cause = copy_of(&pool->seats[i].cause);
+        }
+    }
+    tp_mutex_unlock(&pool->lock);
+    if (is_found && take_warning(pool, &warning)) {
+        tp_message_free(&warning.outcome);
+    }
+    return is_found;
 }
 
 void tp_health_warn(tp_pool *pool)

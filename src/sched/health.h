@@ -22,6 +22,10 @@ tp_failure tp_health_cause_for_task(tp_seat *seat);
 bool tp_health_is_healthy(tp_seat *seat);
 /* Whether the seat is broken, and leaves the shared queues to a healthy one. */
 bool tp_health_leaves_queue_to_others(tp_seat *seat);
+/* Whether every worker has started afresh since the last reload, or failed to. The owner is woken when one has. */
+bool tp_health_have_all_started(tp_pool *pool);
+/* False if no seat is broken. Otherwise it copies the first one's cause, and the owner gets no warning of that. */
+bool tp_health_find_broken(tp_pool *pool, tp_failure *cause);
 /* Reports the failure that the owner has not heard of, if there is one. */
 void tp_health_warn(tp_pool *pool);
 

@@ -74,6 +74,8 @@ struct tp_seat {
     _Atomic bool is_leaving;
     /* 0, or one more than the generation under which it broke: see health.h. */
     _Atomic uint64_t broken_under;
+    /* The latest generation under which its worker has started, or failed to, and then asked for a task. */
+    _Atomic uint32_t started_under;
     tp_list_node sleeper;
     tp_waiter waiter;
     /* Tasks for this worker alone. They come after everything in the shared queue. */
@@ -84,7 +86,7 @@ struct tp_seat {
     tp_task *task;
     uint32_t run, generation;
     bool spinning;
-    /* Why it is broken, and whether the owner must hear of that. */
+    /* Why it is broken, and whether the owner must hear of that. Changing the cause needs the pool's `lock`. */
     bool cause_warns;
     tp_failure cause;
     _Atomic int64_t taken, completed, failed, cancelled, given_back;

@@ -109,6 +109,10 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
             atomic_fetch_add(&pool->restarts, 1);
             return TP_ORDER_RENEW;
         }
+        if (TP_UNLIKELY(TP_PEEK(seat->started_under) != generation)) {
+            atomic_store(&seat->started_under, generation);
+            tp_pool_wake_owner(pool);
+        }
         if (!task) {
             return TP_ORDER_NONE;
         }

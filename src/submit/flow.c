@@ -25,6 +25,10 @@ static bool encode_callable(tp_draft *draft, void *context)
     tp_encoder encoder;
     tp_encoder_init(&encoder, draft);
     bool encoded = tp_callable_encode(&options->callable, options->hold, &encoder);
+    if (encoded && options->callable.options.folds && !tp_encode(&encoder, &options->combine, TP_ENCODE_TASK)) {
+        tp_throw_transfer_error(tp_encoder_explain(&encoder, "$combine"));
+        encoded = false;
+    }
     tp_encoder_free(&encoder);
     return encoded;
 }
@@ -69,9 +73,9 @@ static void choose_sizes(tp_flow *flow, const tp_flow_options *options)
     bool is_array = Z_TYPE(flow->source) == IS_ARRAY;
     flow->size = 1;
     flow->target_time = TP_MAX(TARGET_TIME, (tp_time)tp_message_size(&flow->callable) * TARGET_TIME_PER_CAPTURED_BYTE);
-    flow->largest_size = !is_array                   ? LARGEST_ITERATOR_BATCH
-                         : flow->kind == TP_FLOW_MAP ? LARGEST_MAP_BATCH
-                                                     : LARGEST_STREAM_BATCH;
+    flow->largest_size = !is_array                     ? LARGEST_ITERATOR_BATCH
+                         : tp_flow_is_lazy(flow->kind) ? LARGEST_STREAM_BATCH
+                                                       : LARGEST_MAP_BATCH;
     /* What is to hold for each item, each item must be a task for. */
     if (flow->kind == TP_FLOW_SETTLE || limits->timeout || limits->memory_limit || flow->hold->forbids_batches ||
         (flow->hold->forbids_iterator_batches && !is_array) ||
@@ -90,6 +94,7 @@ tp_flow *tp_flow_create(tp_flow_options *options)
     tp_message callable;
     tp_draft_init(&draft, TP_MEM_ARGUMENTS);
     options->callable.options.is_batch = true;
+    options->callable.options.folds = options->kind == TP_FLOW_REDUCE;
     if (!tp_guard_draft(&draft, encode_callable, options) || !tp_draft_seal(&draft, &callable)) {
         tp_draft_clear(&draft);
         tp_throw_out_of_memory();
@@ -114,6 +119,12 @@ tp_flow *tp_flow_create(tp_flow_options *options)
         ZVAL_COPY(&flow->source, options->items);
     }
     choose_sizes(flow, options);
+    /* A channel's count is only what it holds now. */
+    tp_progress_init(&flow->progress, options->progress, options->channel ? NULL : options->items);
+    if (EG(exception)) {
+        tp_flow_free(flow);
+        return NULL;
+    }
     return flow;
 }
 
@@ -128,7 +139,7 @@ static void cancel(tp_flow *flow)
         tp_batch *batch = (tp_batch *)node;
         if (batch->task) {
             flow->hold->calls->cancel(flow->hold, batch->task);
-        } else if (flow->kind == TP_FLOW_MAP) {
+        } else if (!tp_flow_is_lazy(flow->kind)) {
             flow->hold->calls->count_cancelled(flow->hold, batch->count);
         }
     }
@@ -173,6 +184,7 @@ void tp_flow_free(tp_flow *flow)
     if (flow->failure) {
         OBJ_RELEASE(flow->failure);
     }
+    tp_progress_free(&flow->progress);
     tp_originals_release(flow->originals);
     zval_ptr_dtor(&flow->source);
     zval_ptr_dtor(&flow->keys);
@@ -182,10 +194,10 @@ void tp_flow_free(tp_flow *flow)
 
 void tp_flows_end_request(void)
 {
-    /* A fatal error cut these maps short. Streams are freed with their objects. */
+    /* A fatal error cut these flows short. Streams are freed with their objects. */
     for (tp_list_node *node = flows.first, *next = NULL; node; node = next) {
         next = node->next;
-        if (((tp_flow *)node)->kind == TP_FLOW_MAP) {
+        if (!tp_flow_is_lazy(((tp_flow *)node)->kind)) {
             tp_flow_free((tp_flow *)node);
             next = flows.first;
         }

@@ -1,6 +1,6 @@
 /*
- * A flow is one call of map(), stream() or settle(): its items go to the workers in batches, a bounded number at a
- * time.
+ * A flow is one call of map(), stream(), settle() or reduce(): its items go to the workers in batches, a bounded
+ * number at a time.
  *
  * The batches are listed in the items' order. A batch is unsent, then sent (it has a task), then ended, and is
  * discarded once its results have been taken. flow_source.h sends batches, and flow_results.h waits for them.
@@ -11,20 +11,32 @@
 #include "submit/callable.h"
 #include "submit/channel.h"
 #include "submit/hold.h"
+#include "submit/progress.h"
 #include "value/decode.h"
 
 typedef enum {
     TP_FLOW_MAP,
     TP_FLOW_STREAM,
     TP_FLOW_SETTLE,
+    TP_FLOW_REDUCE,
 } tp_flow_kind;
+
+/* Whether a consumer asks for the results one by one. Any other flow begins and ends within one call. */
+static inline bool tp_flow_is_lazy(tp_flow_kind kind)
+{
+    return kind == TP_FLOW_STREAM || kind == TP_FLOW_SETTLE;
+}
 
 typedef struct {
     tp_flow_kind kind;
     zend_object *pool;
     tp_hold *hold;
     tp_callable callable;
+    /* A closure for reduce(), and otherwise undefined. */
+    zval combine;
     zval *items;
+    /* A closure or a boolean; or null. */
+    zval *progress;
     /* Set if the items are a Channel. */
     tp_channel *channel;
     /* 0: it adapts. */
@@ -71,6 +83,7 @@ typedef struct {
     tp_time timeout, target_time, item_time;
     tp_time time_so_far;
     int64_t items_so_far;
+    tp_progress progress;
     /* Why the source ended early; it is thrown after the batches before it. */
     zend_object *failure;
 } tp_flow;

@@ -14,7 +14,7 @@ static bool can_go_on(void *context)
            (flow->waits_for_room && (tp_hold_has_room(flow->hold) || flow->hold->is_closed));
 }
 
-static void watch_for_progress(void *context, tp_waiter *waiter)
+static void watch_for_news(void *context, tp_waiter *waiter)
 {
     tp_flow *flow = context;
     flow->hold->calls->watch_room(flow->hold, waiter && flow->waits_for_room);
@@ -81,28 +81,43 @@ static void throw_failure(tp_flow *flow)
     zend_throw_exception_object(&failure);
 }
 
+/* False if the wait was interrupted. */
+static bool wait_for_news(tp_flow *flow)
+{
+    static const tp_condition news = {can_go_on, watch_for_news, TP_BLOCKED_ON_POOL};
+    bool may_split = split_if_workers_idle(flow, false);
+    tp_wait_result result = may_split
+                                ? tp_block(&news, flow, tp_now() + SPLIT_AFTER)
+                                : tp_block_for_now(&news, flow, flow->progress.is_on ? flow->progress.due : TP_NEVER);
+    tp_subscriptions_deliver();
+    if (result == TP_WAIT_TIMED_OUT && may_split) {
+        split_if_workers_idle(flow, true);
+    }
+    return result == TP_WAIT_READY || result == TP_WAIT_TIMED_OUT;
+}
+
 tp_batch *tp_flow_next(tp_flow *flow)
 {
-    static const tp_condition progress = {can_go_on, watch_for_progress, TP_BLOCKED_ON_POOL};
-    while (tp_hold_require_alive(flow->hold)) {
+    tp_progress *progress = &flow->progress;
+    while ((!progress->is_on || tp_progress_update(progress)) && tp_hold_require_alive(flow->hold)) {
         tp_flow_fill(flow);
         if (flow->failure && !flow->batches.first && !EG(exception)) {
             throw_failure(flow);
         }
         if (EG(exception) || (!flow->batches.first && flow->is_source_spent)) {
+            if (!EG(exception) && progress->is_on) {
+                tp_progress_finish(progress);
+            }
             break;
         }
         tp_batch *batch = tp_flow_ready(flow);
         if (batch) {
             learn_from(flow, batch);
+            /* A stream counts each result as it yields it. */
+            progress->done += flow->kind == TP_FLOW_STREAM ? 0 : batch->count;
             return batch;
         }
-        tp_time deadline = split_if_workers_idle(flow, false) ? tp_now() + SPLIT_AFTER : TP_NEVER;
-        tp_wait_result result = tp_block(&progress, flow, deadline);
-        tp_subscriptions_deliver();
-        if (result == TP_WAIT_TIMED_OUT) {
-            split_if_workers_idle(flow, true);
-        } else if (result != TP_WAIT_READY) {
+        if (!wait_for_news(flow)) {
             break;
         }
     }

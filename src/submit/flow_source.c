@@ -113,7 +113,7 @@ static bool encode_slice(tp_draft *draft, void *context)
         zval *item = &items[part->encoded];
         if (TP_UNLIKELY(!tp_encode(&encoder, Z_ISREF_P(item) ? Z_REFVAL_P(item) : item, TP_ENCODE_ARGUMENT))) {
             draft->bytes.size = size;
-            if (part->encoded && part->flow->kind != TP_FLOW_MAP && has_thrown()) {
+            if (part->encoded && tp_flow_is_lazy(part->flow->kind) && has_thrown()) {
                 zend_clear_exception();
             }
             part->problem = part->encoded ? NULL : tp_encoder_explain(&encoder, "%s", "");
@@ -331,7 +331,7 @@ void tp_flow_fill(tp_flow *flow)
     flow->waits_for_room = false;
     flow->empty_channel = NULL;
     tp_batch *unsent = Z_TYPE(flow->source) == IS_ARRAY ? fill_from_array(flow) : fill_from_iterator(flow);
-    if (!has_thrown() || flow->kind == TP_FLOW_MAP) {
+    if (!has_thrown() || !tp_flow_is_lazy(flow->kind)) {
         return;
     }
     /* A stream first yields what came before the failure. */

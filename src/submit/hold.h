@@ -30,6 +30,11 @@ typedef struct {
     tp_stats (*stats)(tp_hold *hold);
     void (*set_environment)(tp_hold *hold, tp_handle *environment);
     void (*reload)(tp_hold *hold);
+    /* These three are called only after a reload() that did not throw. The first two are as in sched/health.h. */
+    bool (*has_reloaded)(tp_hold *hold);
+    bool (*find_broken_worker)(tp_hold *hold, tp_failure *cause);
+    /* Whether no worker can go on unless this thread acts. It may take several calls to find that out. */
+    bool (*is_stuck)(tp_hold *hold);
     /* No more tasks come. With `cancels`, those that are there are stopped. */
     void (*close)(tp_hold *hold, bool cancels);
     /* Says that this thread now waits for has_finished() until the deadline, or that it no longer does. */

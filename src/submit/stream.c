@@ -37,6 +37,10 @@ static bool enter_next_batch(tp_stream *self)
 bool tp_stream_next(void *state, zval *key, zval *value)
 {
     tp_stream *self = state;
+    tp_progress *progress = &self->flow->progress;
+    if (TP_UNLIKELY(progress->is_on) && !tp_progress_update(progress)) {
+        return false;
+    }
     if ((!self->batch || self->yielded == self->batch->count) && !enter_next_batch(self)) {
         return false;
     }
@@ -49,6 +53,7 @@ bool tp_stream_next(void *state, zval *key, zval *value)
         return false;
     }
     tp_flow_key(self->flow, self->batch, self->yielded++, key);
+    progress->done++;
     return true;
 }
 
@@ -83,6 +88,9 @@ void tp_stream_show(void *state, zend_get_gc_buffer *buffer)
     }
     if (flow->failure) {
         zend_get_gc_buffer_add_obj(buffer, flow->failure);
+    }
+    if (flow->progress.closure) {
+        zend_get_gc_buffer_add_obj(buffer, flow->progress.closure);
     }
     if (flow->iterator) {
         zend_get_gc_buffer_add_obj(buffer, &flow->iterator->std);

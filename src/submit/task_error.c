@@ -123,6 +123,16 @@ void tp_task_error_throw(const tp_subject *subject)
     }
 }
 
+void tp_task_error_throw_failure(tp_failure *failure)
+{
+    tp_task task = {.outcome = failure->outcome, .metrics.result_bytes = failure->value_bytes};
+    tp_trailer trailer = tp_trailer_of(&task);
+    throw_decoded(&task, &trailer);
+    throw_with_message(tp_errors.worker_error,
+                       tp_string_of_text(trailer.summary.size ? trailer.summary : tp_text_of("Memory ran out")));
+    tp_message_free(&task.outcome);
+}
+
 static void raise_warning(void *message)
 {
     zend_error_zstr(E_USER_WARNING, message);

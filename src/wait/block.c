@@ -21,6 +21,8 @@ typedef struct {
     /* The worker whose stop would end this wait. Null outside a worker, and while the task may not be stopped. */
     const tp_waiting_worker *stoppable;
     bool is_ready;
+    /* When the wait is to return although its caller will wait again; or TP_NEVER. */
+    tp_time pause_at;
 } wait;
 
 static _Thread_local struct {
@@ -167,7 +169,8 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         bool open_ended = !task_ends_soon && (deadline == TP_NEVER || (is_long && worker->control->closed));
         /* Closing a pool does not wake a busy worker, so a worker in a long timed wait parks in slices to notice it. */
         tp_time until = worker && (!is_long || open_ended) ? deadline : TP_MIN(deadline, now + slice);
-        if (now >= deadline) {
+        until = TP_MIN(until, state->pause_at);
+        if (now >= TP_MIN(deadline, state->pause_at)) {
             return TP_WAIT_TIMED_OUT;
         }
         if (tp_wait_round(waiter, &condition, state, until, open_ended)) {
@@ -190,11 +193,11 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
     return TP_WAIT_READY;
 }
 
-tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline)
+static tp_wait_result block(const tp_condition *condition, void *context, tp_time deadline, tp_time pause_at)
 {
     const tp_waiting_worker *worker = this_worker();
     tp_waiter *waiter = tp_block_waiter();
-    wait state = {condition, context, if_stoppable(worker), false};
+    wait state = {condition, context, if_stoppable(worker), false, pause_at};
     /* Handlers run before the condition is checked: the check may take a value, which a throwing handler would lose. */
     if (!tp_signals_dispatch()) {
         return TP_WAIT_INTERRUPTED;
@@ -212,6 +215,16 @@ tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time de
         tp_meter_add_wait(tp_now() - start);
     }
     return result;
+}
+
+tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline)
+{
+    return block(condition, context, deadline, TP_NEVER);
+}
+
+tp_wait_result tp_block_for_now(const tp_condition *condition, void *context, tp_time pause_at)
+{
+    return block(condition, context, TP_NEVER, pause_at);
 }
 
 void tp_block_quietly(const tp_condition *condition, void *context)

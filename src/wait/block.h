@@ -42,6 +42,8 @@ tp_waiter *tp_block_waiter(void);
 
 /* Waits for the condition. One that is TP_NOT_BLOCKED is a sleep, which neither spins nor counts as waiting time. */
 tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline);
+/* Times out at `pause_at`, but counts as a wait without end in the search for deadlocks: the caller will wait again. */
+tp_wait_result tp_block_for_now(const tp_condition *condition, void *context, tp_time pause_at);
 /* Waits without running PHP code, and cannot be interrupted. Use it only for a condition that is sure to come true. */
 void tp_block_quietly(const tp_condition *condition, void *context);
 /* The `watch` function of a condition whose changes wake the thread anyway. */

@@ -1,5 +1,6 @@
 #include "worker/run.h"
 
+#include "engine/fold.h"
 #include "engine/frames.h"
 #include "engine/heap.h"
 #include "value/shared.h"
@@ -154,7 +155,47 @@ static zend_always_inline bool is_called_off(tp_worker *worker, uint32_t run)
            (worker->settings.max_heap && is_over_memory_bound(worker));
 }
 
-static void call_for_items(call *state, const tp_job *job)
+/* Leaves the result in `state->result`. False if the task could not be called. */
+static zend_always_inline bool call_for_next_item(call *state, tp_closure *closure, bool is_direct)
+{
+    if (TP_UNLIKELY(!tp_decode_whole(&state->decoder, &state->item))) {
+        refuse_arrival(state);
+        return false;
+    }
+    if (is_direct) {
+        tp_frames_call(closure, &state->item, &state->result);
+        return true;
+    }
+    bool was_called = invoke(state);
+    zval_ptr_dtor(&state->item);
+    return was_called;
+}
+
+static void fold_items(call *state, const tp_job *job, zend_object *combine, bool is_direct)
+{
+    zval total;
+    tp_closure *closure = tp_closure_of(Z_OBJ(state->callable));
+    ZVAL_UNDEF(&total);
+    for (uint32_t left = job->items; call_for_next_item(state, closure, is_direct); left--) {
+        if (TP_UNLIKELY(EG(exception))) {
+            zval_ptr_dtor(&state->result);
+            break;
+        }
+        tp_fold(combine, &total, &state->result);
+        if (left == 1 || is_called_off(state->worker, job->run)) {
+            deliver(state, &total);
+            return;
+        }
+        ZVAL_NULL(&state->result);
+        if (!deliver(state, &state->result)) {
+            break;
+        }
+    }
+    zval_ptr_dtor(&total);
+}
+
+/* `combine` is null unless the batch is to be folded. */
+static void call_for_items(call *state, const tp_job *job, zend_object *combine)
 {
     if (!tp_decoder_complete(&state->decoder)) {
         refuse_arrival(state);
@@ -166,24 +207,30 @@ static void call_for_items(call *state, const tp_job *job)
     state->info.params = &state->item;
     state->info.param_count = 1;
     state->info.retval = &state->result;
+    if (combine) {
+        fold_items(state, job, combine, is_direct);
+        return;
+    }
     for (uint32_t left = job->items; left; left--) {
-        if (TP_UNLIKELY(!tp_decode_whole(&state->decoder, &state->item))) {
-            refuse_arrival(state);
-            return;
-        }
-        if (is_direct) {
-            tp_frames_call(closure, &state->item, &state->result);
-        } else {
-            bool was_called = invoke(state);
-            zval_ptr_dtor(&state->item);
-            if (!was_called) {
-                return;
-            }
-        }
-        if (!deliver(state, &state->result) || is_called_off(state->worker, job->run)) {
+        if (!call_for_next_item(state, closure, is_direct) || !deliver(state, &state->result) ||
+            is_called_off(state->worker, job->run)) {
             return;
         }
     }
+}
+
+static void call_for_batch(call *state, const tp_job *job)
+{
+    zval combine;
+    ZVAL_UNDEF(&combine);
+    if (!state->worker->run.options.folds) {
+        call_for_items(state, job, NULL);
+    } else if (tp_decode(&state->decoder, &combine)) {
+        call_for_items(state, job, Z_OBJ(combine));
+    } else {
+        refuse_arrival(state);
+    }
+    zval_ptr_dtor(&combine);
 }
 
 /* The results of a stopped task go nowhere, so the objects that were moved into them destruct here after all. */
@@ -208,7 +255,7 @@ void tp_call_job(tp_worker *worker, const tp_job *job, tp_cursor cursor)
     if (!tp_decode(&state.decoder, &state.callable)) {
         refuse_arrival(&state);
     } else if (worker->run.options.is_batch) {
-        call_for_items(&state, job);
+        call_for_batch(&state, job);
     } else {
         call_with_arguments(&state);
     }

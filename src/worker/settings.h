@@ -28,6 +28,11 @@ typedef struct {
     tp_time timeout;
     int64_t memory_limit;
     bool is_batch, captures_output, has_context;
+    /*
+     * A batch of reduce(): $combine follows the callable. The outcome still has a value for each item that was done,
+     * but all are null except the last, which is the fold of the batch.
+     */
+    bool folds;
     /* A new worker can run it without first compiling the submitter's files. */
     bool is_self_contained;
 } tp_task_options;
@@ -36,7 +41,7 @@ static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *
 {
     bool is_limited = options->timeout || options->memory_limit;
     tp_buffer_put_byte(out, (uint8_t)(options->is_batch | options->captures_output << 1 | is_limited << 2 |
-                                      options->has_context << 4));
+                                      options->has_context << 4 | options->folds << 5));
     if (is_limited) {
         tp_buffer_put_varint(out, (uint64_t)options->timeout);
         tp_buffer_put_varint(out, (uint64_t)options->memory_limit);
@@ -52,8 +57,11 @@ static inline void tp_task_options_mark_self_contained(tp_buffer *message)
 static inline tp_task_options tp_task_options_read(tp_cursor *cursor)
 {
     uint8_t flags = tp_cursor_byte(cursor);
-    tp_task_options options = {
-        .is_batch = flags & 1, .captures_output = flags & 2, .is_self_contained = flags & 8, .has_context = flags & 16};
+    tp_task_options options = {.is_batch = flags & 1,
+                               .captures_output = flags & 2,
+                               .is_self_contained = flags & 8,
+                               .has_context = flags & 16,
+                               .folds = flags & 32};
     if (flags & 4) {
         options.timeout = (tp_time)tp_cursor_varint(cursor);
         options.memory_limit = (int64_t)tp_cursor_varint(cursor);

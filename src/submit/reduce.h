@@ -1,0 +1,13 @@
+/*
+ * reduce(): workers fold their own batches, and the submitter folds the batches' results in the items' order. It keeps
+ * only the total and the batches in flight.
+ */
+#ifndef TP_SUBMIT_REDUCE_H
+#define TP_SUBMIT_REDUCE_H
+
+#include "submit/flow.h"
+
+/* `initial` may be null, or hold null, for none. It sets `reduced`, or throws. */
+void tp_flow_reduce(tp_flow_options *options, zval *initial, zval *reduced);
+
+#endif

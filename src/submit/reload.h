@@ -1,0 +1,10 @@
+/* reload(): has the workers start afresh, and may wait for that. */
+#ifndef TP_SUBMIT_RELOAD_H
+#define TP_SUBMIT_RELOAD_H
+
+#include "submit/hold.h"
+
+/* For an open hold. With `waits`, it throws if a new worker cannot run tasks, or if the wait can never end. */
+void tp_hold_reload(tp_hold *hold, bool waits);
+
+#endif
