@@ -122,12 +122,12 @@ static way remembered_way_of(tp_encoder *encoder, const zend_object *object)
 static void put_properties(tp_encoder *encoder, zend_object *object, HashTable *chosen)
 {
     /* A lazy proxy keeps its class, though its properties are those of an instance that may be of a parent class. */
-    zend_object *holder = tp_object_initialized(object);
-    if (!holder) {
+    zend_object *initialized = tp_object_initialized(object);
+    if (!initialized) {
         tp_encode_give_up(encoder);
     }
     tp_encode_frame *frame =
-        holder ? tp_encode_enter(encoder, TP_IN_DECLARED_PROPERTIES, (zend_refcounted *)holder, NULL) : NULL;
+        initialized ? tp_encode_enter(encoder, TP_IN_DECLARED_PROPERTIES, (zend_refcounted *)initialized, NULL) : NULL;
     if (frame) {
         frame->chosen = chosen;
         tp_encode_tag(encoder, TP_TAG_OBJECT);

@@ -13,7 +13,7 @@ typedef struct {
 
 static _Thread_local struct {
     zval closure;
-    /* A $task that nothing kept, to save making the next one. */
+    /* An earlier $task that no code kept a reference to, which the next call reuses. */
     zval spare_task;
     tp_list open_calls;
 } around;
@@ -32,7 +32,7 @@ static const open_call *find_open_call(const zend_string *name)
     return NULL;
 }
 
-/* It ignores arguments, as a closure written in PHP does, so it can be given to a function that passes some. */
+/* The body of $task. Like a closure written in PHP it ignores extra arguments, so it can serve as any callback. */
 static ZEND_NAMED_FUNCTION(run_task)
 {
     const open_call *call = find_open_call(EX(func)->common.function_name);

@@ -10,8 +10,8 @@
 #include "worker/worker.h"
 
 /*
- * As zend_call_function(), but by way of $around, which gets a new copy of the running job's context. False if that or
- * $around could not be decoded: then `*problem` is set, or an exception is thrown.
+ * Like zend_call_function(), but through $around, which gets a new copy of the running job's context. Returns false if
+ * the context or $around could not be decoded; then `*problem` is set, or an exception is thrown.
  */
 bool tp_around_call(tp_worker *worker, const zend_fcall_info *info, const zend_fcall_info_cache *cache,
                     zend_string **problem);

@@ -13,7 +13,10 @@
 
 static _Thread_local struct {
     tp_blob *environment, *latest, *declarations, *autoloaders;
-    /* Ids of declarations; names of constants; inherited ini pairs; the pool's own; the autoloaders we added. */
+    /*
+     * In order: the ids of the applied declarations, the names of the inherited constants, the inherited ini pairs, the
+     * pool's own ini pairs, and the autoloaders that this module registered.
+     */
     HashTable *applied, *constants, *ini, *overrides, *registered;
     tp_text zone, directory;
     bool owes_code, owes_state, has_left_root;
@@ -22,7 +25,7 @@ static _Thread_local struct {
 /* Unlike the above, this outlasts the request. */
 static _Thread_local bool has_lived_before;
 
-/* The counterpart of put_optional(). On failure, `*problem` is always set. */
+/* Reads what put_optional() in submit/environment.c wrote. On failure, `*problem` is always set. */
 static bool read_optional(tp_cursor *cursor, zval *value, zend_string **problem)
 {
     size_t size = 0;
@@ -70,7 +73,7 @@ static bool is_applied(uint64_t id)
     return !id || zend_hash_index_exists(applied.applied, id);
 }
 
-/* The part of the chain that is new, oldest first. Its blobs are held by `newest`. */
+/* Returns the blobs of the chain that have not been applied, oldest first. `newest` keeps them alive. */
 static HashTable *new_declarations(tp_blob *newest)
 {
     HashTable *found = zend_new_array(0);
@@ -252,7 +255,9 @@ static void apply_settings(tp_worker *worker, const tp_blob *environment)
     tp_text zone = tp_cursor_text(&cursor);
     char directory[MAXPATHLEN];
     worker->is_quiet = true;
-    /* A new worker mostly has both already, and setting them is a tenth of its start. */
+    /*
+     * A new worker usually has the right directory and time zone already, and setting them costs a tenth of its start.
+     */
     if (!applied.directory.bytes && VCWD_GETCWD(directory, sizeof(directory))) {
         applied.directory = tp_text_of(directory);
     }
@@ -273,13 +278,16 @@ static void catch_up(void);
 
 static void apply_state(tp_worker *worker)
 {
-    /* With code, it can load a class, and a stop must not cut that short. */
+    /* Once the worker has the submitter's code, applying state can load a class, and a stop must not interrupt that. */
     worker->stopper.is_inheriting = !applied.owes_code;
     applied.owes_state = !tp_state_apply(!applied.owes_code);
     worker->stopper.is_inheriting = false;
 }
 
-/* Composer's files need the state, may set some of it again, and are needed by the rest of it. */
+/*
+ * Composer's files run between two rounds of applying state: they need the plain state, may overwrite some of it, and
+ * provide the classes that the rest of it needs.
+ */
 static void apply_code_and_state(tp_worker *worker)
 {
     applied.owes_code = false;
@@ -310,7 +318,7 @@ static void forget_files(void)
     }
 }
 
-/* Held here while it is used, so that a bailout does not lose it. */
+/* The blob is stored in `applied`, so that a bailout does not leak it. */
 static tp_blob *fetch_latest(tp_link *link)
 {
     tp_blob_release(applied.latest);
@@ -348,7 +356,7 @@ static void catch_up(void)
     }
 }
 
-/* OPcache remembers where a path led. After reload() a link on the way may lead to a new release. */
+/* OPcache remembers how it resolved a path, but after reload() a symbolic link may point to a new release. */
 static void have_opcache_follow_links(const tp_worker *worker)
 {
     const tp_pool *pool = worker->link->pool;

@@ -1,8 +1,11 @@
 /*
- * What a task inherits from its submitter. An environment is a blob: the ids of the newest declarations, of the
- * autoloaders and of each kind of state (see state.h), the time zone, the working directory, and ini pairs up to an
- * empty name. Declarations are a chain of blobs, each with what was new: the ids of two predecessors, the size of the
- * constants, constants up to an empty name, and a manifest.
+ * An environment is what a task inherits from its submitter. This module applies one in a worker, and
+ * submit/environment.h writes it. Both kinds of blob below are immutable.
+ *
+ * - An environment has the ids of the newest declarations, of the autoloaders and of each kind of state (see state.h).
+ *   Then come the time zone, the working directory, and ini pairs up to an empty name.
+ * - Declarations are a chain of blobs, each with only what was new. One has the ids of two predecessors, the size of
+ *   the constants, constants up to an empty name, and a manifest (see code/manifest.h).
  */
 #ifndef TP_WORKER_ENVIRONMENT_H
 #define TP_WORKER_ENVIRONMENT_H
@@ -10,14 +13,14 @@
 #include "worker/worker.h"
 
 void tp_environment_apply_startup(void);
-/* Before the bootstrap, and before each task. Both may leave an exception. */
+/* The first runs before the bootstrap, and the second before each task. Both may leave an exception pending. */
 void tp_environment_apply_first(tp_worker *worker);
 void tp_environment_apply(tp_worker *worker, tp_handle *environment, bool with_code);
-/* A worker process follows a submitter that has given up root at once, whatever environment its next task has. */
+/* Gives up root at once if the parent has, even if the next task's environment dates from before that. */
 void tp_environment_leave_root_if_told(tp_worker *worker);
 /* The declarations that this thread has applied, for the workers of its own pools; or null. */
 tp_handle *tp_environment_inherited_declarations(void);
-/* Whether the warning is only that a file defines what the submitter's run of it gave us already. */
+/* Whether the warning only says that a file defines a constant that this worker has already inherited. */
 bool tp_environment_is_repeated_constant(const zend_string *message);
 void tp_environment_end_applying(void);
 

@@ -23,8 +23,8 @@ static void on_interrupt(zend_execute_data *frame)
     }
     if (tp_this_worker && tp_worker_attend(tp_this_worker, frame)) {
         /*
-         * JIT code leaves some jumps to the VM's handlers, and takes an exception from one for a jump the other way.
-         * Its own checks for interrupts call the hook directly.
+         * The exit is not thrown if the caller is a VM handler that JIT code called, because the JIT code would mistake
+         * the exception for a jump. The JIT's own checks for interrupts call this hook directly, and are safe.
          */
         unsigned callers = tp_callers_count(DEEPEST_CALLER_OF_HANDLER + 1);
         if (callers == 1 || callers > DEEPEST_CALLER_OF_HANDLER || !tp_is_user_frame(frame)) {
@@ -51,7 +51,9 @@ static void keep_fatal(tp_worker *worker, zend_string *file, const uint32_t line
     tp_buffer_printf(&worker->fatal, "Fatal error: ");
     tp_buffer_put(&worker->fatal, ZSTR_VAL(message), ZSTR_LEN(message));
     tp_buffer_printf(&worker->fatal, " in %s on line %" PRIu32, file ? ZSTR_VAL(file) : "Unknown", line);
-    /* As a setting, so that the end of the request, which follows every fatal error, restores it. */
+    /*
+     * The change is made as an ini setting, so that the end of the request, which follows every fatal error, undoes it.
+     */
     zend_string *reporting = zend_long_to_str(EG(error_reporting) & ~E_FATAL_ERRORS);
     zend_alter_ini_entry_ex(ZSTR_KNOWN(ZEND_STR_ERROR_REPORTING), reporting, ZEND_INI_USER, ZEND_INI_STAGE_RUNTIME,
                             true);
@@ -75,9 +77,9 @@ static void observe_error(int type, zend_string *file, uint32_t line, zend_strin
     }
 }
 
-static bool is_noise(tp_worker *worker, const zend_string *message)
+static bool should_hide_warning(tp_worker *worker, const zend_string *message)
 {
-    /* The engine takes a stop for a Throwable when it chains exceptions, and warns of the missing properties. */
+    /* When it chains exceptions, the engine treats a stop as a Throwable and warns about its missing properties. */
     return worker->is_quiet || (is_at_top_level() && tp_environment_is_repeated_constant(message)) ||
            (tp_stop_is_wanted(&worker->stopper) && strstr(ZSTR_VAL(message), "GracefulExit"));
 }
@@ -86,7 +88,7 @@ static void on_error(int type, zend_string *file, const uint32_t line, zend_stri
 {
     if (type & E_FATAL_ERRORS) {
         note_fatal(file, line, message);
-    } else if (tp_this_worker && is_noise(tp_this_worker, message)) {
+    } else if (tp_this_worker && should_hide_warning(tp_this_worker, message)) {
         return;
     }
     next_error(type, file, line, message);

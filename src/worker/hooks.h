@@ -1,4 +1,7 @@
-/* The engine's callbacks for interrupts, errors and throws. */
+/*
+ * Installs the engine's callbacks for interrupts, errors and throws. Through them a worker obeys a stop, takes samples,
+ * and records a fatal error.
+ */
 #ifndef TP_WORKER_HOOKS_H
 #define TP_WORKER_HOOKS_H
 

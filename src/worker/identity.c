@@ -50,7 +50,7 @@ static zend_string *own_identity(void)
     return own;
 }
 
-/* Each step may be refused. The caller looks at what they have achieved together. */
+/* Any of these calls may fail, so the caller checks the ids that result. */
 static void change_to(const zend_string *wanted)
 {
     const uint32_t *ids = ids_in(wanted);
@@ -69,7 +69,9 @@ static void change_to(const zend_string *wanted)
 
 static bool keeps_given_up_id(const zend_string *wanted)
 {
-    /* Root has given up nothing. Its task was submitted before the change that this process has followed already. */
+    /*
+     * If `wanted` still has root, nothing was given up: the task is older than the change that this process has made.
+     */
     if (!previous || has_id(wanted, true, ROOT)) {
         return false;
     }

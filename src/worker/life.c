@@ -45,7 +45,7 @@ static bool begin_request(void)
     return true;
 }
 
-/* The bootstrap or the teardown. */
+/* Runs the bootstrap or the teardown, given its offset in the pool's settings. */
 static void call_setting(tp_worker *worker, size_t offset)
 {
     zval value;
@@ -90,13 +90,13 @@ static void teardown(tp_worker *worker)
 
 static void exit_if_forked(const tp_worker *worker)
 {
-    /* A task called pcntl_fork(), and this is the child: it has no pool to go back to. */
+    /* This is a process that a task forked. It has no pool to return to. */
     if (TP_UNLIKELY(worker->fork_generation != tp_fork_generation)) {
         tp_process_exit(EG(exit_status));
     }
 }
 
-/* For a worker that cannot run tasks. Takes the failure, and waits for a reload or for the pool's end. */
+/* Hands the failure of a worker that cannot run tasks to its pool, and waits for a reload or the pool's end. */
 static ending stay_broken(tp_worker *worker, tp_result *failure)
 {
     tp_link *link = worker->link;
@@ -159,7 +159,7 @@ static void end_request(tp_worker *worker, bool in_good_order)
     tp_buffer_free(&worker->fatal);
 }
 
-static ending live(tp_worker *worker)
+static ending run_one_life(tp_worker *worker)
 {
     tp_result failure = {0};
     tp_base_frame base;
@@ -185,7 +185,7 @@ void tp_worker_main(tp_worker *worker)
     tp_worker_enter(worker);
     tp_run_init(&worker->run);
     tp_sampler_attach(&worker->sampler, true);
-    while (live(worker) == RENEW) {
+    while (run_one_life(worker) == RENEW) {
     }
     tp_sampler_attach(&worker->sampler, false);
 }

@@ -1,4 +1,8 @@
-/* A worker's only way to its pool. For a thread these are direct calls; for a process they cross to the submitter. */
+/*
+ * The link is a worker's only way to its pool, and each backend fills it in. A thread's link calls the seat directly,
+ * and a process's link talks to the parent. A worker calls `take` for an order, and `finish` once for each job that it
+ * gets.
+ */
 #ifndef TP_WORKER_LINK_H
 #define TP_WORKER_LINK_H
 
@@ -9,12 +13,12 @@ typedef struct tp_link tp_link;
 typedef struct {
     tp_order (*take)(tp_link *link, tp_job *job);
     void (*finish)(tp_link *link, tp_result *result);
-    /* The only one that the timer thread calls. */
+    /* Ends the running task as timed out. This is the only function here that the timer thread calls. */
     void (*expire)(tp_link *link);
-    /* Both take the failure. After the second the worker gets no job, only the order to start afresh or to leave. */
+    /* Both take over the outcome. After `break_seat` the worker gets no job, only the order to renew or to leave. */
     void (*report_failure)(tp_link *link, tp_message *outcome, int64_t value_bytes);
     void (*break_seat)(tp_link *link, tp_message *outcome, int64_t value_bytes);
-    /* A new reference. */
+    /* Returns a new reference to the pool's newest environment. */
     tp_handle *(*latest_environment)(tp_link *link);
     void (*sample)(tp_link *link, const tp_buffer *sample);
 } tp_link_calls;

@@ -9,7 +9,7 @@
 #include "base/turn.h"
 #include "worker/worker.h"
 
-#define PATIENCE_MS 20
+#define POLL_MS 20
 /* What a pipe that is writable at all takes without blocking. */
 #define SURE_TO_FIT 4096
 
@@ -28,7 +28,7 @@ void tp_output_redirect(int (*write)(int descriptor, tp_text text))
     redirected_generation = tp_fork_generation;
 }
 
-/* A stalled stdout must not hold up stderr. They take turns with each other only where they are one file. */
+/* Stdout and stderr share a turn only if they are the same file, so that a stalled stdout does not block stderr. */
 static tp_turn *turn_of(int descriptor)
 {
     zend_stat_t out;
@@ -39,7 +39,7 @@ static tp_turn *turn_of(int descriptor)
     return is_stdout ? &stdout_turn : &stderr_turn;
 }
 
-/* With `polls` it never blocks in write(), from which only a signal could free it. */
+/* With `polls`, this never blocks in write(), which only a signal could interrupt. */
 static int write_in_turn(int descriptor, tp_text text, bool polls, bool (*gives_up)(void *), void *context)
 {
     if (redirected && redirected_generation == tp_fork_generation) {
@@ -51,7 +51,7 @@ static int write_in_turn(int descriptor, tp_text text, bool polls, bool (*gives_
     }
     int error = 0;
     for (bool is_held_up = false; text.size && !error && !(is_held_up && gives_up(context));) {
-        is_held_up = polls && php_pollfd_for_ms(descriptor, POLLOUT, PATIENCE_MS) == 0;
+        is_held_up = polls && php_pollfd_for_ms(descriptor, POLLOUT, POLL_MS) == 0;
         ssize_t written =
             is_held_up ? 0 : write(descriptor, text.bytes, TP_MIN(text.size, polls ? SURE_TO_FIT : INT_MAX));
         if (written >= 0) {
@@ -74,7 +74,7 @@ static bool is_being_stopped(void *worker)
 
 int tp_output_write(int descriptor, tp_text text)
 {
-    /* Once a stop is under way, the signals that would end a blocked write may be over. */
+    /* A task that is being stopped polls, because the kicks that would end a blocked write may have ceased. */
     return write_in_turn(descriptor, text, is_being_stopped(tp_this_worker), is_being_stopped, tp_this_worker);
 }
 
@@ -203,7 +203,9 @@ void tp_output_set_buffers_aside(void)
 
 void tp_output_put_buffers_back(void)
 {
-    /* Only a bailout leaves buffers here or turns output off, and then the whole heap is about to go. */
+    /*
+     * Only a bailout leaves the task's buffers open or turns output off, and then the whole heap is about to be freed.
+     */
     if (aside.top && (OG(flags) & PHP_OUTPUT_ACTIVATED)) {
         zend_stack_destroy(&OG(handlers));
         OG(handlers) = aside.buffers;
@@ -238,7 +240,7 @@ static ssize_t write_to_stream(php_stream *stream, const char *bytes, size_t siz
     return error ? -1 : (ssize_t)size;
 }
 
-/* The descriptor is the whole process's. */
+/* The descriptor stays open, because the whole process uses it. */
 static int close_stream(php_stream *stream, int close_handle)
 {
     (void)close_handle;

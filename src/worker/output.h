@@ -1,6 +1,6 @@
 /*
- * A worker's output, and its distance from the SAPI: a web server's callbacks expect a client, and a worker has
- * none. Each write to stdout or stderr happens whole, in its turn, in the first submitter's process.
+ * Handles a worker's output, and keeps a worker away from the SAPI, because a web server's callbacks expect a client
+ * and a worker has none. Writes to stdout or stderr are made one at a time, each in full, in the script's own process.
  */
 #ifndef TP_WORKER_OUTPUT_H
 #define TP_WORKER_OUTPUT_H
@@ -11,18 +11,21 @@ void tp_output_startup(void);
 void tp_output_shutdown(void);
 /* Defines STDIN, STDOUT and STDERR for a worker's request. */
 void tp_output_open_standard_streams(void);
-/* Around a task whose output is captured, which the bootstrap's output buffers would otherwise take. */
+/* Called before and after a task whose output is captured, so that the bootstrap's buffers do not take that output. */
 void tp_output_set_buffers_aside(void);
 void tp_output_put_buffers_back(void);
 /* Flushes and removes the top output buffer whatever its flags say, as the end of a script does. */
 bool tp_output_end_buffer(void);
-/* After a bailout: moves what the output buffers hold, without running their handlers. */
+/* After a bailout, moves the contents of the output buffers to `into` without running their handlers. */
 void tp_output_take_buffered(tp_buffer *into);
-/* Any thread. Both return 0 or an errno value. A task that is being stopped drops what it would have to wait for. */
+/*
+ * Any thread may call these two, which return 0 or an errno value. A task that is being stopped does not wait for a
+ * stalled reader, and its output is dropped.
+ */
 int tp_output_write(int descriptor, tp_text text);
-/* For a thread that no signal interrupts: while the reader stalls, it asks whether to drop the rest. */
+/* For a thread that no kick reaches. While the reader stalls, `gives_up` is asked whether to drop the rest. */
 int tp_output_write_unless(int descriptor, tp_text text, bool (*gives_up)(void *), void *context);
-/* In a worker process, where it passes all output up. */
+/* Makes a worker process pass all its output to `write`, which sends it to the parent. */
 void tp_output_redirect(int (*write)(int descriptor, tp_text text));
 
 #endif

@@ -28,7 +28,7 @@ typedef struct {
 
 /* Guarded by TP_LOCK_PROCESS_WIDE. */
 static struct {
-    /* Nothing is put back while a request holds this. */
+    /* The number of requests that have postponed restoring. The script's values are put back when it falls to 0. */
     unsigned holders;
     /* The script's values of what workers have set. */
     tp_list variables;
@@ -46,7 +46,7 @@ static bool is_repeating_script(void)
     return tp_is_worker_thread() && tp_this_worker->stopper.is_inheriting;
 }
 
-static void hold(void)
+static void postpone_restoring(void)
 {
     shared.holders += !is_holder;
     is_holder = true;
@@ -124,7 +124,7 @@ static changed_variable *add_variable(tp_text name)
     return variable;
 }
 
-/* Not with setenv(), which never frees a value. */
+/* Uses putenv(), because setenv() never frees a value. */
 static bool set_variable(changed_variable *variable, const char *setting)
 {
     bool has_value = strchr(setting, '=') != NULL;
@@ -160,7 +160,7 @@ static ZEND_NAMED_FUNCTION(guarded_putenv)
     tp_global_lock(TP_LOCK_PROCESS_WIDE);
     changed_variable *variable = find_variable(name);
     if (tp_is_worker_thread()) {
-        hold();
+        postpone_restoring();
         variable = variable ? variable : add_variable(name);
         RETVAL_BOOL(variable && set_variable(variable, ZSTR_VAL(setting)));
         tp_global_unlock(TP_LOCK_PROCESS_WIDE);
@@ -220,11 +220,11 @@ static ZEND_NAMED_FUNCTION(guarded_umask)
     int before = set_mask((int)mask);
     int scripts = shared.mask == NO_MASK ? before : shared.mask;
     if (tp_is_worker_thread()) {
-        hold();
+        postpone_restoring();
         shared.mask = scripts;
     } else {
         shared.mask = NO_MASK;
-        /* PHP sets this one again when the script ends. */
+        /* PHP restores this value when the script ends. */
         BG(umask) = BG(umask) == NO_MASK ? scripts : BG(umask);
     }
     tp_global_unlock(TP_LOCK_PROCESS_WIDE);
@@ -250,7 +250,7 @@ static void put_all_back(void)
     }
 }
 
-static void let_go(void)
+static void allow_restoring(void)
 {
     if (is_holder && !--shared.holders) {
         put_all_back();
@@ -266,7 +266,7 @@ static bool covers(zend_long category, size_t index)
 static void set_locale_in_worker(zend_long category, INTERNAL_FUNCTION_PARAMETERS)
 {
     tp_global_lock(TP_LOCK_PROCESS_WIDE);
-    hold();
+    postpone_restoring();
     for (size_t i = 0; i < TP_LOCALE_CATEGORY_COUNT; i++) {
         if (covers(category, i) && !shared.locales[i].size) {
             shared.locales[i] = copy_of(setlocale(tp_locale_categories[i], NULL));
@@ -277,12 +277,15 @@ static void set_locale_in_worker(zend_long category, INTERNAL_FUNCTION_PARAMETER
     BG(locale_changed) = false;
 }
 
-/* The call can run PHP code, so it is made without the lock. The hold keeps an older value from being put over it. */
+/*
+ * setlocale() can run PHP code, so it is called without the lock. Restoring is postponed meanwhile, or an older value
+ * could overwrite the new one.
+ */
 static void set_locale_in_script(zend_long category, INTERNAL_FUNCTION_PARAMETERS)
 {
     bool was_changed = BG(locale_changed);
     tp_global_lock(TP_LOCK_PROCESS_WIDE);
-    hold();
+    postpone_restoring();
     tp_global_unlock(TP_LOCK_PROCESS_WIDE);
     BG(locale_changed) = false;
     original_setlocale(INTERNAL_FUNCTION_PARAM_PASSTHRU);
@@ -292,7 +295,7 @@ static void set_locale_in_script(zend_long category, INTERNAL_FUNCTION_PARAMETER
             tp_buffer_free(&shared.locales[i]);
         }
     }
-    let_go();
+    allow_restoring();
     tp_global_unlock(TP_LOCK_PROCESS_WIDE);
     BG(locale_changed) |= was_changed;
 }
@@ -326,7 +329,7 @@ void tp_process_wide_follow_locale(void)
 #endif
     const char *name = setlocale(LC_CTYPE, NULL);
     forget_ctype();
-    /* PHP starts with one of these two, and has no name for it then. */
+    /* PHP starts with one of these two locales, and keeps no name for them. */
     if (name && strcmp(name, "C") != 0 && strcmp(name, "C.UTF-8") != 0) {
         BG(ctype_string) = zend_string_init(name, strlen(name), false);
     }
@@ -351,7 +354,7 @@ void tp_process_wide_end_request(void)
     }
     if (is_holder) {
         tp_global_lock(TP_LOCK_PROCESS_WIDE);
-        let_go();
+        allow_restoring();
         tp_global_unlock(TP_LOCK_PROCESS_WIDE);
     }
 }

@@ -26,7 +26,7 @@ extern const int tp_locale_categories[TP_LOCALE_CATEGORY_COUNT];
 void tp_process_wide_startup(void);
 void tp_process_wide_end_request(void);
 
-/* Reads it without setting another for a moment, which a file created by another thread would get. */
+/* Reads the umask without briefly setting another, which would affect a file that another thread creates. */
 int tp_process_wide_umask(void);
 /* Brings this thread's copies of LC_CTYPE, which PCRE and basename() go by, in line with the process. */
 void tp_process_wide_follow_locale(void);

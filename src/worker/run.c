@@ -50,7 +50,7 @@ static void record_throwable(tp_run *run, zend_object *exception)
     tp_encoder_free(&encoder);
 }
 
-/* Cleaning up after the last item failed, and a failure must belong to an item. */
+/* A failure must belong to an item. So if the cleanup after the last item failed, that item's result is withdrawn. */
 static void take_back_last_result(tp_run *run)
 {
     if (run->result.metrics.items_done && run->result.metrics.items_done == run->items) {
@@ -60,7 +60,7 @@ static void take_back_last_result(tp_run *run)
     run->outcome.bytes.size = run->whole_size;
 }
 
-/* Freeing an exception can throw another. False if one of them was an exit(). */
+/* Records and frees pending exceptions, in a loop because freeing one can throw another. False if one was an exit(). */
 static bool absorb_exceptions(tp_worker *worker)
 {
     tp_run *run = &worker->run;
@@ -151,9 +151,12 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
     if (TP_UNLIKELY(options.captures_output)) {
         tp_output_set_buffers_aside();
     }
-    /* Before Composer's files run, or a buffer of theirs would hold all later output. */
+    /* The level is read before Composer's files run, or a buffer that they open would hold all later output. */
     int output_level = TP_UNLIKELY(OG(active)) ? php_output_get_level() : 0;
-    /* Only this one yet: if loading bails out, the memory limit was never in force and must not be blamed. */
+    /*
+     * Only this option is set so far. If loading bails out, the error must not name a memory limit that was not in
+     * force.
+     */
     run->options.captures_output = options.captures_output;
     tp_environment_apply(worker, job->environment, !options.is_self_contained || run->uses_around);
     run->options = options;
@@ -183,7 +186,7 @@ static void prefix_summary(tp_run *run, const char *what)
 }
 
 /* The exception came from loading the submitter's code, so it is not the task's own. */
-static void blame_loading(tp_run *run)
+static void fail_as_loading_error(tp_run *run)
 {
     run->result.phase = TP_WORKER_DIED;
     prefix_summary(run, "The worker could not load the submitter's code");
@@ -199,7 +202,7 @@ static bool execute(tp_worker *worker, const tp_job *job)
     }
     bool can_go_on = conclude(worker) && !worker->is_half_set_up;
     if (TP_UNLIKELY(!is_loaded) && worker->run.result.phase == TP_THREW) {
-        blame_loading(&worker->run);
+        fail_as_loading_error(&worker->run);
     }
     /* What the task left in its output buffers is its output, not the next task's. */
     while (TP_UNLIKELY(OG(active)) && php_output_get_level() > output_level && tp_output_end_buffer()) {
@@ -221,7 +224,7 @@ static bool has_unnoticed_fatal(tp_worker *worker)
     return worker->fatal.size != 0;
 }
 
-/* The engine's limit is coarse, so the peak has the last word. */
+/* The engine's limit works in whole chunks, so the task's measured peak is checked too. */
 static bool check_memory_limit(tp_run *run)
 {
     tp_heap_restore_limit();
@@ -268,7 +271,7 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool skips_around)
     }
     tp_meter_end();
     if (TP_UNLIKELY(EG(timeout_seconds))) {
-        /* The task's set_time_limit() would end a later one. */
+        /* A time limit that this task set must not end a later task. */
         zend_unset_timeout();
         EG(timeout_seconds) = 0;
     }

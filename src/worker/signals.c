@@ -14,7 +14,7 @@ static bool shares_the_process(const tp_worker *worker)
 
 static ZEND_NAMED_FUNCTION(noted_signal)
 {
-    /* It would replace the submitter's handler, and reset the signal when the worker ends. */
+    /* pcntl_signal() would replace the script's handler, and reset the signal when the worker ends. */
     if (shares_the_process(tp_this_worker)) {
         php_error_docref(NULL, E_WARNING, "A worker thread cannot handle signals; use Backend::Processes");
         RETURN_FALSE;
@@ -28,7 +28,7 @@ static const char *const program_starters[] = {"exec",      "mail",       "passt
 static zif_handler original_starters[TP_COUNT_OF(program_starters)];
 static ssize_t (*original_read)(php_stream *stream, char *buffer, size_t size);
 
-/* exec() and its kin go on to read the program's output. The script's signals must not reach us for that long. */
+/* exec() and the like go on to read the program's output, so the mask is restored at the first read. */
 static ssize_t read_with_signals_blocked(php_stream *stream, char *buffer, size_t size)
 {
     tp_signal_mask_restore();

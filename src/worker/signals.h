@@ -1,4 +1,7 @@
-/* Keeps worker threads, which share the script's process, from taking its signals or passing their mask on. */
+/*
+ * Worker threads share the script's process. This module keeps them from handling the script's signals, and from
+ * passing their blocked signals on to programs that they start.
+ */
 #ifndef TP_WORKER_SIGNALS_H
 #define TP_WORKER_SIGNALS_H
 

@@ -1,4 +1,4 @@
-/* In a worker, sleep() and its kin wait as a channel does. Elsewhere, and for bad arguments, PHP's own run. */
+/* In a worker, these functions wait in tp_block(). Outside a worker, and for bad arguments, PHP's own versions run. */
 #include "worker/sleep.h"
 
 #include "wait/block.h"

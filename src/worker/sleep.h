@@ -1,4 +1,4 @@
-/* Makes sleep() and its kin end at once when their task is stopped. */
+/* Makes sleep(), usleep() and the like end at once when their task is stopped. */
 #ifndef TP_WORKER_SLEEP_H
 #define TP_WORKER_SLEEP_H
 

@@ -22,11 +22,13 @@ static const struct {
 _Thread_local void (*tp_state_observer)(tp_state_kind kind, tp_text name);
 _Thread_local void (*tp_on_leaving_root)(void);
 
-/* An array is held here, so that the engine copies it before a write. Its address then shows any change. */
+/*
+ * We keep a reference to each array, so that the engine copies it before a write. A change then shows in its address.
+ */
 typedef struct {
     zend_string *name;
     zval value;
-    /* Where the symbol table had it, which saves looking it up. */
+    /* The variable's last position in the symbol table, which saves a lookup. */
     uint32_t position;
 } seen_global;
 
@@ -42,7 +44,7 @@ typedef struct {
 
 static _Thread_local seen_state seen;
 
-/* The kinds that PHP has no function to read, as the calls that set them were made. */
+/* The state that PHP has no function to read. It is recorded from the calls that set it. */
 static _Thread_local struct {
     HashTable *defaults, *wrappers;
     bool phars_intercept;
@@ -61,7 +63,7 @@ static void note_entry(tp_state_kind kind, tp_text name)
     }
 }
 
-/* Takes the value. A null one removes the entry. */
+/* Takes over the value. A null value removes the entry. */
 static void record(tp_state_kind kind, tp_text name, zval *value)
 {
     HashTable **table = kind == TP_STATE_DEFAULTS ? &recorded.defaults : &recorded.wrappers;
@@ -208,7 +210,7 @@ static void after_restore(zend_execute_data *call)
     record(TP_STATE_WRAPPERS, text_argument(call, 1), NULL);
 }
 
-/* The last column says whether false is the function's way to fail, and not a former setting. */
+/* The last column says whether a result of false means failure. Otherwise false is just the previous setting. */
 #define SETTERS(X)                                                                                                     \
     X(posix_setuid, after_identity, true)                                                                              \
     X(posix_seteuid, after_identity, true)                                                                             \

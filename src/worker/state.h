@@ -54,20 +54,20 @@ typedef enum {
 void tp_state_startup(void);
 void tp_state_end_request(void);
 
-/* A new reference, not to be written to. */
+/* Returns a new reference to the kind's map, which the caller must not change. */
 HashTable *tp_state_read(tp_state_kind kind);
-/* The kinds that may have changed since tp_state_mark_seen(), one bit each. It takes a few loads. */
+/* The kinds that may have changed since tp_state_mark_seen(), one bit each. It is cheap enough for every submit(). */
 uint32_t tp_state_changes(void);
 void tp_state_mark_seen(void);
 void tp_state_note_change(tp_state_kind kind);
 
-/* Told of each entry that a built-in function sets on this thread, even to the value that it had. */
+/* Called for each entry that a built-in function sets on this thread, even if the value stays the same. */
 extern _Thread_local void (*tp_state_observer)(tp_state_kind kind, tp_text name);
 
 /* Called when this thread has changed the process's ids, and none of its user ids is root's any more. */
 extern _Thread_local void (*tp_on_leaving_root)(void);
 
-/* Whether one is a copy of the other. An equal string or array that was made anew is not. */
+/* Whether the two are the very same value. An equal string or array at another address is not the same. */
 static inline bool tp_is_same_value(const zval *one, const zval *other)
 {
     return Z_TYPE_P(one) == Z_TYPE_P(other) && (Z_TYPE_P(one) <= IS_TRUE || Z_LVAL_P(one) == Z_LVAL_P(other));

@@ -20,7 +20,10 @@ typedef struct {
 typedef struct {
     tp_blob *wanted;
     bool is_due;
-    /* Name => the packed value that was applied; the names that the bootstrap has set. */
+    /*
+     * the packed => `applied` maps a name to the packed value that was applied. `kept` has the names that the bootstrap
+     * has set.
+     */
     HashTable *applied, *kept;
     /* The worker's own entries when the watched code began. */
     HashTable *before;
@@ -186,7 +189,7 @@ static void set_context_option(zend_string *name, zval *value)
     }
 }
 
-/* False if it is worth another try once the worker has more code. */
+/* Returns false if the entry should be tried again once the worker has more code. */
 static bool set(tp_state_kind kind, zend_string *name, zval *value)
 {
     switch (kind) {
@@ -245,7 +248,7 @@ static bool is_kept(const applied_kind *state, tp_text name)
     return state->kept && zend_hash_str_exists(state->kept, name.bytes, name.size);
 }
 
-static bool is_settled(applied_kind *state, const entry *wanted)
+static bool is_up_to_date(applied_kind *state, const entry *wanted)
 {
     const zval *applied = zend_hash_str_find(table_at(&state->applied), wanted->name.bytes, wanted->name.size);
     return is_kept(state, wanted->name) ||
@@ -318,7 +321,7 @@ static bool apply_kind(tp_state_kind kind, bool has_code)
     applied_kind *state = &current.kinds[kind];
     tp_cursor cursor = entries_of(state);
     bool is_complete = true;
-    /* The worker's own pools inherit it in turn. */
+    /* The change is noted so that the workers of this worker's own pools inherit it too. */
     tp_state_note_change(kind);
     if (kind < TP_STATE_ENV && tp_is_worker_thread()) {
         if (kind == TP_STATE_LOCALE) {
@@ -328,7 +331,7 @@ static bool apply_kind(tp_state_kind kind, bool has_code)
     }
     remove_unwanted(kind);
     for (entry next; !EG(exception) && read_entry(&cursor, &next);) {
-        if (is_settled(state, &next)) {
+        if (is_up_to_date(state, &next)) {
             continue;
         }
         if (has_code || next.mark == TP_ENTRY_PLAIN) {
@@ -343,7 +346,7 @@ static bool apply_kind(tp_state_kind kind, bool has_code)
 bool tp_state_apply(bool has_code)
 {
     bool is_complete = true;
-    /* The submitter has had the warnings and deprecations. */
+    /* The submitter has already reported the warnings and deprecations. */
     int handled = EG(user_error_handler_error_reporting);
     EG(user_error_handler_error_reporting) = 0;
     tp_this_worker->is_quiet = true;
@@ -384,7 +387,7 @@ void tp_state_apply_wrapper_of(const zend_string *path)
     current.is_loading_wrapper = true;
     for (entry next; read_entry(&cursor, &next);) {
         if (next.name.size == protocol.size && memcmp(next.name.bytes, protocol.bytes, protocol.size) == 0 &&
-            !is_settled(state, &next)) {
+            !is_up_to_date(state, &next)) {
             apply(TP_STATE_WRAPPERS, &next);
         }
     }
@@ -422,7 +425,7 @@ static void visit_names(HashTable *entries, HashTable *except, tp_state_kind kin
     ZEND_HASH_FOREACH_END();
 }
 
-/* The next applying then sets the entry, or removes it if the submitter has none. */
+/* Makes the next tp_state_apply() set the entry, or remove it if the submitter has none. */
 static void mark_unknown(tp_state_kind kind, tp_text name)
 {
     zval unknown;
@@ -443,7 +446,7 @@ static void on_entry_set(tp_state_kind kind, tp_text name)
 
 void tp_state_begin_watch(tp_watched_code code)
 {
-    /* No function need be called to set these, so they are compared afterwards. */
+    /* Code can change these kinds without calling a function, so they are compared afterwards. */
     static const tp_state_kind compared[] = {TP_STATE_ENV, TP_STATE_SERVER, TP_STATE_ARGUMENTS, TP_STATE_CONTEXT};
     for (size_t i = 0; i < TP_COUNT_OF(compared); i++) {
         current.kinds[compared[i]].before = tp_state_read(compared[i]);
@@ -475,7 +478,7 @@ static void empty_superglobal(zend_string *name, int track)
 {
     zval empty;
     ZVAL_EMPTY_ARRAY(&empty);
-    /* A web server would fill it from a connection, which a worker thread does not have. */
+    /* Only the CLI may fill the superglobal. A web server would read it from a connection, which a worker lacks. */
     if (strcmp(sapi_module.name, "cli") == 0) {
         zend_is_auto_global(name);
     }

@@ -7,11 +7,13 @@
 
 #include "worker/state.h"
 
-/* Before any PHP code runs in the worker's request. */
+/* Call this before any PHP code runs in the worker's request. */
 void tp_state_begin_applying(void);
 /* Reads what tp_state_write() wrote. The blobs must be alive. */
 void tp_state_set_wanted(tp_cursor *cursor);
-/* False if entries are left: some need code that the worker does not have yet, or a stop or an exit() came between. */
+/*
+ * Returns false if entries remain: they need code that the worker lacks, or a stop or an exit() interrupted the work.
+ */
 bool tp_state_apply(bool has_code);
 /* Applies only the user and groups of what tp_state_write() wrote. */
 void tp_state_apply_identity(tp_cursor cursor);
@@ -19,13 +21,13 @@ void tp_state_apply_identity(tp_cursor cursor);
 void tp_state_apply_wrapper_of(const zend_string *path);
 
 typedef enum {
-    /* What it sets wins over the submitter's later changes. */
+    /* What this code sets overrides the submitter's later changes. */
     TP_CODE_IS_BOOTSTRAP,
-    /* The submitter has run it before, so what the submitter has now wins, at the next tp_state_apply(). */
+    /* The submitter ran this code earlier, so the next tp_state_apply() overrides it with the submitter's state. */
     TP_CODE_IS_REPEATED,
 } tp_watched_code;
 
-/* Around code that may set state. They do not nest. */
+/* Called before and after code that may set state. Watches do not nest. */
 void tp_state_begin_watch(tp_watched_code code);
 void tp_state_end_watch(void);
 

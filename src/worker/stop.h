@@ -1,6 +1,8 @@
 /*
- * Stops what a worker is running. A timer keeps interrupting the VM until the worker has unwound: at first only
- * outside finally blocks and destructors, after TP_STOP_GRACE anywhere, and as the last resort by a bailout.
+ * Stops the task that a worker is running. A stop is wanted once the task is cancelled or times out, or the pool is
+ * aborted. A timer then keeps interrupting the VM until the worker has unwound. At first the task is unwound only
+ * outside finally blocks and destructors, after TP_STOP_GRACE anywhere, and after TP_STOP_BAILOUT by a bailout. A stop
+ * names one run, so it never reaches a later task.
  */
 #ifndef TP_WORKER_STOP_H
 #define TP_WORKER_STOP_H
@@ -9,7 +11,7 @@
 #include "sched/timer.h"
 #include "worker/link.h"
 
-/* Code that is loaded halfway stays so, and would fail later tasks. Loading gets this long to finish. */
+/* A half-loaded file would make later tasks fail, so loading gets this long to finish. */
 #define TP_STOP_LOADING (100 * TP_MILLISECOND)
 #define TP_STOP_GRACE (250 * TP_MILLISECOND)
 #define TP_STOP_BAILOUT (750 * TP_MILLISECOND)
@@ -28,25 +30,31 @@ typedef struct {
     _Atomic uint32_t run;
     _Atomic tp_time deadline, noticed_at, looked_at;
     _Atomic bool expired;
-    /* Kicks that found it in compiled code since it last looked up. */
+    /* The kicks that found the worker in JIT-compiled code since it last handled an interrupt. */
     _Atomic unsigned kicks_ignored;
-    /* The worker's thread's alone. It is taking over the submitter's code; it must start afresh. */
+    /*
+     * Only the worker's thread uses these. `is_inheriting`: it is loading the submitter's code. `has_cut_loading`: a
+     * stop interrupted some loading, so the worker must start a new request.
+     */
     bool is_inheriting, has_cut_loading;
 } tp_stopper;
 
 void tp_stopper_init(tp_stopper *stopper, tp_link *link);
-/* Any thread: the control block has changed. */
+/* Makes the stopper read the control block again. Any thread may call this. */
 void tp_stopper_nudge(tp_stopper *stopper);
 
-/* The rest is for the worker's thread. It attaches for each request, whose start resets the interrupt unguarded. */
+/*
+ * Only the worker's thread calls the rest. It attaches after each request has started, because starting one resets the
+ * interrupt flag without synchronisation.
+ */
 void tp_stopper_attach(tp_stopper *stopper, bool attached);
 void tp_stopper_begin(tp_stopper *stopper, uint32_t run);
 void tp_stopper_set_deadline(tp_stopper *stopper, tp_time deadline);
-/* Says whether the run was to stop. Nothing meant for it can hit the next. */
+/* Returns whether a stop was wanted. After this, no interrupt or kick for this run can reach the next. */
 bool tp_stopper_end(tp_stopper *stopper);
 /* For tp_on_kick_in_generated_code. It may bail out. */
 void tp_stopper_note_kick(tp_stopper *stopper);
-/* Once a stop is noticed: whether these frames still get time to finish. */
+/* Whether these frames still get time to finish, after a stop has been noticed. */
 bool tp_stopper_spares(const tp_stopper *stopper, const zend_execute_data *frame);
 /* Whether these frames are to be unwound now. It may bail out instead. */
 bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame);

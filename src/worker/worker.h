@@ -1,4 +1,7 @@
-/* The state of a worker, thread or process. life.h has its loop, and run.h the running of one task. */
+/*
+ * The state of one worker, whether it is a thread or a process. Only the worker's own thread uses it, except through
+ * tp_worker_nudge() and the timers of its stopper and sampler. life.h has the worker's loop, and run.h runs one task.
+ */
 #ifndef TP_WORKER_WORKER_H
 #define TP_WORKER_WORKER_H
 
@@ -8,12 +11,12 @@
 #include "worker/stop.h"
 #include "wait/block.h"
 
-/* What must survive a bailout, so none of it is on PHP's heap. */
+/* The state of the running job. It must survive a bailout, so none of it is on PHP's heap. */
 typedef struct {
     tp_draft outcome;
     tp_result result;
     tp_task_options options;
-    /* It lies in the job's message, and is empty if the job has none. */
+    /* The task's context, which points into the job's message. Empty if the job has none. */
     tp_text context;
     /* Whether the task, or each item, is called by way of the pool's $around. */
     bool uses_around;
@@ -24,7 +27,7 @@ typedef struct {
     size_t throwable_offset;
     uint32_t items;
     bool has_throwable;
-    /* For samples that fall due outside any frame. */
+    /* The task's function, which gets the samples that fall due outside any frame. */
     const zend_function *function;
 } tp_run;
 
@@ -32,23 +35,28 @@ typedef struct {
     tp_link *link;
     tp_stopper stopper;
     tp_sampler sampler;
-    /* The rest is the worker's thread's alone. */
+    /* Only the worker's thread uses the remaining fields. */
     tp_pool_settings settings;
     tp_waiting_worker for_waits;
     tp_run run;
     /* The engine's message for the fatal error that is ending this life. */
     tp_buffer fatal;
-    /* Set by the API for pools whose end depends on whether the task fails. It runs once, when that is known. */
+    /*
+     * Set by submit/ending.c if a dropped pool's end depends on whether the task fails. Called once, when that is
+     * known.
+     */
     void (*end_dropped_pools)(bool has_failed);
     unsigned fork_generation;
-    /* While it repeats what the submitter has done, and has had the warnings for. */
+    /* Hides warnings while the worker repeats what the submitter has done, since the submitter has reported them. */
     bool is_quiet;
     bool traces_allocations;
-    /* An exception cut short its loading of the submitter's code, so it starts afresh after this task. */
+    /*
+     * An exception interrupted the loading of the submitter's code, so the worker starts a new request after this task.
+     */
     bool is_half_set_up;
 } tp_worker;
 
-/* Null on a thread that is no worker. */
+/* Null on a thread that is not a worker. */
 extern _Thread_local tp_worker *tp_this_worker;
 
 /* Whether the calling thread is a worker that shares its process with its submitter. */
@@ -64,13 +72,13 @@ static inline tp_text tp_running_context(void)
     return tp_this_worker->run.context;
 }
 
-/* Any thread, before it runs. */
+/* Any thread may call this, before the worker runs. */
 void tp_worker_init(tp_worker *worker, tp_link *link);
-/* Makes the calling thread this worker's. */
+/* Makes the calling thread the one that runs this worker. */
 void tp_worker_enter(tp_worker *worker);
-/* Any thread: the control block has changed. */
+/* Makes the worker read its control block again. Any thread may call this. */
 void tp_worker_nudge(tp_worker *worker);
-/* Once tp_worker_main() has returned and nobody can nudge it. */
+/* Call this once tp_worker_main() has returned and no thread can nudge the worker any more. */
 void tp_worker_destroy(tp_worker *worker);
 
 /* Takes a sample if one is due, and says whether to unwind. For the interrupt hook and for waits. */

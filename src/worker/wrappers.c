@@ -2,7 +2,7 @@
 
 #include "code/classes.h"
 
-/* Protocol => why its class cannot be had, or null. */
+/* The inherited protocols, each with the reason why its class cannot be loaded, or null. */
 static _Thread_local HashTable *inherited;
 static zif_handler original_register, original_alias;
 
@@ -82,7 +82,7 @@ static bool register_class(zend_string *protocol, const zend_string *wrapper)
         ZVAL_STR(&arguments[1], class->name);
         call("stream_wrapper_register", 3, arguments);
     } else if (!zend_string_equals_literal(protocol, "file")) {
-        /* Without plain files a worker could load no code at all. */
+        /* file:// is never disabled, because the worker could then load no code at all. */
         unregister(protocol);
         php_register_url_stream_wrapper_volatile(protocol, &unavailable);
     }
@@ -106,7 +106,7 @@ bool tp_wrapper_apply(zend_string *protocol, const zval *wrapper)
 }
 
 /* False if the arguments are wrong, which leaves the inherited wrapper in place. */
-static bool make_way(zend_execute_data *execute_data)
+static bool unregister_if_inherited(zend_execute_data *execute_data)
 {
     zend_string *protocol = NULL;
     zend_class_entry *class = NULL;
@@ -122,14 +122,14 @@ static bool make_way(zend_execute_data *execute_data)
 
 static ZEND_NAMED_FUNCTION(replacing_register)
 {
-    if (make_way(execute_data)) {
+    if (unregister_if_inherited(execute_data)) {
         original_register(INTERNAL_FUNCTION_PARAM_PASSTHRU);
     }
 }
 
 static ZEND_NAMED_FUNCTION(replacing_alias)
 {
-    if (make_way(execute_data)) {
+    if (unregister_if_inherited(execute_data)) {
         original_alias(INTERNAL_FUNCTION_PARAM_PASSTHRU);
     }
 }
