@@ -20,19 +20,24 @@ enum Backend
 /**
  * Long-lived workers that take tasks from one shared FIFO queue.
  *
- * What a worker sees: the submitter's functions, classes, constants and autoloaders, and its ini settings,
- * include path and time zone, with no set-up. Not its globals, static property values, connections, error
- * handlers or output buffers. What a worker builds up there stays from task to task.
+ * A worker inherits the submitter's functions, classes, constants, autoloaders, ini settings, $_ENV, $_SERVER,
+ * environment variables, locale and stream wrappers. It does not inherit other globals, the values of static
+ * properties, error handlers or output buffers: set those up in the bootstrap. What a task changes in its worker
+ * stays for the next task. A task may create a pool of its own.
  *
- * What crosses: a copy, made at submit() and at return, in time linear in its size. Identity, references and
- * cycles hold within one message; enums, readonly properties, closures, __serialize() and built-in objects work.
- * A task closure's static variables start, in each task, from their values at submit(). TransferError refuses
- * resources, generators, Pool, Future, and a task that captures by reference anything but a closure, because
- * its writes would be lost. A task may create a pool of its own.
+ * Arguments, captured variables and $this are copied at submit(), and the result is copied back, in time linear
+ * in their size. Identity, references and cycles hold within one such copy. Enums, readonly properties, closures,
+ * __serialize() and most built-in objects work. Resources, generators, Pool and Future give a TransferError.
+ * A copied object runs its destructor only if it was changed, or if its class has serialization methods.
+ * A task closure's static variables start, in each task, from their values at submit().
  *
- * How it ends: dropping the pool, or the normal end of the script, finishes the queued tasks; a channel wait
- * that nobody is left to serve then throws ClosedException. An uncaught exception or a fatal error in the
- * submitter cancels them instead. Every wait dispatches pcntl signals, and blocks all fibers of its thread.
+ * A task that captures a variable by reference gives a TransferError, because its writes would be lost, unless the
+ * variable holds a closure. A callback inside the task's arguments or captured variables may capture by reference,
+ * and works on a copy. If it writes a variable that the submitter holds too, one line in the error log says so.
+ *
+ * Dropping the pool, or the normal end of the script, finishes the queued tasks. A channel wait that nobody is left
+ * to end then throws ClosedException. An uncaught exception or a fatal error in the submitter cancels the tasks
+ * instead. Every wait runs pcntl signal handlers, and blocks all fibers of its thread.
  *
  * @strict-properties
  */
@@ -45,15 +50,17 @@ final class Pool
      *     Tasks that may wait; submit() blocks while the queue is full.
      * @param \Closure|string|null $bootstrap
      *     Closure or file, run in every new worker before its first task.
-     *     If it fails, tasks fail with a WorkerError whose previous is the cause.
+     *     A worker in which it fails takes no tasks until reload(). If it fails in every worker, tasks fail with a
+     *     WorkerError whose previous is the cause.
      * @param ?int $memoryLimit
      *     memory_limit of each worker; null: the submitter's.
      * @param ?int $maxTasksPerWorker
-     *     A worker starts afresh after this many tasks,
+     *     A worker starts afresh after this many tasks.
      * @param ?int $maxWorkerMemory
-     *     or when a task leaves its heap above this size.
+     *     A worker starts afresh when a task leaves its heap above this size. Shared values that only the worker
+     *     keeps alive count too.
      * @param ?\Closure $teardown
-     *     Run in a worker whenever it ends in good order: close, reload, recycling.
+     *     Run in a worker whenever it ends normally: at close(), at reload(), and at the two limits above.
      * @param array<string, string> $ini
      *     Settings that differ from the submitter's.
      * @param ?\Closure $context
@@ -77,7 +84,7 @@ final class Pool
     ) {}
 
     /**
-     * Arguments (named ones too, but for "task"), captured variables and $this are copied at this call.
+     * Arguments, captured variables and $this are copied at this call. An argument may have any name but "task".
      * @throws TransferError
      * @throws ClosedException
      */
@@ -89,8 +96,8 @@ final class Pool
     /**
      * $task($item) for every item; keys and order are kept. The first failure cancels the rest and is thrown.
      * Workers claim items in batches. A batch's items share one copy of the captures and static variables, as in
-     * array_map(); Stats, and a Task's timeout and memory limit, go by item. Each item of a Traversable is
-     * available to the workers before the next is read, so a slow source strands nothing.
+     * array_map(); Stats, and a Task's timeout and memory limit, apply to each item. Each item of a Traversable is
+     * available to the workers before the next is read, so no item waits for a slow source.
      * @param ?int $batchSize
      *     The most items in a batch; null: it adapts to their cost.
      * @param \Closure|bool $progress
@@ -212,7 +219,7 @@ final class Task
 }
 
 /**
- * One value a worker, such as a connection or a container: made by $factory at that worker's first get().
+ * One value for each worker, such as a connection or a container: made by $factory at that worker's first get().
  *
  * @strict-properties
  */
@@ -246,12 +253,15 @@ final class Future
 
     /**
      * The task's result, as often as it is asked for. What the task threw is rethrown as its own class, with
-     * its message, code, properties, previous chain, and the worker's file, line and trace. A failure always
-     * arrives: trace arguments and properties that cannot cross are dropped.
+     * its message, code, properties, previous chain, and the worker's file and line. Its trace has the worker's
+     * frames, followed by those of the code that first awaited it; the latter have no arguments. Trace arguments and
+     * properties that cannot be copied are left out.
      * @throws TimeoutException $timeout passed; the task goes on.
      * @throws TaskTimeoutException
      * @throws CancelledException
      * @throws WorkerError
+     * @throws TransferError
+     * @throws RemoteException
      */
     public function await(?float $timeout = null): mixed {}
 
@@ -288,6 +298,7 @@ function as_completed(iterable $futures, ?float $timeout = null): \Iterator {}
 
 /**
  * The key of a Future that has ended, or of a Channel that has a value or is closed.
+ * Each call checks every element, so for many futures use as_completed() or Future::onDone().
  * @throws TimeoutException
  */
 function select(array $waitables, ?float $timeout = null): int|string {}
@@ -557,12 +568,16 @@ final class Profile
 /** Implemented by everything below. */
 interface Failure extends \Throwable {}
 
-/** A value or a callable cannot cross to another worker. The message gives its path: $args[0]['db']->handle. */
+/**
+ * A value or a callable cannot be copied to or from a worker. The message gives its path, such as
+ * $args[0]['db']->handle, and says what to do instead.
+ */
 final class TransferError extends \Error implements Failure {}
 
 /**
- * The task ended its worker: a fatal error, the memory limit, exit(), a failed bootstrap. The message carries the
- * engine's own, or names exit and its status; the worker prints nothing, starts afresh, and counts in restarts.
+ * The task ended its worker by a fatal error, a memory limit, exit() or a crash. The message has PHP's own, or the
+ * exit status or the signal. The worker prints nothing, starts afresh, and counts in Stats::$restarts.
+ * Also thrown when no worker can run the task, as after a failed bootstrap, and when a pool cannot start a worker.
  */
 final class WorkerError extends \Error implements Failure {}
 
@@ -575,8 +590,11 @@ final class TimeoutException extends \Exception implements Failure {}
 /** A task ran past its Task's timeout and was stopped, as by cancel(). */
 final class TaskTimeoutException extends \Exception implements Failure {}
 
+/** The task was cancelled by Future::cancel(), Pool::cancel(), or the timeout of Pool::close(). */
 final class CancelledException extends \Exception implements Failure {}
 
+/** The pool or the channel is closed, or belongs to the process that forked this one. */
 final class ClosedException extends \Exception implements Failure {}
 
+/** Profile::fromDtrace() cannot read or understand its input. */
 final class ParseException extends \Exception implements Failure {}
