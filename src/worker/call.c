@@ -1,3 +1,4 @@
+/* Decodes a job, calls its callable (once for each item of a batch), and encodes what that returns. */
 #include "worker/run.h"
 
 #include "engine/fold.h"
@@ -18,7 +19,7 @@ typedef struct {
     zend_fcall_info_cache cache;
 } call;
 
-/* Takes `problem`. A null one means that user code threw, which is then the task's failure. */
+/* Takes over `problem`. Null means that user code threw, and that exception is then the task's failure. */
 static void refuse(tp_run *run, const char *what, zend_string *problem)
 {
     if (problem) {
@@ -56,7 +57,7 @@ static zend_always_inline bool invoke(call *state)
     return was_called;
 }
 
-/* Takes `result`. */
+/* Appends `result` to the outcome, and releases it. Returns false if the task has failed. */
 static zend_always_inline bool deliver(call *state, zval *result)
 {
     tp_run *run = &state->worker->run;
@@ -141,7 +142,7 @@ static void call_with_arguments(call *state)
     }
 }
 
-/* Counting unused Shared values can take a call to the submitter, so it is done only after an item read a new one. */
+/* Counting unused Shared values can need a call to the parent, so it is done only after an item has read a new one. */
 static bool is_over_memory_bound(const tp_worker *worker)
 {
     int64_t room = worker->settings.max_heap - (int64_t)zend_memory_usage(false);
@@ -233,7 +234,7 @@ static void call_for_batch(call *state, const tp_job *job)
     zval_ptr_dtor(&combine);
 }
 
-/* The results of a stopped task go nowhere, so the objects that were moved into them destruct here after all. */
+/* A stopped task's results are never delivered, so the objects that were moved into them must destruct here. */
 static void drop_results_if_stopped(tp_worker *worker)
 {
     tp_run *run = &worker->run;

@@ -29,7 +29,7 @@ typedef struct {
 /* Guarded by TP_LOCK_PROCESS_WIDE. */
 static struct {
     /* The number of requests that have postponed restoring. The script's values are put back when it falls to 0. */
-    unsigned holders;
+    unsigned postponing_count;
     /* The script's values of what workers have set. */
     tp_list variables;
     tp_buffer locales[TP_LOCALE_CATEGORY_COUNT];
@@ -38,7 +38,7 @@ static struct {
     int current_mask;
 } shared = {.mask = NO_MASK, .current_mask = 077};
 
-static _Thread_local bool is_holder;
+static _Thread_local bool is_postponing;
 static zif_handler original_putenv, original_setlocale;
 
 static bool is_repeating_script(void)
@@ -48,8 +48,8 @@ static bool is_repeating_script(void)
 
 static void postpone_restoring(void)
 {
-    shared.holders += !is_holder;
-    is_holder = true;
+    shared.postponing_count += !is_postponing;
+    is_postponing = true;
 }
 
 static const char *string_in(const tp_buffer *buffer)
@@ -252,10 +252,10 @@ static void put_all_back(void)
 
 static void allow_restoring(void)
 {
-    if (is_holder && !--shared.holders) {
+    if (is_postponing && !--shared.postponing_count) {
         put_all_back();
     }
-    is_holder = false;
+    is_postponing = false;
 }
 
 static bool covers(zend_long category, size_t index)
@@ -352,7 +352,7 @@ void tp_process_wide_end_request(void)
     if (tp_is_worker_thread()) {
         forget_ctype();
     }
-    if (is_holder) {
+    if (is_postponing) {
         tp_global_lock(TP_LOCK_PROCESS_WIDE);
         allow_restoring();
         tp_global_unlock(TP_LOCK_PROCESS_WIDE);

@@ -48,7 +48,7 @@ static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *
     }
 }
 
-/* That is known only once the whole message has been written. */
+/* This flag is set afterwards, because it is known only once the whole message has been written. */
 static inline void tp_task_options_mark_self_contained(tp_buffer *message)
 {
     message->bytes[0] |= 8;
@@ -84,7 +84,7 @@ static inline void tp_context_write(tp_draft *draft, const tp_message *packed)
     tp_buffer_put(&draft->bytes, tp_message_bytes(packed), tp_message_size(packed));
 }
 
-/* For a context that is not empty. */
+/* Returns a cursor at the packed value of a context, which must not be empty. */
 static inline tp_cursor tp_context_value(tp_text context)
 {
     tp_cursor cursor = {(const uint8_t *)context.bytes};
