@@ -84,6 +84,24 @@ return [
     'process-pipelined' => new Comparison('Processes: pipelined, 2 workers', 'taskpool:pipelined:2:processes', [
         'ext-parallel' => ['parallel:pipelined', 1],
     ]),
+    'hooks' => new Comparison('Empty tasks pipelined, with $context and $around', 'hooks:empty_tasks:both', [
+        'without' => ['hooks:empty_tasks:none', 1 / 2],
+    ]),
+    'local-reset' => new Comparison('A task that makes a Local\'s value and resets it', 'hooks:local_value:reset', [
+        'only reading it' => ['hooks:local_value:get', null],
+    ]),
+    'progress' => new Comparison('map of items of about 10 µs, with $progress', 'hooks:small_map:closure', [
+        'without' => ['hooks:small_map:none', 1 / 1.02],
+    ]),
+    'reduce' => new Comparison('Word count over a source tree with reduce()', 'hooks:word_count:reduce', [
+        'a loop' => ['hooks:word_count:serial', 1.8],
+    ]),
+    'reduce-memory' => new Comparison('Peak heap of reduce(), 10,000,000 items', 'hooks:reduce_peak:10000000', [
+        'of 1,000,000:' => ['hooks:reduce_peak:1000000', 1 / 1.2],
+    ], 'B'),
+    'reload-wait' => new Comparison('reload(wait: true), 2 workers', 'hooks:reloading:wait', [
+        'reload and broadcast' => ['hooks:reloading:broadcast', null],
+    ]),
     'idle' => new Comparison('An idle pool of 16, share of one core', 'taskpool:idle:16', [], '%'),
     ...$crowded('many', null),
     ...$crowded('pinned', 'one CPU'),

@@ -23,11 +23,15 @@ final class Program
     public function __construct(public readonly int $seed, ?array $tree = null)
     {
         $choices = $tree ? new Choices(null, $tree) : new Choices(new Randomizer(new Xoshiro256StarStar($seed)));
-        $isDisturbance = $seed % self::DISTURBANCE_EVERY === 0;
-        $this->kind = $isDisturbance ? 'disturbance' : ['schedule', 'value', 'schedule', 'closure'][$seed % 4];
+        $this->kind = match (true) {
+            $seed % self::DISTURBANCE_EVERY === 0 => 'disturbance',
+            $seed % 40 === 10 => 'hooks',
+            default => ['schedule', 'value', 'schedule', 'closure'][$seed % 4],
+        };
         $lines = match ($this->kind) {
             'schedule' => (new Schedule())->generate($choices->part()),
             'disturbance' => (new Disturbance())->generate($choices->part()),
+            'hooks' => (new Hooks())->generate($choices->part()),
             'value' => (new ValueGraph())->generate($choices->part()),
             'closure' => (new ClosureBody())->generate($choices->part()),
         };
@@ -76,7 +80,8 @@ final class Program
     {
         $rules = [];
         // A task that fails for want of memory would look like an innocent one that failed.
-        $weights = ['yield' => 2, 'delay' => 2, 'window' => 3, 'fail' => $this->kind === 'disturbance' ? 0 : 2];
+        $mayFail = !in_array($this->kind, ['disturbance', 'hooks'], true);
+        $weights = ['yield' => 2, 'delay' => 2, 'window' => 3, 'fail' => $mayFail ? 2 : 0];
         foreach ($choices->parts(3) as $rule) {
             $rules[] = match ($rule->weighted($weights)) {
                 'yield' => '*=yield:' . $rule->pick([50, 300]),
