@@ -59,6 +59,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/base/pages.c
     src/base/parker.c
     src/base/process.c
+    src/base/ranking.c
     src/base/signal_mask.c
     src/base/socket.c
     src/base/thread.c
@@ -108,15 +109,19 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/handle.c
     src/sched/health.c
     src/sched/idle.c
+    src/sched/inputs.c
     src/sched/message.c
     src/sched/outcome.c
     src/sched/pool.c
     src/sched/queue.c
+    src/sched/ready.c
+    src/sched/schedule.c
     src/sched/seat.c
     src/sched/spin.c
     src/sched/task.c
     src/sched/timer.c
     src/sched/waiter.c
+    src/sched/waiting.c
     src/submit/call.c
     src/submit/callable.c
     src/submit/callbacks.c

@@ -11,6 +11,11 @@ void tp_global_lock(tp_global_lock_id id)
     tp_mutex_lock(&locks[id]);
 }
 
+bool tp_global_try_lock(tp_global_lock_id id)
+{
+    return tp_mutex_try_lock(&locks[id]);
+}
+
 void tp_global_unlock(tp_global_lock_id id)
 {
     tp_mutex_unlock(&locks[id]);

@@ -12,6 +12,7 @@
 typedef enum {
     TP_LOCK_POOLS,
     TP_LOCK_TIMERS,
+    TP_LOCK_SCHEDULES,
     TP_LOCK_METRICS,
     TP_LOCK_PROCESS_WIDE,
     TP_LOCK_HANDLES,
@@ -27,6 +28,7 @@ typedef enum {
 void tp_fork_startup(void);
 
 void tp_global_lock(tp_global_lock_id id);
+bool tp_global_try_lock(tp_global_lock_id id);
 void tp_global_unlock(tp_global_lock_id id);
 
 /*

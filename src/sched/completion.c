@@ -2,7 +2,9 @@
 
 #include "base/chaos.h"
 
-static bool is_subscribed(const tp_task *task, uint32_t state, tp_phase end)
+void (*tp_on_input_ended)(tp_task *input);
+
+static bool wakes_submitter(const tp_task *task, uint32_t state, tp_phase end)
 {
     return (state & TP_TASK_SUBSCRIBED_TO_END) ||
            ((state & TP_TASK_SUBSCRIBED_TO_FAILURE) && (end != TP_RETURNED || task->metrics.has_destructors));
@@ -16,7 +18,7 @@ static void set_bell(tp_submitter *submitter, bool is_rung)
     submitter->is_rung = is_rung;
 }
 
-static bool end_and_append(tp_task *task, uint32_t *state, uint32_t ended)
+static bool end_and_append(tp_task *task, uint32_t *state, uint32_t ended, bool wakes)
 {
     tp_submitter *submitter = task->submitter;
     tp_completions *completions = submitter->completions;
@@ -33,7 +35,7 @@ static bool end_and_append(tp_task *task, uint32_t *state, uint32_t ended)
         }
     }
     tp_mutex_unlock(&completions->lock);
-    if (won) {
+    if (won && wakes) {
         TP_CHAOS("task.ended");
         tp_waiter_wake(waiter);
     }
@@ -49,7 +51,8 @@ static bool end_unnoticed(tp_task *task, uint32_t *state, uint32_t ended)
     return won;
 }
 
-bool tp_task_end(tp_task *task, tp_phase from, tp_phase to, uint32_t release)
+/* Returns the state in which the task ended, or 0. */
+static inline uint32_t end(tp_task *task, tp_phase from, tp_phase to, uint32_t release)
 {
     TP_ASSERT(from < TP_RETURNED && to >= TP_RETURNED);
     uint32_t state = tp_task_state(task);
@@ -57,11 +60,27 @@ bool tp_task_end(tp_task *task, tp_phase from, tp_phase to, uint32_t release)
         TP_ASSERT((state & release) == release);
         TP_CHAOS("task.end");
         uint32_t ended = (state & ~(TP_TASK_PHASE | release)) | to;
-        if (is_subscribed(task, state, to) ? end_and_append(task, &state, ended) : end_unnoticed(task, &state, ended)) {
-            return true;
+        bool wakes = wakes_submitter(task, state, to);
+        if (wakes || (state & TP_TASK_SUBSCRIBED_QUIETLY) ? end_and_append(task, &state, ended, wakes)
+                                                          : end_unnoticed(task, &state, ended)) {
+            return ended;
         }
     }
-    return false;
+    return 0;
+}
+
+bool tp_task_end(tp_task *task, tp_phase from, tp_phase to, uint32_t release)
+{
+    uint32_t ended = end(task, from, to, release);
+    if (TP_UNLIKELY(ended & TP_TASK_KEPT_BY_DEPENDENTS)) {
+        tp_on_input_ended(task);
+    }
+    return ended != 0;
+}
+
+bool tp_task_end_alone(tp_task *task, tp_phase from, tp_phase to, uint32_t release)
+{
+    return end(task, from, to, release) != 0;
 }
 
 void tp_submitter_report_failure(tp_submitter *submitter, tp_failure *failure)

@@ -35,6 +35,8 @@ typedef struct tp_submitter {
     /* For a thread that gives two pools to event loops: each stream is readable only for its own pool. */
     tp_bell second_bell;
     bool is_rung;
+    /* Set only during a search for deadlocks: a pool that is ending waits for one of this submitter's tasks. */
+    _Atomic bool holds_up_ending;
 } tp_submitter;
 
 /*
@@ -42,6 +44,10 @@ typedef struct tp_submitter {
  * which may be 0. False, with nothing changed, if the task is in another phase.
  */
 bool tp_task_end(tp_task *task, tp_phase from, tp_phase to, uint32_t release);
+/* The same, but if the task is TP_TASK_KEPT_BY_DEPENDENTS, the caller must pass its outcome on (see waiting.h). */
+bool tp_task_end_alone(tp_task *task, tp_phase from, tp_phase to, uint32_t release);
+/* How tp_task_end() passes an outcome on. waiting.c sets it before any task has a dependent. */
+extern void (*tp_on_input_ended)(tp_task *input);
 /* Any thread. Takes a failure that belongs to no task, and queues it as a failed task that has no label. */
 void tp_submitter_report_failure(tp_submitter *submitter, tp_failure *failure);
 

@@ -45,7 +45,7 @@ void tp_idle_wake_all(tp_pool *pool)
 static bool has_own_news(void *context)
 {
     tp_seat *seat = context;
-    return !tp_queue_is_empty(&seat->inbox) || atomic_load(&seat->pool->closed) ||
+    return !tp_queue_is_empty(&seat->inbox) || tp_pool_is_running_out(seat->pool) ||
            atomic_load(&seat->pool->generation) != seat->generation;
 }
 

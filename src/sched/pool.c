@@ -7,7 +7,9 @@
 #include "base/fork.h"
 #include "sched/health.h"
 #include "sched/idle.h"
+#include "sched/ready.h"
 #include "sched/timer.h"
+#include "sched/waiting.h"
 
 /* Fewer cancelled tasks than this are left in the queue for the workers to drop. */
 #define FEWEST_TO_SWEEP 64
@@ -100,6 +102,11 @@ void tp_pool_abort(tp_pool *pool)
         return;
     }
     pool->ends_by = 0;
+    tp_waiting_cancel_all(pool);
+    for (tp_task *task = NULL; (task = tp_ready_take_any(pool));) {
+        tp_pool_cancel(pool, task);
+        tp_task_release(task, TP_TASK_KEPT_BY_WORKER);
+    }
     cancel_queued(pool, &pool->side_queue);
     cancel_queued(pool, &pool->queue);
     for (unsigned i = 0; i < pool->started_count; i++) {
@@ -116,6 +123,7 @@ void tp_pool_join(tp_pool *pool)
     while (atomic_load(&pool->guests_inside)) {
         tp_thread_yield();
     }
+    tp_waiting_join(pool);
     tp_global_lock(TP_LOCK_POOLS);
     if (tp_list_holds(&live_pools, &pool->node)) {
         tp_list_remove(&live_pools, &pool->node);
@@ -157,16 +165,31 @@ void tp_pool_reload(tp_pool *pool)
     tp_idle_wake_all(pool);
 }
 
+static bool submit_with_schedule(tp_pool *pool, tp_task *task, tp_seat *seat)
+{
+    if (!tp_waiting_prepare(pool, task->schedule)) {
+        return false;
+    }
+    task->sequence = seat ? 0 : ++pool->last_sequence;
+    TP_BUMP(pool->submitted, task->items);
+    pool->waiting_count++;
+    tp_waiting_enter(pool, task, seat);
+    return true;
+}
+
 bool tp_pool_submit(tp_pool *pool, tp_task *task, tp_seat *seat)
 {
     uint32_t state = TP_PEEK(task->state);
     TP_ASSERT(tp_phase_of(state) == TP_QUEUED && !(state & TP_TASK_KEPT_BY_WORKER) && !pool->closed);
     task->submitter = pool->owner;
+    if (TP_UNLIKELY(task->schedule)) {
+        return submit_with_schedule(pool, task, seat);
+    }
     task->sequence = seat ? 0 : ++pool->last_sequence;
     task->submitted_at = tp_now();
     TP_POKE(task->state, state | TP_TASK_KEPT_BY_WORKER);
     TP_BUMP(pool->submitted, task->items);
-    if (!tp_queue_push(seat ? &seat->inbox : &pool->queue, task)) {
+    if (!(seat ? tp_seat_push(seat, task) : tp_queue_push(&pool->queue, task))) {
         TP_BUMP(pool->submitted, -(int64_t)task->items);
         pool->last_sequence -= !seat;
         TP_POKE(task->state, state);
@@ -188,8 +211,13 @@ static int push_as_guest(tp_pool *pool, tp_task *task, bool is_from_task)
     }
     int64_t items = task->items;
     task->sequence = FIRST_GUEST_SEQUENCE + pool->last_guest_sequence++;
-    task->state |= TP_TASK_KEPT_BY_WORKER;
     pool->submitted_by_guests += items;
+    if (task->schedule) {
+        /* This keeps the workers from leaving until the caller has handed the task over. */
+        pool->waiting_count++;
+        return 0;
+    }
+    task->state |= TP_TASK_KEPT_BY_WORKER;
     if (!tp_queue_push(&pool->side_queue, task)) {
         pool->submitted_by_guests -= items;
         task->state &= ~(uint32_t)TP_TASK_KEPT_BY_WORKER;
@@ -202,11 +230,17 @@ int tp_pool_submit_as_guest(tp_pool *pool, tp_task *task, bool is_from_task)
 {
     TP_ASSERT(tp_task_phase(task) == TP_QUEUED && task->submitter && task->submitter != pool->owner);
     task->submitted_at = tp_now();
+    bool has_schedule = task->schedule != NULL;
+    int error = ENOMEM;
     pool->guests_inside++;
-    tp_mutex_lock(&pool->lock);
-    int error = push_as_guest(pool, task, is_from_task);
-    tp_mutex_unlock(&pool->lock);
-    if (!error) {
+    if (!has_schedule || tp_waiting_prepare(pool, task->schedule)) {
+        tp_mutex_lock(&pool->lock);
+        error = push_as_guest(pool, task, is_from_task);
+        tp_mutex_unlock(&pool->lock);
+    }
+    if (!error && has_schedule) {
+        tp_waiting_enter(pool, task, NULL);
+    } else if (!error) {
         TP_CHAOS("pool.submitted");
         tp_idle_wake_one(pool);
     }
@@ -232,7 +266,7 @@ bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item)
 /* Items that wait or run. */
 static int64_t count_unfinished(tp_pool *pool)
 {
-    int64_t unfinished = pool->submitted + pool->submitted_by_guests - pool->cancelled_queued;
+    int64_t unfinished = pool->submitted + pool->submitted_by_guests - pool->cancelled_queued - pool->failed_waiting;
     for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
         /* Read first, as a cap: while two sides race to end a task, both have counted it. */
         int64_t taken = seat->taken;
@@ -297,12 +331,17 @@ static void name_run_to_stop(tp_control *control, uint32_t run)
 static bool cancel(tp_pool *pool, tp_task *task)
 {
     TP_CHAOS("pool.cancel");
-    /* A loop, since a running task goes back to the queue if its worker dies before beginning it. */
+    /* A loop, since a running task goes back if it is retried, or if its worker dies before beginning it. */
     do {
+        if (tp_task_phase(task) == TP_WAITING && tp_waiting_cancel(task)) {
+            return true;
+        }
         if (tp_task_end(task, TP_QUEUED, TP_CANCELLED, 0)) {
             pool->cancelled_queued += task->items;
             tp_message_free(&task->arguments);
-            if (task->submitter == pool->owner) {
+            if (task->schedule) {
+                tp_ready_drop(task);
+            } else if (task->submitter == pool->owner) {
                 sweep_if_worth_it(pool);
             }
             return true;
@@ -345,7 +384,7 @@ void tp_pool_count_cancelled(tp_pool *pool, int64_t items)
 tp_stats tp_pool_stats(tp_pool *pool)
 {
     /* Later stages are read first, so that an item on the move is not missed. */
-    tp_stats stats = {.restarts = pool->restarts};
+    tp_stats stats = {.restarts = pool->restarts, .retries = pool->retries};
     int64_t all_taken = 0;
     for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
         int64_t completed = seat->completed;
@@ -360,7 +399,9 @@ tp_stats tp_pool_stats(tp_pool *pool)
         all_taken += taken;
     }
     int64_t cancelled_queued = pool->cancelled_queued;
-    stats.pending = pool->submitted + pool->submitted_by_guests - cancelled_queued - all_taken;
+    int64_t failed_waiting = pool->failed_waiting;
+    stats.pending = pool->submitted + pool->submitted_by_guests - cancelled_queued - failed_waiting - all_taken;
+    stats.failed += failed_waiting;
     stats.cancelled += cancelled_queued;
     return stats;
 }

@@ -6,7 +6,8 @@
  *
  * A pool is open, then closed, perhaps aborted, then joined:
  * - Open: the owner pushes to `queue` with no lock, and guests push to `side_queue` with `lock` held.
- * - Closed: only a task that the pool is running can still submit. A worker leaves once nothing is queued for it.
+ * - Closed: only a task that the pool is running can still submit. A worker leaves once nothing is queued for it,
+ *   and no task is waiting (see waiting.h).
  * - Aborted: nobody can submit, and every task has ended or is being stopped.
  * - Joined: the workers are gone, the queues are empty, and every task has ended.
  */
@@ -21,6 +22,7 @@
 
 typedef struct tp_pool tp_pool;
 typedef struct tp_seat tp_seat;
+typedef struct tp_waker tp_waker;
 
 /* What the owner asks of a busy worker. It holds no pointers, so it can lie in memory shared with a process. */
 typedef struct {
@@ -60,7 +62,7 @@ typedef struct {
 
 /* Counted in items. */
 typedef struct {
-    int64_t pending, running, completed, failed, cancelled, restarts;
+    int64_t pending, running, completed, failed, cancelled, restarts, retries;
 } tp_stats;
 
 struct tp_seat {
@@ -78,7 +80,7 @@ struct tp_seat {
     _Atomic uint32_t started_under;
     tp_list_node sleeper;
     tp_waiter waiter;
-    /* Tasks for this worker alone. They come after everything in the shared queue. */
+    /* Tasks for this worker alone. They come after everything in the shared queue. Pushing needs the pool's `lock`. */
     tp_queue inbox;
     /* Items whose end came from the owner or the timer while the worker had them. */
     _Atomic int64_t cancelled_running, timed_out;
@@ -118,6 +120,8 @@ struct tp_pool {
     /* The observer may have to wait, so the owner leaves the collecting of outcomes to other threads. */
     _Atomic bool observer_is_behind;
     _Atomic uint32_t generation;
+    /* See ready.h and waiting.h. They change only for tasks that have a schedule. */
+    _Atomic uint64_t ready_turn, waiting_count;
     TP_LINE_GAP(before_owner);
     _Atomic int64_t submitted, submitted_by_guests, cancelled_queued, restarts;
     /* The owner's own: the last task's sequence, and the cancellations since the queue was last cleared of them. */
@@ -138,6 +142,15 @@ struct tp_pool {
     tp_failure warning;
     uint64_t warned_under;
     _Atomic unsigned workers_present;
+    TP_LINE_GAP(before_schedules);
+    /* From here to the seats, writing needs the schedules' lock. */
+    tp_list waiting;
+    tp_ranking ready, backoffs;
+    uint64_t schedules_entered;
+    /* `failed_waiting` counts the items that failed because an input had. */
+    _Atomic int64_t backoff_count, retries, failed_waiting;
+    _Atomic(tp_waker *) waker;
+    bool has_joined_waker;
     TP_LINE_GAP(before_seats);
     tp_seat seats[];
 };
@@ -145,13 +158,36 @@ struct tp_pool {
 /* Whether a task waits for any worker. */
 static inline bool tp_pool_has_queued(tp_pool *pool)
 {
-    return !tp_queue_is_empty(&pool->queue) || !tp_queue_is_empty(&pool->side_queue);
+    return !tp_queue_is_empty(&pool->queue) || !tp_queue_is_empty(&pool->side_queue) || atomic_load(&pool->ready_turn);
+}
+
+/* Whether only a running task can still add to the queues. Read it before them. */
+static inline bool tp_pool_is_running_out(tp_pool *pool)
+{
+    return atomic_load(&pool->closed) && atomic_load(&pool->waiting_count) == 0;
+}
+
+/* Any thread. False if memory ran out. */
+static inline bool tp_seat_push(tp_seat *seat, tp_task *task)
+{
+    tp_mutex_lock(&seat->pool->lock);
+    bool is_pushed = tp_queue_push(&seat->inbox, task);
+    tp_mutex_unlock(&seat->pool->lock);
+    return is_pushed;
 }
 
 /* Any thread. */
 static inline void tp_pool_wake_owner(tp_pool *pool)
 {
     tp_waiter_wake(pool->owner->completions->waiter);
+}
+
+/* Any thread, after a change that may have made room in a bounded queue. */
+static inline void tp_pool_offer_room(tp_pool *pool)
+{
+    if (pool->queue_size != TP_QUEUE_UNBOUNDED && atomic_exchange(&pool->owner_wants_room, false)) {
+        tp_pool_wake_owner(pool);
+    }
 }
 
 /* The caller fills in the fields up to `observer_state`, then starts it. */
@@ -167,7 +203,7 @@ void tp_pool_join(tp_pool *pool);
 void tp_pool_free(tp_pool *pool);
 void tp_pool_reload(tp_pool *pool);
 
-/* A null seat means any worker. False if memory ran out. */
+/* A null seat means any worker. False if memory ran out. Here and for a guest, the task may have a schedule. */
 bool tp_pool_submit(tp_pool *pool, tp_task *task, tp_seat *seat);
 /*
  * For a guest, which has set the task's `submitter`. It ignores the queue's size. With `is_from_task` the guest is a

@@ -3,17 +3,11 @@
 #include "base/chaos.h"
 #include "sched/health.h"
 #include "sched/idle.h"
-#include "sched/completion.h"
+#include "sched/ready.h"
+#include "sched/waiting.h"
 
 /* The owner frees these, at await or with the future: freeing them here would share its counters and free lists. */
 #define SMALL_ARGUMENTS 256
-
-static void offer_room(tp_pool *pool)
-{
-    if (pool->queue_size != TP_QUEUE_UNBOUNDED && atomic_exchange(&pool->owner_wants_room, false)) {
-        tp_pool_wake_owner(pool);
-    }
-}
 
 /* False if it was cancelled in the queue. */
 static bool start(tp_seat *seat, tp_task *task)
@@ -31,7 +25,7 @@ static bool start(tp_seat *seat, tp_task *task)
         } else if (atomic_compare_exchange_weak(&task->state, &state, state | TP_RUNNING | TP_TASK_STARTED)) {
             seat->task = task;
             TP_BUMP(seat->taken, task->items);
-            offer_room(seat->pool);
+            tp_pool_offer_room(seat->pool);
             return true;
         }
     }
@@ -53,18 +47,18 @@ void tp_seat_job(tp_seat *seat, tp_job *job)
 bool tp_seat_may_leave(tp_seat *seat)
 {
     tp_pool *pool = seat->pool;
-    bool may_leave = atomic_load(&pool->closed) && !tp_pool_has_queued(pool) && tp_queue_is_empty(&seat->inbox);
+    bool may_leave = tp_pool_is_running_out(pool) && !tp_pool_has_queued(pool) && tp_queue_is_empty(&seat->inbox);
     if (may_leave) {
-        /* Set before a second look: either we see a task that is side_queue now, or its seat sees that we are leaving.
-         */
+        /* Set before a second look: either we see a task that is given back now, or its seat sees us leaving. */
         atomic_store(&seat->is_leaving, true);
-        may_leave = tp_queue_is_empty(&pool->side_queue);
+        may_leave = tp_pool_is_running_out(pool) && !tp_pool_has_queued(pool);
     }
     atomic_store(&seat->is_leaving, may_leave);
     return may_leave;
 }
 
-/* The task that is next for the seat, with its queue and its position there; or null. */
+/* The task that is next for the seat, with its queue and its position there; or null. If a ready task is next, the
+ * queue is null too. */
 static tp_task *peek(tp_seat *seat, bool leaves_queue_to_others, tp_queue **queue, uint64_t *position)
 {
     tp_pool *pool = seat->pool;
@@ -72,6 +66,10 @@ static tp_task *peek(tp_seat *seat, bool leaves_queue_to_others, tp_queue **queu
         return tp_queue_peek(*queue = &seat->inbox, position);
     }
     for (;;) {
+        if (TP_UNLIKELY(tp_ready_is_next(pool))) {
+            *queue = NULL;
+            return NULL;
+        }
         *queue = TP_LIKELY(tp_queue_is_empty(&pool->side_queue)) ? &pool->queue : &pool->side_queue;
         tp_task *task = tp_queue_peek(*queue, position);
         if (task) {
@@ -90,12 +88,12 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
     bool is_broken = TP_PEEK(seat->broken_under) != 0;
     for (;;) {
         /* Read before the queue, as nothing is submitted after it. */
-        bool closed = atomic_load(&pool->closed);
+        bool closed = tp_pool_is_running_out(pool);
         bool leaves_queue_to_others = TP_UNLIKELY(is_broken) && tp_health_leaves_queue_to_others(seat);
         uint64_t position = 0;
         tp_queue *queue = NULL;
         tp_task *task = peek(seat, leaves_queue_to_others, &queue, &position);
-        if (!task && closed) {
+        if (!task && queue && closed) {
             if (leaves_queue_to_others || tp_seat_may_leave(seat)) {
                 return TP_ORDER_LEAVE;
             }
@@ -113,10 +111,11 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
             atomic_store(&seat->started_under, generation);
             tp_pool_wake_owner(pool);
         }
-        if (!task) {
+        if (!task && queue) {
             return TP_ORDER_NONE;
         }
-        if (!tp_queue_claim(queue, position) || !start(seat, task)) {
+        bool is_claimed = queue ? tp_queue_claim(queue, position) : (task = tp_ready_take_if_next(seat)) != NULL;
+        if (!is_claimed || !start(seat, task)) {
             continue;
         }
         if (TP_UNLIKELY(is_broken)) {
@@ -161,12 +160,52 @@ static void release_stopped(tp_pool *pool, tp_task *task)
     tp_pool_wake_owner(pool);
 }
 
+static void note_restart(tp_seat *seat)
+{
+    seat->generation = atomic_load(&seat->pool->generation);
+    atomic_fetch_add(&seat->pool->restarts, 1);
+}
+
+/* Takes the outcome if it returns true. */
+static bool retry(tp_seat *seat, tp_result *result)
+{
+    tp_task *task = seat->task;
+    tp_phase phase = task->schedule->has_expired && result->phase != TP_RETURNED ? TP_TIMED_OUT : result->phase;
+    if (!tp_waiting_would_retry(task, phase, result->metrics.is_retried) ||
+        !tp_waiting_retry(seat, !result->restarts)) {
+        return false;
+    }
+    tp_message_free(&result->outcome);
+    return true;
+}
+
+static bool end(tp_seat *seat, tp_task *task, const tp_result *result)
+{
+    /* A seat that is fed asks for its next task in this same call, so waking the waker for that task is a waste. */
+    if (TP_LIKELY(!(tp_task_state(task) & TP_TASK_KEPT_BY_DEPENDENTS)) || !seat->pool->backend->feed ||
+        result->restarts) {
+        return tp_task_end(task, TP_RUNNING, result->phase, TP_TASK_KEPT_BY_WORKER);
+    }
+    bool has_ended = tp_task_end_alone(task, TP_RUNNING, result->phase, TP_TASK_KEPT_BY_WORKER);
+    if (has_ended) {
+        tp_waiting_pass_on(task, seat->pool);
+    }
+    return has_ended;
+}
+
 void tp_seat_finish(tp_seat *seat, tp_result *result)
 {
     tp_pool *pool = seat->pool;
     tp_task *task = seat->task;
     TP_ASSERT(task && (tp_task_state(task) & TP_TASK_STARTED) && result->phase >= TP_RETURNED);
     TP_ASSERT(result->metrics.items_done <= task->items);
+    /* Before the task moves on, so that an owner that sees its end finds the restart counted. */
+    if (TP_UNLIKELY(result->restarts)) {
+        note_restart(seat);
+    }
+    if (TP_UNLIKELY(task->schedule) && retry(seat, result)) {
+        return;
+    }
     int64_t items = task->items;
     if (tp_message_size(&task->arguments) > SMALL_ARGUMENTS) {
         tp_message_free(&task->arguments);
@@ -177,29 +216,36 @@ void tp_seat_finish(tp_seat *seat, tp_result *result)
         pool->observe(seat, task, tp_task_has_ended(task) ? tp_task_phase(task) : result->phase);
     }
     /* All this comes first, so that an owner that sees the end finds it counted, and wakes no second worker. */
-    if (result->restarts) {
-        seat->generation = atomic_load(&pool->generation);
-        atomic_fetch_add(&pool->restarts, 1);
-    } else if (!pool->backend->feed && tp_queue_is_empty(&pool->queue)) {
+    if (!result->restarts && !pool->backend->feed && tp_queue_is_empty(&pool->queue)) {
         tp_idle_begin(seat);
     }
     int64_t is_ours = !tp_task_has_ended(task);
     count(seat, result->phase, items, result->metrics.items_done, is_ours);
     seat->task = NULL;
-    if (!tp_task_end(task, TP_RUNNING, result->phase, TP_TASK_KEPT_BY_WORKER)) {
+    if (!end(seat, task, result)) {
         count(seat, result->phase, items, result->metrics.items_done, -is_ours);
         release_stopped(pool, task);
     }
-    offer_room(pool);
+    tp_pool_offer_room(pool);
+}
+
+bool tp_seat_is_stopped(tp_seat *seat)
+{
+    return tp_task_has_ended(seat->task) || (seat->task->schedule && seat->task->schedule->has_expired);
 }
 
 void tp_seat_expire(tp_seat *seat)
 {
+    /* The next attempt must not overlap this one, so it is left to tp_seat_finish(). */
+    if (tp_waiting_would_retry(seat->task, TP_TIMED_OUT, false)) {
+        seat->task->schedule->has_expired = true;
+        return;
+    }
     atomic_fetch_add(&seat->timed_out, 1);
     if (!tp_task_end(seat->task, TP_RUNNING, TP_TIMED_OUT, 0)) {
         atomic_fetch_sub(&seat->timed_out, 1);
     }
-    offer_room(seat->pool);
+    tp_pool_offer_room(seat->pool);
 }
 
 bool tp_seat_requeue(tp_seat *seat)
@@ -226,14 +272,14 @@ void tp_seat_break(tp_seat *seat, tp_failure *cause, bool warns)
 {
     /* An abort makes a bootstrap fail too, and that is no news to the owner. */
     tp_health_break(seat, cause, warns && !atomic_load(&seat->control->abort));
-    offer_room(seat->pool);
+    tp_pool_offer_room(seat->pool);
 }
 
 void tp_seat_restore(tp_seat *seat)
 {
     if (TP_PEEK(seat->broken_under)) {
         tp_health_restore(seat);
-        offer_room(seat->pool);
+        tp_pool_offer_room(seat->pool);
     }
 }
 

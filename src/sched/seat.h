@@ -34,9 +34,13 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job);
 tp_order tp_seat_take(tp_seat *seat, tp_job *job);
 /* Describes the task that the seat has taken. */
 void tp_seat_job(tp_seat *seat, tp_job *job);
-/* Takes the outcome. */
+/* Takes the outcome. Unless the worker restarts, the seat must ask for a task next: a retry or a dependent may be
+ * queued for it. */
 void tp_seat_finish(tp_seat *seat, tp_result *result);
-/* Fails the running task as timed out. Any thread, provided that the seat cannot finish it meanwhile. */
+/* Whether the seat's task has been cancelled, or is past its timeout. */
+bool tp_seat_is_stopped(tp_seat *seat);
+/* Fails the running task as timed out, unless it will be retried. Any thread, provided that the seat cannot finish it
+ * meanwhile. */
 void tp_seat_expire(tp_seat *seat);
 /*
  * Offers the seat's task, which its worker never began, to every seat. False if the seat still has it: it has ended,

@@ -17,6 +17,9 @@ void tp_task_free(tp_task *task)
     tp_message_free(&task->outcome);
     tp_handle_release(task->environment);
     tp_handle_release(task->label);
+    if (TP_UNLIKELY(task->schedule)) {
+        tp_schedule_free(task->schedule);
+    }
     tp_free(TP_MEM_SCHEDULER, task, sizeof(*task));
 }
 

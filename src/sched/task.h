@@ -5,13 +5,15 @@
 #ifndef TP_SCHED_TASK_H
 #define TP_SCHED_TASK_H
 
-#include "sched/message.h"
+#include "sched/schedule.h"
 
 typedef enum {
     TP_QUEUED,
     /* The owner is adding an item to a queued batch. */
     TP_FILLING,
     TP_RUNNING,
+    /* For an input or a backoff: see waiting.h. */
+    TP_WAITING,
     TP_RETURNED,
     TP_CANCELLED,
     /* The rest are failures. */
@@ -38,6 +40,10 @@ enum {
     TP_TASK_DROPPED = 1 << 11,
     TP_TASK_WARNS = 1 << 12,
     TP_TASK_KEEPS_ORIGINALS = 1 << 13,
+    /* Its end is queued as a completion, but wakes nobody. */
+    TP_TASK_SUBSCRIBED_QUIETLY = 1 << 14,
+    /* One more keeper: other tasks have waited for it, and its outcome has yet to be passed on to them. */
+    TP_TASK_KEPT_BY_DEPENDENTS = 1 << 15,
 };
 
 /* Times are float seconds, to keep a queued task small. */
@@ -45,7 +51,9 @@ typedef struct {
     float queue_time, wall_time, wait_time, gc_time;
     /* Negative if the task was too short to be worth reading the CPU clock. */
     float cpu_time;
-    uint32_t gc_runs : 31;
+    uint32_t gc_runs : 30;
+    /* What it threw is of a class that the task's options want retried. */
+    uint32_t is_retried : 1;
     /* The results hold objects that the owner must destruct, even if nobody awaits them. */
     uint32_t has_destructors : 1;
     uint32_t gc_collected;
@@ -78,6 +86,10 @@ typedef struct tp_task {
     tp_handle *label;
     /* Where its completion goes. */
     struct tp_submitter *submitter;
+    /* Null for a plain task. */
+    tp_schedule *schedule;
+    /* The inputs of other tasks that wait for this one; guarded by the schedules' lock. */
+    tp_input *dependents;
     /* Only the submitter's thread touches these. */
     struct tp_subscription *subscriptions;
     struct tp_task *next_completion;
@@ -113,7 +125,8 @@ static inline bool tp_task_has_ended(tp_task *task)
 
 static inline bool tp_task_is_unreferenced(uint32_t state)
 {
-    return !(state & (TP_TASK_KEPT_BY_SUBMITTER | TP_TASK_KEPT_BY_WORKER | TP_TASK_KEPT_BY_COMPLETION));
+    return !(state & (TP_TASK_KEPT_BY_SUBMITTER | TP_TASK_KEPT_BY_WORKER | TP_TASK_KEPT_BY_COMPLETION |
+                      TP_TASK_KEPT_BY_DEPENDENTS));
 }
 
 #endif

@@ -22,6 +22,8 @@ enum {
     /* Its time runs out as it ends. */
     EXPIRE,
     RETURN_RENEWALS,
+    /* Its time runs out, and it is stopped. */
+    OVERRUN,
 };
 
 typedef struct {
@@ -48,6 +50,10 @@ static inline tp_result run_job(tp_seat *seat, const tp_job *job)
         WAIT_UNTIL(self->control.stop_run == job->run || self->control.abort);
         return (tp_result){.phase = TP_CANCELLED};
     }
+    if (number == OVERRUN) {
+        tp_seat_expire(seat);
+        return (tp_result){.phase = TP_CANCELLED};
+    }
     if (number == THROW) {
         return (tp_result){.phase = TP_THREW};
     }
@@ -57,7 +63,9 @@ static inline tp_result run_job(tp_seat *seat, const tp_job *job)
     }
     /* A batch returns its size in bytes. */
     number = number == RETURN_RENEWALS ? self->renewals : job->items > 1 ? job->size : number + 1;
-    return (tp_result){.phase = TP_RETURNED, .metrics.items_done = job->items, .outcome = message_of(number)};
+    tp_result result = {.phase = TP_RETURNED, .metrics.items_done = job->items, .outcome = message_of(number)};
+    result.metrics.result_bytes = (int64_t)tp_message_size(&result.outcome);
+    return result;
 }
 
 static inline void work(void *argument)

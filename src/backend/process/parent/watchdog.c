@@ -40,7 +40,7 @@ static bool can_keep_time(tp_supervisor *supervisor)
 static tp_time expire_if_silent(tp_supervisor *supervisor, tp_time now)
 {
     tp_seat *seat = supervisor->seat;
-    if (!seat->task || supervisor->owes_job || tp_task_has_ended(seat->task)) {
+    if (!seat->task || supervisor->owes_job || tp_seat_is_stopped(seat)) {
         return TP_NEVER;
     }
     if (now < supervisor->ping_at) {
