@@ -29,12 +29,11 @@ static void fold_batch(tp_flow *flow, tp_batch *batch, zend_object *combine, zva
 
 void tp_flow_reduce(tp_flow_options *options, zval *initial, zval *reduced)
 {
-    zval total;
+    zval total = {0};
     tp_flow *flow = tp_flow_create(options);
     if (!flow) {
         return;
     }
-    ZVAL_UNDEF(&total);
     if (initial && Z_TYPE_P(initial) != IS_NULL) {
         ZVAL_COPY(&total, initial);
     }
