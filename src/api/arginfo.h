@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: dddab8e321c8b20f2e369dcf2668755720fe0c43 */
+ * Stub hash: c76e143463ebbbd97efb5d24de61ce62cba43a7f */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
