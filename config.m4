@@ -36,6 +36,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/stream.c
     src/api/task.c
     src/api/testing.c
+    src/api/waiter.c
     src/backend/process/child/child.c
     src/backend/process/child/parent.c
     src/backend/process/parent/answer.c
@@ -165,6 +166,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/value/whole.c
     src/wait/block.c
     src/wait/signals.c
+    src/wait/suspension.c
     src/worker/around.c
     src/worker/call.c
     src/worker/environment.c

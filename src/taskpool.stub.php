@@ -251,6 +251,9 @@ final class Future
 {
     private function __construct() {}
 
+    /** The closure that Waiter::watch() is given. */
+    private static function wakeFibers(bool $isIdle = false): void {}
+
     /**
      * The task's result, as often as it is asked for. What the task threw is rethrown as its own class, with
      * its message, code, properties, previous chain, and the worker's file and line. Its trace has the worker's
@@ -302,6 +305,31 @@ function as_completed(iterable $futures, ?float $timeout = null): \Iterator {}
  * @throws TimeoutException
  */
 function select(array $waitables, ?float $timeout = null): int|string {}
+
+/** Connects this thread's waits to an event loop, so that each suspends only its own fiber. See set_waiter(). */
+interface Waiter
+{
+    /**
+     * Until unwatch(), keep the loop alive and call $wake() whenever $stream is readable. Do not read or close it.
+     * A loop that can tell that nothing else keeps it alive calls $wake(true) now and then, so that deadlocks are found.
+     */
+    public function watch(mixed $stream, \Closure $wake): void;
+
+    /** The last suspended wait has ended. */
+    public function unwatch(): void;
+
+    /**
+     * Suspends the calling fiber, or runs the loop if there is no fiber, until resume($id) or for $timeout seconds.
+     * What this throws, the wait throws.
+     */
+    public function suspend(int $id, ?float $timeout): void;
+
+    /** Ends that call of suspend(), at once or soon. Does nothing if its timeout has ended it already. */
+    public function resume(int $id): void;
+}
+
+/** Returns the one before. null, as at the start, makes waits block the thread. */
+function set_waiter(?Waiter $waiter): ?Waiter {}
 
 /**
  * A FIFO queue for any number of senders and receivers. Pass it to tasks like any value.

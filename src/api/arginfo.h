@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: c76e143463ebbbd97efb5d24de61ce62cba43a7f */
+ * Stub hash: 225252dae4a4d99e161e7090ce519e2d3353db20 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -17,6 +17,10 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_MASK_EX(arginfo_TaskPool_select, 0, 1, MAY_BE_LONG|MAY_BE_STRING)
 	ZEND_ARG_TYPE_INFO(0, waitables, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeout, IS_DOUBLE, 1, "null")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_TaskPool_set_waiter, 0, 1, TaskPool\\Waiter, 1)
+	ZEND_ARG_OBJ_INFO(0, waiter, TaskPool\\Waiter, 1)
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_memory, 0, 0, IS_ARRAY, 0)
@@ -144,6 +148,10 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_TaskPool_Future___construct arginfo_class_TaskPool_Pool_completionStream
 
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Future_wakeFibers, 0, 0, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, isIdle, _IS_BOOL, 0, "false")
+ZEND_END_ARG_INFO()
+
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Future_await, 0, 0, IS_MIXED, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeout, IS_DOUBLE, 1, "null")
 ZEND_END_ARG_INFO()
@@ -164,6 +172,22 @@ ZEND_END_ARG_INFO()
 #define arginfo_class_TaskPool_Future___serialize arginfo_TaskPool_memory
 
 #define arginfo_class_TaskPool_Future___unserialize arginfo_class_TaskPool_Pool___unserialize
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Waiter_watch, 0, 2, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, stream, IS_MIXED, 0)
+	ZEND_ARG_OBJ_INFO(0, wake, Closure, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_TaskPool_Waiter_unwatch arginfo_class_TaskPool_Pool_cancel
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Waiter_suspend, 0, 2, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, id, IS_LONG, 0)
+	ZEND_ARG_TYPE_INFO(0, timeout, IS_DOUBLE, 1)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Waiter_resume, 0, 1, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, id, IS_LONG, 0)
+ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_TaskPool_Channel___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, capacity, IS_LONG, 1, "null")
@@ -276,6 +300,7 @@ ZEND_FUNCTION(TaskPool_worker_id);
 ZEND_FUNCTION(TaskPool_await_all);
 ZEND_FUNCTION(TaskPool_as_completed);
 ZEND_FUNCTION(TaskPool_select);
+ZEND_FUNCTION(TaskPool_set_waiter);
 ZEND_FUNCTION(TaskPool_memory);
 ZEND_FUNCTION(TaskPool_prometheus);
 ZEND_FUNCTION(TaskPool_check_leaks);
@@ -301,6 +326,7 @@ ZEND_METHOD(TaskPool_Local, __construct);
 ZEND_METHOD(TaskPool_Local, get);
 ZEND_METHOD(TaskPool_Local, reset);
 ZEND_METHOD(TaskPool_Future, __construct);
+ZEND_METHOD(TaskPool_Future, wakeFibers);
 ZEND_METHOD(TaskPool_Future, await);
 ZEND_METHOD(TaskPool_Future, cancel);
 ZEND_METHOD(TaskPool_Future, isDone);
@@ -338,6 +364,7 @@ static const zend_function_entry ext_functions[] = {
 	ZEND_NS_FALIAS("TaskPool", await_all, TaskPool_await_all, arginfo_TaskPool_await_all)
 	ZEND_NS_FALIAS("TaskPool", as_completed, TaskPool_as_completed, arginfo_TaskPool_as_completed)
 	ZEND_NS_FALIAS("TaskPool", select, TaskPool_select, arginfo_TaskPool_select)
+	ZEND_NS_FALIAS("TaskPool", set_waiter, TaskPool_set_waiter, arginfo_TaskPool_set_waiter)
 	ZEND_NS_FALIAS("TaskPool", memory, TaskPool_memory, arginfo_TaskPool_memory)
 	ZEND_NS_FALIAS("TaskPool", prometheus, TaskPool_prometheus, arginfo_TaskPool_prometheus)
 	ZEND_NS_FALIAS("TaskPool", check_leaks, TaskPool_check_leaks, arginfo_TaskPool_check_leaks)
@@ -392,6 +419,7 @@ static const zend_function_entry class_TaskPool_Local_methods[] = {
 
 static const zend_function_entry class_TaskPool_Future_methods[] = {
 	ZEND_ME(TaskPool_Future, __construct, arginfo_class_TaskPool_Future___construct, ZEND_ACC_PRIVATE)
+	ZEND_ME(TaskPool_Future, wakeFibers, arginfo_class_TaskPool_Future_wakeFibers, ZEND_ACC_PRIVATE|ZEND_ACC_STATIC)
 	ZEND_ME(TaskPool_Future, await, arginfo_class_TaskPool_Future_await, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Future, cancel, arginfo_class_TaskPool_Future_cancel, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Future, isDone, arginfo_class_TaskPool_Future_isDone, ZEND_ACC_PUBLIC)
@@ -400,6 +428,15 @@ static const zend_function_entry class_TaskPool_Future_methods[] = {
 	ZEND_ME(TaskPool_Future, metrics, arginfo_class_TaskPool_Future_metrics, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(TaskPool_Pool, __serialize, __serialize, arginfo_class_TaskPool_Future___serialize, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(TaskPool_Pool, __unserialize, __unserialize, arginfo_class_TaskPool_Future___unserialize, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_TaskPool_Waiter_methods[] = {
+	ZEND_ABSTRACT_ME_WITH_FLAGS(TaskPool_Waiter, watch, arginfo_class_TaskPool_Waiter_watch, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(TaskPool_Waiter, unwatch, arginfo_class_TaskPool_Waiter_unwatch, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(TaskPool_Waiter, suspend, arginfo_class_TaskPool_Waiter_suspend, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(TaskPool_Waiter, resume, arginfo_class_TaskPool_Waiter_resume, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_FE_END
 };
 
@@ -623,6 +660,16 @@ static zend_class_entry *register_class_TaskPool_Future(void)
 	INIT_NS_CLASS_ENTRY(ce, "TaskPool", "Future", class_TaskPool_Future_methods);
 	class_entry = zend_register_internal_class_ex(&ce, NULL);
 	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES;
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_TaskPool_Waiter(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "TaskPool", "Waiter", class_TaskPool_Waiter_methods);
+	class_entry = zend_register_internal_interface(&ce);
 
 	return class_entry;
 }

@@ -6,6 +6,7 @@
 
 #include "api/arginfo.h"
 #include "api/records.h"
+#include "api/waiter.h"
 #include "value/native.h"
 
 const zend_function_entry *const tp_functions = ext_functions;
@@ -48,6 +49,7 @@ void tp_api_register(void)
     tp_classes.backend = register_class_TaskPool_Backend();
     tp_classes.clock = register_class_TaskPool_Clock();
     tp_stats_class_init(tp_classes.stats = register_class_TaskPool_Stats());
+    tp_waiter_class_init(register_class_TaskPool_Waiter());
     tp_classes.metrics = register_class_TaskPool_Metrics(php_json_serializable_ce);
     tp_classes.gauge = register_class_TaskPool_Gauge();
     tp_classes.leak_report = register_class_TaskPool_LeakReport(zend_ce_stringable);

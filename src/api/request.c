@@ -2,6 +2,7 @@
 
 #include "api/api.h"
 #include "api/profiler.h"
+#include "api/waiter.h"
 #include "submit/ending.h"
 #include "submit/flow.h"
 #include "submit/originals.h"
@@ -17,6 +18,7 @@ void tp_api_begin_request(void)
 
 void tp_api_end_request(void)
 {
+    tp_waiters_end_request();
     tp_holds_end_request();
     tp_originals_end_request();
     zend_try

@@ -11,8 +11,7 @@ bool tp_wait_round(tp_waiter *waiter, const tp_condition *condition, void *conte
         TP_CHAOS("wait.park");
         atomic_store(&waiter->blocked_on, open_ended ? condition->blocked_on : TP_NOT_BLOCKED);
         tp_park(&waiter->parker, until);
-        atomic_fetch_add(&waiter->wake_ups, 1);
-        atomic_store(&waiter->blocked_on, TP_NOT_BLOCKED);
+        tp_waiter_note_running(waiter);
     }
     condition->watch(context, NULL);
     return ready || condition->ready(context);
@@ -20,14 +19,59 @@ bool tp_wait_round(tp_waiter *waiter, const tp_condition *condition, void *conte
 
 void tp_waiter_wake(void *waiter)
 {
-    tp_unpark(&((tp_waiter *)waiter)->parker);
+    tp_waiter *self = waiter;
+    if (TP_UNLIKELY(self->wake)) {
+        self->wake(self);
+        return;
+    }
+    tp_unpark(&self->parker);
+    if (TP_UNLIKELY(atomic_load(&self->is_bell_armed))) {
+        atomic_fetch_add(&self->ringers, 1);
+        if (atomic_exchange(&self->is_bell_armed, false)) {
+            tp_bell_ring(&self->bell);
+        }
+        atomic_fetch_sub(&self->ringers, 1);
+    }
+}
+
+bool tp_waiter_open_bell(tp_waiter *waiter)
+{
+    bool is_open = tp_bell_open(&waiter->bell);
+    atomic_store(&waiter->is_bell_armed, is_open);
+    return is_open;
+}
+
+void tp_waiter_silence_bell(tp_waiter *waiter)
+{
+    tp_waiter_note_running(waiter);
+    tp_bell_silence(&waiter->bell);
+    atomic_store(&waiter->is_bell_armed, true);
+}
+
+void tp_waiter_close_bell(tp_waiter *waiter, bool is_inherited)
+{
+    atomic_store(&waiter->is_bell_armed, false);
+    if (is_inherited) {
+        atomic_store(&waiter->ringers, 0);
+    }
+    while (atomic_load(&waiter->ringers)) {
+        tp_thread_yield();
+    }
+    tp_bell_close(&waiter->bell);
+}
+
+void tp_waiter_note_running(tp_waiter *waiter)
+{
+    atomic_fetch_add(&waiter->wake_ups, 1);
+    atomic_store(&waiter->blocked_on, TP_NOT_BLOCKED);
 }
 
 bool tp_waiter_is_stuck(tp_waiter *waiter, uint64_t *progress)
 {
     uint64_t wake_ups = atomic_load(&waiter->wake_ups);
     *progress += wake_ups;
-    return atomic_load(&waiter->blocked_on) != TP_NOT_BLOCKED && tp_parker_is_parked(&waiter->parker) &&
+    return atomic_load(&waiter->blocked_on) != TP_NOT_BLOCKED &&
+           (tp_parker_is_parked(&waiter->parker) || atomic_load(&waiter->is_bell_armed)) &&
            atomic_load(&waiter->wake_ups) == wake_ups;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TP_SCHED_WAITER_H
 #define TP_SCHED_WAITER_H
 
+#include "base/bell.h"
 #include "base/list.h"
 #include "base/parker.h"
 #include "sched/spin.h"
@@ -13,9 +14,15 @@ typedef enum {
     TP_BLOCKED_ON_POOL,
 } tp_blocked_on;
 
-/* One for each thread that runs PHP. It outlives everything that may wake it. */
-typedef struct {
+/* One for each thread that runs PHP, and one for each suspended wait. It outlives everything that may wake it. */
+typedef struct tp_waiter {
     tp_parker parker;
+    /* Null for a thread. For a suspended wait this does the waking, and the other fields are unused. */
+    void (*wake)(struct tp_waiter *waiter);
+    /* For a thread that sleeps in an event loop. While the bell is armed, the next wake-up rings it. */
+    tp_bell bell;
+    _Atomic bool is_bell_armed;
+    _Atomic unsigned ringers;
     /* For the search for deadlocks. */
     _Atomic tp_blocked_on blocked_on;
     _Atomic uint64_t wake_ups;
@@ -53,10 +60,18 @@ typedef struct {
  */
 bool tp_wait_round(tp_waiter *waiter, const tp_condition *condition, void *context, tp_time until, bool open_ended);
 void tp_waiter_wake(void *waiter);
+/* Tells the search for deadlocks that the waiter's thread is no longer blocked. */
+void tp_waiter_note_running(tp_waiter *waiter);
 /* Whether it sleeps until another thread acts. Adds to `progress`, which differs if it has run since the last call. */
 bool tp_waiter_is_stuck(tp_waiter *waiter, uint64_t *progress);
 /* Ends its channel wait, if it is in one. */
 void tp_waiter_abandon(tp_waiter *waiter);
+
+/* These three are for the waiter's own thread. Opening and silencing arm the bell. */
+bool tp_waiter_open_bell(tp_waiter *waiter);
+void tp_waiter_silence_bell(tp_waiter *waiter);
+/* `is_inherited`: the process has forked since the bell was opened, so the threads that may have rung it are gone. */
+void tp_waiter_close_bell(tp_waiter *waiter, bool is_inherited);
 
 void tp_watch_list_init(tp_watch_list *list);
 /* Both do nothing if it is already so. */

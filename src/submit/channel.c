@@ -25,6 +25,10 @@ bool tp_channel_require_usable(const tp_channel *channel)
 
 void tp_channel_watch(tp_channel *channel, tp_channel_operation kind, tp_watch *watch, tp_waiter *waiter)
 {
+    /* A fiber that was suspended when the process forked ends its wait in the child too. */
+    if (!tp_channel_is_usable(channel)) {
+        return;
+    }
     if (waiter) {
         *watch = (tp_watch){.wake = tp_waiter_wake, .target = waiter};
     }
@@ -65,26 +69,32 @@ static bool attempt(void *context)
     return tp_channel_try(self->channel, &self->call);
 }
 
-static void watch(void *context, tp_waiter *waiter)
-{
-    operation *self = context;
-    self->has_parked = true;
-    tp_channel_watch(self->channel, self->call.operation, &self->watch, waiter);
-}
-
-static tp_wait_result perform(operation *self, tp_channel_operation kind)
-{
-    static const tp_condition possible = {attempt, watch, TP_BLOCKED_ON_CHANNEL};
-    self->call.operation = kind;
-    return tp_block(&possible, self, self->deadline);
-}
-
 static void withdraw(operation *self, uint64_t ticket)
 {
     if (tp_channel_is_usable(self->channel)) {
         self->call = (tp_channel_call){.operation = TP_CHANNEL_WITHDRAW, .number = ticket};
         tp_channel_try(self->channel, &self->call);
     }
+}
+
+static void watch(void *context, tp_waiter *waiter)
+{
+    operation *self = context;
+    self->has_parked = true;
+    tp_channel_watch(self->channel, self->call.operation, &self->watch, waiter);
+    tp_ignore_thread_wakes(waiter);
+    if (self->call.operation == TP_CHANNEL_CONFIRM && tp_suspensions_are_ending()) {
+        withdraw(self, self->call.number);
+    }
+}
+
+static tp_wait_result perform(operation *self, tp_channel_operation kind)
+{
+    static const tp_condition possible = {attempt, watch, TP_BLOCKED_ON_CHANNEL};
+    self->call.operation = kind;
+    /* Senders form one queue and receivers another, but each offer has its own confirmation. */
+    const char *queue = kind == TP_CHANNEL_CONFIRM ? NULL : (const char *)self->channel + (kind == TP_CHANNEL_SEND);
+    return tp_block_in_queue(&possible, self, self->deadline, queue);
 }
 
 static void hand_over(operation *self)

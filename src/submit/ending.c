@@ -31,25 +31,31 @@ void tp_hold_abandon(tp_hold *hold)
 }
 
 /* False if the wait was interrupted. */
-static bool wait_until_finished(tp_hold *hold, tp_time deadline)
+static bool wait_until_finished(tp_hold *hold, tp_time deadline, bool may_suspend)
 {
+    tp_wait_result (*block)(const tp_condition *, void *, tp_time) = may_suspend ? tp_block : tp_block_thread;
     hold->calls->set_finishing(hold, true, deadline);
-    tp_wait_result result = tp_block(&finished, hold, deadline);
+    tp_wait_result result = block(&finished, hold, deadline);
     if (result == TP_WAIT_TIMED_OUT) {
         close_hold(hold, true);
-        result = tp_block(&finished, hold, TP_NEVER);
+        result = block(&finished, hold, TP_NEVER);
     }
     hold->calls->set_finishing(hold, false, deadline);
     return result == TP_WAIT_READY;
 }
 
-void tp_hold_close(tp_hold *hold, tp_time deadline)
+static void close_and_wait(tp_hold *hold, tp_time deadline, bool may_suspend)
 {
     close_hold(hold, tp_script_has_failed() && !hold->follows_failure);
-    if (!tp_hold_is_alive(hold) || wait_until_finished(hold, deadline)) {
+    if (!tp_hold_is_alive(hold) || wait_until_finished(hold, deadline, may_suspend)) {
         tp_hold_leave(hold);
         tp_hold_clean_up(hold);
     }
+}
+
+void tp_hold_close(tp_hold *hold, tp_time deadline)
+{
+    close_and_wait(hold, deadline, true);
 }
 
 void tp_hold_cancel(tp_hold *hold)
@@ -63,7 +69,8 @@ static void end_undecided(bool has_failed);
 static void finish_now(void *context)
 {
     tp_hold *hold = context;
-    tp_hold_close(hold, TP_NEVER);
+    /* A pool can be dropped anywhere, also inside the event loop's own code, which must not be suspended. */
+    close_and_wait(hold, TP_NEVER, false);
     /* If the wait was interrupted, there is no later chance. */
     tp_hold_abandon(hold);
     tp_hold_clean_up(hold);

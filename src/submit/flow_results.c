@@ -20,12 +20,15 @@ static void watch_for_news(void *context, tp_waiter *waiter)
     flow->hold->calls->watch_room(flow->hold, waiter && flow->waits_for_room);
     TP_LIST_FOREACH (&flow->batches, node) {
         tp_task *task = ((tp_batch *)node)->task;
-        if (task && waiter) {
-            tp_subscribe(task, NULL, TP_TASK_SUBSCRIBED_TO_END);
+        if (task) {
+            tp_subscribe_waiter(task, waiter);
         }
     }
     if (flow->empty_channel) {
         tp_channel_watch(flow->empty_channel, TP_CHANNEL_PEEK, &flow->item_watch, waiter);
+    }
+    if (!flow->waits_for_room) {
+        tp_ignore_thread_wakes(waiter);
     }
 }
 
@@ -99,7 +102,8 @@ static bool wait_for_news(tp_flow *flow)
 tp_batch *tp_flow_next(tp_flow *flow)
 {
     tp_progress *progress = &flow->progress;
-    while ((!progress->is_on || tp_progress_update(progress)) && tp_hold_require_alive(flow->hold)) {
+    while (tp_block_give_way() && (!progress->is_on || tp_progress_update(progress)) &&
+           tp_hold_require_alive(flow->hold)) {
         tp_flow_fill(flow);
         if (flow->failure && !flow->batches.first && !EG(exception)) {
             throw_failure(flow);

@@ -17,6 +17,8 @@ struct tp_group {
     member *first_ended, *last_ended;
     /* A task whose end, too, ends the wait; or null. */
     tp_task *awaited;
+    /* That of the suspended wait for this group, or null. */
+    tp_waiter *waiter;
     unsigned fork_generation;
     uint32_t count;
     member members[];
@@ -29,6 +31,9 @@ static void note_end(tp_subscription *subscription, tp_task *task)
     tp_group *group = ended->group;
     *(group->first_ended ? &group->last_ended->next_ended : &group->first_ended) = ended;
     group->last_ended = ended;
+    if (group->waiter) {
+        tp_waiter_wake(group->waiter);
+    }
 }
 
 tp_group *tp_group_create(HashTable *futures, uint32_t subscription)
@@ -67,10 +72,12 @@ static bool has_news(void *group)
 
 static void subscribe_to_awaited(void *context, tp_waiter *waiter)
 {
-    const tp_group *group = context;
-    if (group->awaited && waiter) {
-        tp_subscribe(group->awaited, NULL, TP_TASK_SUBSCRIBED_TO_END);
+    tp_group *group = context;
+    group->waiter = tp_suspension_of(waiter) ? waiter : NULL;
+    if (group->awaited) {
+        tp_subscribe_waiter(group->awaited, waiter);
     }
+    tp_ignore_thread_wakes(waiter);
 }
 
 /* False with an exception. */

@@ -93,7 +93,8 @@ bool tp_hold_wait_for_room(tp_hold *hold)
 {
     static const tp_condition room = {has_room, watch_for_room, TP_BLOCKED_ON_POOL};
     return tp_hold_require_open(hold) &&
-           (!hold->is_bounded || (tp_block(&room, hold, TP_NEVER) == TP_WAIT_READY && tp_hold_require_open(hold)));
+           (!hold->is_bounded ||
+            (tp_block_in_queue(&room, hold, TP_NEVER, hold) == TP_WAIT_READY && tp_hold_require_open(hold)));
 }
 
 static void publish(tp_handle *environment)

@@ -57,6 +57,10 @@ static bool has_room(tp_hold *hold)
 
 static void watch_room(tp_hold *hold, bool is_wanted)
 {
+    /* Another fiber may still be waiting for room. */
+    if (!is_wanted && tp_suspensions_exist()) {
+        return;
+    }
     /* A read-modify-write, like the workers', so that one of the two sides sees the other's change. */
     atomic_exchange(&pool_of(hold)->owner_wants_room, is_wanted);
 }

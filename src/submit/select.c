@@ -23,10 +23,11 @@ static void watch_all(void *context, tp_waiter *waiter)
     for (tp_candidate *next = self->candidates; next < self->end; next++) {
         if (next->channel) {
             tp_channel_watch(next->channel, TP_CHANNEL_PEEK, &next->watch, waiter);
-        } else if (waiter) {
-            tp_subscribe(next->task, NULL, TP_TASK_SUBSCRIBED_TO_END);
+        } else {
+            tp_subscribe_waiter(next->task, waiter);
         }
     }
+    tp_ignore_thread_wakes(waiter);
 }
 
 const tp_candidate *tp_select(tp_candidate *candidates, size_t count, tp_time deadline)

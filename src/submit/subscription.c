@@ -4,6 +4,13 @@
 #include "submit/hold.h"
 #include "wait/signals.h"
 
+/* Wakes one suspended wait. Those of a wait form a chain. */
+typedef struct wake_up {
+    tp_subscription subscription;
+    tp_waiter *waiter;
+    struct wake_up *next;
+} wake_up;
+
 static _Thread_local struct {
     tp_completions completions;
     unsigned fork_generation;
@@ -16,6 +23,7 @@ tp_completions *tp_own_completions(void)
         thread.completions = (tp_completions){.waiter = tp_block_waiter()};
         thread.fork_generation = tp_fork_generation;
         tp_mutex_init(&thread.completions.lock);
+        tp_suspensions_set_delivery(tp_subscriptions_deliver);
     }
     return &thread.completions;
 }
@@ -87,6 +95,36 @@ void tp_subscriptions_deliver(void)
     }
 }
 
+static void wake(tp_subscription *subscription, tp_task *task)
+{
+    (void)task;
+    tp_waiter_wake(((wake_up *)subscription)->waiter);
+}
+
+static void release_wake_ups(void *first)
+{
+    for (wake_up *spent = first, *next = NULL; spent; spent = next) {
+        next = spent->next;
+        tp_unsubscribe(&spent->subscription);
+        efree(spent);
+    }
+}
+
+void tp_subscribe_waiter(tp_task *task, tp_waiter *waiter)
+{
+    tp_suspension *suspension = tp_suspension_of(waiter);
+    wake_up *added = NULL;
+    if (suspension) {
+        added = emalloc(sizeof(*added));
+        *added = (wake_up){.subscription.on_end = wake, .waiter = waiter, .next = suspension->watch_state};
+        suspension->watch_state = added;
+        suspension->release_watch = release_wake_ups;
+    }
+    if (waiter) {
+        tp_subscribe(task, (tp_subscription *)added, TP_TASK_SUBSCRIBED_TO_END);
+    }
+}
+
 static bool has_ended(void *task)
 {
     return tp_task_has_ended(task);
@@ -95,9 +133,8 @@ static bool has_ended(void *task)
 /* Only a wait that is about to park subscribes, so a short task costs no lock. */
 static void subscribe_to_end(void *task, tp_waiter *waiter)
 {
-    if (waiter) {
-        tp_subscribe(task, NULL, TP_TASK_SUBSCRIBED_TO_END);
-    }
+    tp_subscribe_waiter(task, waiter);
+    tp_ignore_thread_wakes(waiter);
 }
 
 tp_wait_result tp_task_wait(tp_task *task, tp_time deadline)

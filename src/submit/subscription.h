@@ -26,6 +26,8 @@ tp_completions *tp_own_completions(void);
  * nothing done, if the task has ended.
  */
 bool tp_subscribe(tp_task *task, tp_subscription *subscription, uint32_t flags);
+/* For a condition's watch(): the end of the task is to wake this waiter, which may be a suspended wait's, or null. */
+void tp_subscribe_waiter(tp_task *task, tp_waiter *waiter);
 /* Does nothing if it is over. */
 void tp_unsubscribe(tp_subscription *subscription);
 /* Before the submitter releases the task. */

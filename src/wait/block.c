@@ -14,6 +14,8 @@
 #define LONGEST_SLICE (100 * TP_MILLISECOND)
 /* A wait is not treated as a deadlock if its own timeout, or its task's, will end it within this time. */
 #define SHORT_WAIT TP_SECOND
+/* How long a fiber may go on spinning, or taking results that are ready, before it lets other fibers run. */
+#define LONGEST_TURN (500 * TP_MICROSECOND)
 
 typedef struct {
     const tp_condition *condition;
@@ -23,6 +25,9 @@ typedef struct {
     bool is_ready;
     /* When the wait is to return although its caller will wait again; or TP_NEVER. */
     tp_time pause_at;
+    /* As for tp_block_in_queue(), or null. */
+    const void *queue;
+    bool may_suspend;
 } wait;
 
 static _Thread_local struct {
@@ -30,6 +35,9 @@ static _Thread_local struct {
     tp_waiter own_waiter;
     bool has_own_waiter;
     tp_list collected;
+    /* For waits that suspend: when the turn of the fiber that was last resumed ends, and their spinner. */
+    tp_time turn_ends_at;
+    tp_spinner fiber_spinner;
 } thread;
 
 /*
@@ -135,12 +143,12 @@ void tp_block_guard(tp_channel_call *call)
     call->stop_run = call->number ? &worker->control->stop_run : NULL;
 }
 
-static bool spin(wait *state, tp_waiter *waiter)
+static bool spin(wait *state, tp_spinner *spinner)
 {
     tp_blocked_on blocked_on = state->condition->blocked_on;
     /* A child does not spin on a channel, because each check would be a call to the parent. */
     bool is_worth_it = blocked_on == TP_BLOCKED_ON_POOL || (blocked_on == TP_BLOCKED_ON_CHANNEL && !tp_parent);
-    return is_worth_it && tp_spin(&waiter->spinner, thread.collected.first ? collect_and_check : should_wake, state);
+    return is_worth_it && tp_spin(spinner, thread.collected.first ? collect_and_check : should_wake, state);
 }
 
 /* If every thread that could end this wait is blocked too, abandons channel waits. Returns whether it tried to. */
@@ -150,6 +158,13 @@ static bool break_deadlock(wait *state, tp_waiter *waiter)
         return false;
     }
     return tp_family_abandon_waits(waiter, false);
+}
+
+static void refuse_if_forked(unsigned generation)
+{
+    if (generation != tp_fork_generation && !EG(exception)) {
+        zend_throw_exception(tp_errors.closed_exception, "The wait belongs to the process that forked this one", 0);
+    }
 }
 
 static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time deadline)
@@ -183,9 +198,7 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
             zend_timeout();
         }
         tp_signals_dispatch();
-        if (generation != tp_fork_generation && !EG(exception)) {
-            zend_throw_exception(tp_errors.closed_exception, "The wait belongs to the process that forked this one", 0);
-        }
+        refuse_if_forked(generation);
         if (!worker && open_ended && !EG(exception) && tp_now() >= until && break_deadlock(state, waiter)) {
             slice = FIRST_SLICE / 4;
         }
@@ -193,11 +206,70 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
     return TP_WAIT_READY;
 }
 
-static tp_wait_result block(const tp_condition *condition, void *context, tp_time deadline, tp_time pause_at)
+static bool will_suspend(tp_blocked_on blocked_on)
+{
+    return TP_UNLIKELY(tp_this_scheduler) && tp_this_scheduler->accepts(blocked_on);
+}
+
+static tp_wait_result suspend_in_rounds(wait *state, tp_suspension *suspension, tp_time until)
+{
+    unsigned generation = tp_fork_generation;
+    while (!tp_block_is_interrupted()) {
+        state->stoppable = if_stoppable(this_worker());
+        if (should_wake(state) && state->is_ready) {
+            return TP_WAIT_READY;
+        }
+        if (suspension->is_abandoned) {
+            return TP_WAIT_ABANDONED;
+        }
+        /* The scheduler may have been replaced while this fiber was suspended. Then the caller waits anew. */
+        if (tp_now() >= until || tp_this_scheduler != suspension->scheduler ||
+            !will_suspend(state->condition->blocked_on)) {
+            return TP_WAIT_TIMED_OUT;
+        }
+        if (!tp_suspension_round(suspension, until)) {
+            thread.turn_ends_at = tp_now() + LONGEST_TURN;
+            tp_waiter_note_running(tp_block_waiter());
+            tp_signals_dispatch();
+            refuse_if_forked(generation);
+        } else if (state->is_ready) {
+            return TP_WAIT_READY;
+        }
+    }
+    return TP_WAIT_INTERRUPTED;
+}
+
+/* It also times out before `until` if the fiber can no longer be suspended. */
+static zend_never_inline tp_wait_result suspend_until_ready(wait *state, tp_time until)
+{
+    const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
+    /* Yielding the CPU could delay the other fibers by a whole time slice. */
+    thread.fiber_spinner.no_yield_until = TP_NEVER;
+    if (tp_now() < TP_MIN(until, thread.turn_ends_at) && spin(state, &thread.fiber_spinner) && state->is_ready) {
+        return TP_WAIT_READY;
+    }
+    tp_suspension suspension;
+    volatile tp_wait_result result = TP_WAIT_INTERRUPTED;
+    tp_suspension_begin(&suspension, tp_block_waiter(), &condition, state, state->queue);
+    zend_try
+    {
+        result = suspend_in_rounds(state, &suspension, until);
+    }
+    zend_catch
+    {
+        tp_suspension_end(&suspension);
+        zend_bailout();
+    }
+    zend_end_try();
+    tp_suspension_end(&suspension);
+    return result;
+}
+
+static tp_wait_result block(wait state, tp_time deadline)
 {
     const tp_waiting_worker *worker = this_worker();
     tp_waiter *waiter = tp_block_waiter();
-    wait state = {condition, context, if_stoppable(worker), false, pause_at};
+    state.stoppable = if_stoppable(worker);
     /* Handlers run before the condition is checked: the check may take a value, which a throwing handler would lose. */
     if (!tp_signals_dispatch()) {
         return TP_WAIT_INTERRUPTED;
@@ -205,13 +277,20 @@ static tp_wait_result block(const tp_condition *condition, void *context, tp_tim
     if (collect_and_check(&state) && state.is_ready) {
         return TP_WAIT_READY;
     }
+    while (state.may_suspend && will_suspend(state.condition->blocked_on)) {
+        tp_time until = TP_MIN(deadline, state.pause_at);
+        tp_wait_result result = suspend_until_ready(&state, until);
+        if (result != TP_WAIT_TIMED_OUT || tp_now() >= until) {
+            return result;
+        }
+    }
     tp_time start = worker || deadline != TP_NEVER ? tp_now() : 0;
     if (start < deadline) {
-        spin(&state, waiter);
+        spin(&state, &waiter->spinner);
     }
     TP_POKE(waiter->abandoned, false);
     tp_wait_result result = park_until_ready(&state, waiter, deadline);
-    if (worker && condition->blocked_on != TP_NOT_BLOCKED) {
+    if (worker && state.condition->blocked_on != TP_NOT_BLOCKED) {
         tp_meter_add_wait(tp_now() - start);
     }
     return result;
@@ -219,12 +298,75 @@ static tp_wait_result block(const tp_condition *condition, void *context, tp_tim
 
 tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline)
 {
-    return block(condition, context, deadline, TP_NEVER);
+    return tp_block_in_queue(condition, context, deadline, NULL);
 }
 
 tp_wait_result tp_block_for_now(const tp_condition *condition, void *context, tp_time pause_at)
 {
-    return block(condition, context, TP_NEVER, pause_at);
+    return block((wait){.condition = condition, .context = context, .pause_at = pause_at, .may_suspend = true},
+                 TP_NEVER);
+}
+
+tp_wait_result tp_block_in_queue(const tp_condition *condition, void *context, tp_time deadline, const void *queue)
+{
+    return block(
+        (wait){.condition = condition, .context = context, .pause_at = TP_NEVER, .queue = queue, .may_suspend = true},
+        deadline);
+}
+
+tp_wait_result tp_block_thread(const tp_condition *condition, void *context, tp_time deadline)
+{
+    return block((wait){.condition = condition, .context = context, .pause_at = TP_NEVER}, deadline);
+}
+
+bool tp_block_would_suspend(void)
+{
+    return will_suspend(TP_BLOCKED_ON_POOL);
+}
+
+static bool never(void *context)
+{
+    (void)context;
+    return false;
+}
+
+bool tp_block_give_way(void)
+{
+    static const tp_condition nothing = {never, tp_watch_nothing, TP_NOT_BLOCKED};
+    if (TP_UNLIKELY(tp_this_scheduler) && tp_now() >= thread.turn_ends_at && tp_block_would_suspend()) {
+        tp_suspension suspension;
+        tp_suspension_begin(&suspension, tp_block_waiter(), &nothing, NULL, NULL);
+        tp_suspension_round(&suspension, tp_now());
+        tp_suspension_end(&suspension);
+        thread.turn_ends_at = tp_now() + LONGEST_TURN;
+    }
+    return !EG(exception);
+}
+
+void tp_block_note_idle(void)
+{
+    const tp_waiting_worker *worker = this_worker();
+    tp_waiter *waiter = tp_block_waiter();
+    tp_blocked_on blocked_on = tp_suspensions_blocked_on();
+    if (worker) {
+        bool task_ends_soon = TP_PEEK(*worker->deadline) - tp_now() <= SHORT_WAIT;
+        atomic_store(&waiter->blocked_on, task_ends_soon ? TP_NOT_BLOCKED : blocked_on);
+    } else if (blocked_on != TP_NOT_BLOCKED && tp_family_is_stuck(waiter) && atomic_load(&waiter->is_bell_armed)) {
+        /* The bell is read last: it is still armed only if no worker woke this thread before it got stuck. */
+        tp_family_abandon_waits(waiter, false);
+    }
+}
+
+void tp_block_count_wait(tp_time duration)
+{
+    if (this_worker()) {
+        tp_meter_add_wait(duration);
+    }
+}
+
+bool tp_block_is_stopping(void)
+{
+    return this_worker() && this_worker()->is_stop_wanted();
 }
 
 void tp_block_quietly(const tp_condition *condition, void *context)

@@ -3,6 +3,9 @@
  * until the condition holds. Each time the thread wakes, it runs the script's signal handlers and obeys a stop of its
  * task; a thread that is not a worker also looks for a deadlock. So any PHP code may run during tp_block(). All state
  * here belongs to the calling thread.
+ *
+ * If the thread has a scheduler (see suspension.h), a wait suspends its fiber instead of parking, and other fibers run
+ * and wait meanwhile.
  */
 #ifndef TP_WAIT_BLOCK_H
 #define TP_WAIT_BLOCK_H
@@ -10,6 +13,7 @@
 #include "engine/errors.h"
 #include "sched/channel.h"
 #include "sched/pool.h"
+#include "wait/suspension.h"
 
 typedef enum {
     TP_WAIT_READY,
@@ -44,6 +48,21 @@ tp_waiter *tp_block_waiter(void);
 tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline);
 /* Times out at `pause_at`, but counts as a wait without end in the search for deadlocks: the caller will wait again. */
 tp_wait_result tp_block_for_now(const tp_condition *condition, void *context, tp_time pause_at);
+/* For waits of which one change lets only one go on. `queue` is any address that names what they all wait for. */
+tp_wait_result tp_block_in_queue(const tp_condition *condition, void *context, tp_time deadline, const void *queue);
+/* Never suspends the fiber, for a wait at a place where the program cannot expect other fibers to run. */
+tp_wait_result tp_block_thread(const tp_condition *condition, void *context, tp_time deadline);
+/* Whether a wait for a pool would now suspend the calling fiber. */
+bool tp_block_would_suspend(void);
+/* Lets other fibers run, if there is a scheduler and they have not run for a while. False with an exception. */
+bool tp_block_give_way(void);
+/* For a scheduler that has nothing left to do unless a suspended wait ends. This takes part in the search for
+ * deadlocks. */
+void tp_block_note_idle(void);
+/* Adds to the waiting time of the calling worker's task, if there is one. A scheduler does this for suspended waits. */
+void tp_block_count_wait(tp_time duration);
+/* Whether the calling thread is a worker whose task is being stopped. */
+bool tp_block_is_stopping(void);
 /* Waits without running PHP code, and cannot be interrupted. Use it only for a condition that is sure to come true. */
 void tp_block_quietly(const tp_condition *condition, void *context);
 /* The `watch` function of a condition whose changes wake the thread anyway. */
