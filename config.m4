@@ -137,6 +137,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/submit/future.c
     src/submit/group.c
     src/submit/hold.c
+    src/submit/inputs.c
     src/submit/map.c
     src/submit/originals.c
     src/submit/own_pool.c
@@ -175,6 +176,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/worker/life.c
     src/worker/output.c
     src/worker/process_wide.c
+    src/worker/retry_on.c
     src/worker/run.c
     src/worker/signals.c
     src/worker/sleep.c

@@ -85,6 +85,8 @@ final class Pool
 
     /**
      * Arguments, captured variables and $this are copied at this call. An argument may have any name but "task".
+     * A Future given directly as an argument holds the task back until it has ended, and arrives as its result. If it
+     * failed or was cancelled, the task does not run, and fails in the same way. Passing it counts as awaiting it.
      * @throws TransferError
      * @throws ClosedException
      */
@@ -192,6 +194,10 @@ final class Task
     private readonly ?string $label;
     private readonly ?int $memoryLimit;
     private readonly bool $captureOutput;
+    private readonly int $retries;
+    private readonly ?array $retryOn;
+    private readonly float $backoff;
+    private readonly int $priority;
 
     /**
      * @param ?float $timeout
@@ -202,6 +208,14 @@ final class Task
      *     Heap that this task may add to its worker's.
      * @param bool $captureOutput
      *     Keeps what the task prints for Future::output(); otherwise it goes to stdout.
+     * @param int $retries
+     *     Further attempts, each on a fresh copy of the arguments; in a map, for each item. Never after a cancel.
+     * @param array $retryOn
+     *     The names of the classes whose instances are retried.
+     * @param float $backoff
+     *     The wait before the second attempt. It doubles each time, and holds no worker.
+     * @param int $priority
+     *     Higher starts first; equal ones in the order of submission.
      */
     public function __construct(
         callable $callable,
@@ -209,6 +223,10 @@ final class Task
         ?string $label = null,
         ?int $memoryLimit = null,
         bool $captureOutput = false,
+        int $retries = 0,
+        array $retryOn = [WorkerError::class],
+        float $backoff = 0.0,
+        int $priority = 0,
     ) {}
 
     /** @implementation-alias TaskPool\Pool::__serialize */
@@ -428,6 +446,8 @@ final class Stats
     public readonly int $failed;
     public readonly int $cancelled;
     public readonly int $restarts;
+    /** Further attempts that tasks were given. */
+    public readonly int $retries;
 
     /** @implementation-alias TaskPool\Future::__construct */
     private function __construct() {}

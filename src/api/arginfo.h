@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 225252dae4a4d99e161e7090ce519e2d3353db20 */
+ * Stub hash: e266f091c727bd150c4142506c049b1518188e9f */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -127,6 +127,10 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_TaskPool_Task___construct, 0, 0, 1)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, label, IS_STRING, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, memoryLimit, IS_LONG, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, captureOutput, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, retries, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, retryOn, IS_ARRAY, 0, "[TaskPool\\WorkerError::class]")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, backoff, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, priority, IS_LONG, 0, "0")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_TaskPool_Task___serialize arginfo_TaskPool_memory
@@ -639,6 +643,30 @@ static zend_class_entry *register_class_TaskPool_Task(void)
 	zend_declare_typed_property(class_entry, property_captureOutput_name, &property_captureOutput_default_value, ZEND_ACC_PRIVATE|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_captureOutput_name);
 
+	zval property_retries_default_value;
+	ZVAL_UNDEF(&property_retries_default_value);
+	zend_string *property_retries_name = zend_string_init("retries", sizeof("retries") - 1, 1);
+	zend_declare_typed_property(class_entry, property_retries_name, &property_retries_default_value, ZEND_ACC_PRIVATE|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_retries_name);
+
+	zval property_retryOn_default_value;
+	ZVAL_UNDEF(&property_retryOn_default_value);
+	zend_string *property_retryOn_name = zend_string_init("retryOn", sizeof("retryOn") - 1, 1);
+	zend_declare_typed_property(class_entry, property_retryOn_name, &property_retryOn_default_value, ZEND_ACC_PRIVATE|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY|MAY_BE_NULL));
+	zend_string_release(property_retryOn_name);
+
+	zval property_backoff_default_value;
+	ZVAL_UNDEF(&property_backoff_default_value);
+	zend_string *property_backoff_name = zend_string_init("backoff", sizeof("backoff") - 1, 1);
+	zend_declare_typed_property(class_entry, property_backoff_name, &property_backoff_default_value, ZEND_ACC_PRIVATE|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_backoff_name);
+
+	zval property_priority_default_value;
+	ZVAL_UNDEF(&property_priority_default_value);
+	zend_string *property_priority_name = zend_string_init("priority", sizeof("priority") - 1, 1);
+	zend_declare_typed_property(class_entry, property_priority_name, &property_priority_default_value, ZEND_ACC_PRIVATE|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_priority_name);
+
 	return class_entry;
 }
 
@@ -765,6 +793,12 @@ static zend_class_entry *register_class_TaskPool_Stats(void)
 	zend_string *property_restarts_name = zend_string_init("restarts", sizeof("restarts") - 1, 1);
 	zend_declare_typed_property(class_entry, property_restarts_name, &property_restarts_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
 	zend_string_release(property_restarts_name);
+
+	zval property_retries_default_value;
+	ZVAL_UNDEF(&property_retries_default_value);
+	zend_string *property_retries_name = zend_string_init("retries", sizeof("retries") - 1, 1);
+	zend_declare_typed_property(class_entry, property_retries_name, &property_retries_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_retries_name);
 
 	return class_entry;
 }

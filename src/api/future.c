@@ -3,6 +3,7 @@
 #include "api/records.h"
 #include "sched/outcome.h"
 #include "submit/callbacks.h"
+#include "submit/inputs.h"
 #include "submit/originals.h"
 #include "submit/task_error.h"
 
@@ -130,6 +131,7 @@ static zend_object *create(zend_class_entry *class)
 void tp_future_class_init(zend_class_entry *class)
 {
     class->create_object = create;
+    tp_future_class = class;
     tp_handlers_init(&handlers, offsetof(tp_future, std), free_object);
     handlers.dtor_obj = drop;
     handlers.get_gc = get_gc;

@@ -90,7 +90,7 @@ void tp_stats_create(zval *stats, tp_hold *hold)
     tp_record record = tp_record_create(stats, tp_classes.stats);
     ZVAL_OBJ_COPY(tp_record_next(&record), zend_enum_get_case_cstr(tp_classes.backend, hold->backend));
     PUT_INTEGERS(&record, hold->worker_count, counts.pending, counts.running, counts.completed, counts.failed,
-                 counts.cancelled, counts.restarts);
+                 counts.cancelled, counts.restarts, counts.retries);
 }
 
 void tp_metrics_create(zval *metrics, tp_task *task)

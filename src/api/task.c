@@ -1,7 +1,10 @@
 #include "api/task.h"
 
+#include "zend_smart_str.h"
+
 #include "code/code.h"
 #include "value/native.h"
+#include "worker/retry_on.h"
 
 enum {
     CLOSURE,
@@ -9,11 +12,17 @@ enum {
     LABEL,
     MEMORY_LIMIT,
     CAPTURE_OUTPUT,
+    RETRIES,
+    RETRY_ON,
+    BACKOFF,
+    PRIORITY,
 };
 
 typedef struct {
-    /* Made from the property when it is first needed. */
+    /* Made from the properties when they are first needed. */
     tp_label *label;
+    zend_string *retry_on;
+    uint32_t retried_phases;
     zend_object std;
 } task_object;
 
@@ -48,6 +57,33 @@ bool tp_closure_parse(zval *closure, zval *argument, uint32_t position)
     return to_closure(closure, argument, position, "a valid callback");
 }
 
+static zend_string *join_names(const zval *classes)
+{
+    smart_str names = {0};
+    const zval *name = NULL;
+    if (Z_TYPE_P(classes) != IS_ARRAY) {
+        return zend_strpprintf(0, "%s\n", ZSTR_VAL(tp_errors.worker_error->name));
+    }
+    ZEND_HASH_FOREACH_VAL (Z_ARR_P(classes), name) {
+        smart_str_append(&names, Z_STR_P(name));
+        smart_str_appendc(&names, '\n');
+    }
+    ZEND_HASH_FOREACH_END();
+    return smart_str_extract(&names);
+}
+
+static void read_retries(tp_callable *callable, task_object *task)
+{
+    if (!task->retry_on) {
+        task->retry_on = join_names(OBJ_PROP_NUM(&task->std, RETRY_ON));
+        task->retried_phases = tp_retry_on_phases(tp_text_of_string(task->retry_on));
+    }
+    callable->options.retry_on = tp_text_of_string(task->retry_on);
+    callable->schedule.retried_phases = task->retried_phases;
+    callable->schedule.retries = (uint32_t)TP_MIN(Z_LVAL_P(OBJ_PROP_NUM(&task->std, RETRIES)), (zend_long)UINT32_MAX);
+    callable->schedule.backoff = tp_duration(Z_DVAL_P(OBJ_PROP_NUM(&task->std, BACKOFF)));
+}
+
 static void read_task(tp_callable *callable, zend_object *object)
 {
     task_object *task = TP_OBJECT_OF(task_object, object);
@@ -58,6 +94,10 @@ static void read_task(tp_callable *callable, zend_object *object)
     callable->options.timeout = Z_TYPE_P(timeout) == IS_DOUBLE ? TP_MAX(tp_duration(Z_DVAL_P(timeout)), 1) : 0;
     callable->options.memory_limit = Z_TYPE_P(memory_limit) == IS_LONG ? Z_LVAL_P(memory_limit) : 0;
     callable->options.captures_output = Z_TYPE_P(OBJ_PROP_NUM(object, CAPTURE_OUTPUT)) == IS_TRUE;
+    callable->schedule.priority = Z_LVAL_P(OBJ_PROP_NUM(object, PRIORITY));
+    if (Z_LVAL_P(OBJ_PROP_NUM(object, RETRIES))) {
+        read_retries(callable, task);
+    }
     if (!task->label && Z_TYPE_P(label) == IS_STRING) {
         task->label = tp_label_create(tp_text_of_string(Z_STR_P(label)), true);
     }
@@ -67,7 +107,9 @@ static void read_task(tp_callable *callable, zend_object *object)
 bool tp_callable_parse(tp_callable *callable, zval *argument, uint32_t position)
 {
     callable->options = (tp_task_options){0};
+    callable->schedule = (tp_schedule_options){0};
     callable->label = NULL;
+    callable->inputs = NULL;
     callable->originals = NULL;
     if (Z_TYPE_P(argument) == IS_OBJECT && Z_OBJCE_P(argument) == tp_classes.task) {
         if (!tp_require_constructed(Z_OBJ_P(argument),
@@ -86,7 +128,7 @@ bool tp_callable_parse(tp_callable *callable, zval *argument, uint32_t position)
 
 static void set_options(zend_object *object, const double *timeout, zend_string *label, const zend_long *memory_limit)
 {
-    for (uint32_t slot = CLOSURE; slot <= CAPTURE_OUTPUT; slot++) {
+    for (uint32_t slot = CLOSURE; slot <= PRIORITY; slot++) {
         Z_PROP_FLAG_P(OBJ_PROP_NUM(object, slot)) = 0;
         ZVAL_NULL(OBJ_PROP_NUM(object, slot));
     }
@@ -101,6 +143,48 @@ static void set_options(zend_object *object, const double *timeout, zend_string 
     }
 }
 
+/* Null with an exception. */
+static const zend_class_entry *find_retried_class(zval *name, uint32_t position)
+{
+    ZVAL_DEREF(name);
+    if (Z_TYPE_P(name) != IS_STRING) {
+        zend_argument_value_error(position, "must hold only class names, %s given", zend_zval_type_name(name));
+        return NULL;
+    }
+    /* An autoloader may write to an element that is a reference. */
+    zend_string *text = zend_string_copy(Z_STR_P(name));
+    const zend_class_entry *class = zend_lookup_class(text);
+    /* As in a catch clause, an interface need not extend Throwable. */
+    bool can_match = class && ((class->ce_flags & ZEND_ACC_INTERFACE) || instanceof_function(class, zend_ce_throwable));
+    if (!can_match && !EG(exception)) {
+        zend_argument_value_error(position, "must hold only Throwable classes, but \"%s\" %s", ZSTR_VAL(text),
+                                  class ? "is not one" : "does not exist");
+    }
+    zend_string_release(text);
+    return EG(exception) ? NULL : class;
+}
+
+/* Lists the classes by their declared names, since a worker may not know an alias. Null stays null. */
+static bool parse_retry_on(zval *names, HashTable *given, uint32_t position)
+{
+    zval *name = NULL;
+    ZVAL_NULL(names);
+    if (!given) {
+        return true;
+    }
+    array_init(names);
+    ZEND_HASH_FOREACH_VAL (given, name) {
+        const zend_class_entry *class = find_retried_class(name, position);
+        if (!class) {
+            zval_ptr_dtor(names);
+            return false;
+        }
+        add_next_index_str(names, zend_string_copy(class->name));
+    }
+    ZEND_HASH_FOREACH_END();
+    return true;
+}
+
 ZEND_METHOD(TaskPool_Task, __construct)
 {
     zval *callable = NULL;
@@ -110,20 +194,36 @@ ZEND_METHOD(TaskPool_Task, __construct)
     bool no_timeout = true;
     bool no_memory_limit = true;
     bool captures_output = false;
+    zend_long retries = 0;
+    HashTable *retry_on = NULL;
+    double backoff = 0;
+    zend_long priority = 0;
+    zval names;
     zend_object *object = Z_OBJ_P(ZEND_THIS);
     zval closure = {0};
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "z|d!S!l!b", &callable, &timeout, &no_timeout, &label, &memory_limit,
-                              &no_memory_limit, &captures_output) == FAILURE ||
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "z|d!S!l!blhdl", &callable, &timeout, &no_timeout, &label, &memory_limit,
+                              &no_memory_limit, &captures_output, &retries, &retry_on, &backoff,
+                              &priority) == FAILURE ||
         !tp_require_unconstructed(object, !Z_ISUNDEF_P(OBJ_PROP_NUM(object, CLOSURE))) ||
-        !tp_require_at_least(4, memory_limit, no_memory_limit, 1)) {
+        !tp_require_at_least(4, memory_limit, no_memory_limit, 1) || !tp_require_at_least(6, retries, false, 0)) {
         RETURN_THROWS();
     }
     if (!no_timeout && !(timeout > 0)) {
         zend_argument_value_error(2, "must be a number of seconds above 0");
-    } else if (to_closure(&closure, callable, 1, "a valid callback")) {
+    } else if (!(backoff >= 0 && zend_finite(backoff))) {
+        zend_argument_value_error(8, "must be a finite number of seconds, 0 or more");
+    } else if (parse_retry_on(&names, retry_on, 7)) {
+        if (!to_closure(&closure, callable, 1, "a valid callback")) {
+            zval_ptr_dtor(&names);
+            RETURN_THROWS();
+        }
         set_options(object, no_timeout ? NULL : &timeout, label, no_memory_limit ? NULL : &memory_limit);
         ZVAL_COPY_VALUE(OBJ_PROP_NUM(object, CLOSURE), &closure);
         ZVAL_BOOL(OBJ_PROP_NUM(object, CAPTURE_OUTPUT), captures_output);
+        ZVAL_LONG(OBJ_PROP_NUM(object, RETRIES), retries);
+        ZVAL_COPY_VALUE(OBJ_PROP_NUM(object, RETRY_ON), &names);
+        ZVAL_DOUBLE(OBJ_PROP_NUM(object, BACKOFF), backoff);
+        ZVAL_LONG(OBJ_PROP_NUM(object, PRIORITY), priority);
     }
 }
 
@@ -135,6 +235,7 @@ static zend_object *create(zend_class_entry *class)
 static void free_object(zend_object *object)
 {
     tp_handle_release((tp_handle *)TP_OBJECT_OF(task_object, object)->label);
+    zend_tmp_string_release(TP_OBJECT_OF(task_object, object)->retry_on);
     zend_object_std_dtor(object);
 }
 

@@ -59,6 +59,8 @@ static void put_pools(tp_buffer *out, const tp_tally *tally)
     put_single(out, (family){"tasks_completed_total", "Tasks that returned."}, "counter", stats->completed);
     put_single(out, (family){"tasks_failed_total", "Tasks that failed."}, "counter", stats->failed);
     put_single(out, (family){"tasks_cancelled_total", "Tasks that were cancelled."}, "counter", stats->cancelled);
+    put_single(out, (family){"task_retries_total", "Further attempts that tasks were given."}, "counter",
+               stats->retries);
     put_single(out, (family){"worker_restarts_total", "Times that a worker started afresh."}, "counter",
                stats->restarts);
     put_single(out, (family){"log_lines_lost_total", "Lines that could not be written to the metrics log."}, "counter",

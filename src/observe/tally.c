@@ -147,6 +147,7 @@ static void add_pool(tp_tally *sum, const watched_pool *watched, bool is_live)
     sum->stats.failed += stats.failed;
     sum->stats.cancelled += stats.cancelled;
     sum->stats.restarts += stats.restarts;
+    sum->stats.retries += stats.retries;
     sum->lost_log_lines += watched->log.writer.lost_lines;
     for (unsigned i = 0; i < pool->worker_count; i++) {
         add_labels(sum, pool->seats[i].observer_state);

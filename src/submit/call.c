@@ -7,13 +7,32 @@ static bool encode(tp_call *call, tp_message *message)
     return tp_callable_encode_call(&call->callable, call->hold, call->arguments, call->count, call->named, message);
 }
 
+static void forget_inputs(tp_call *call, bool were_submitted)
+{
+    if (TP_UNLIKELY(call->callable.inputs)) {
+        tp_inputs_free(call->callable.inputs, were_submitted);
+        call->callable.inputs = NULL;
+    }
+}
+
 static tp_task *submit_message(tp_call *call, tp_message *message, int worker)
 {
-    HashTable *originals = call->callable.originals;
-    tp_task *task = tp_hold_submit(call->hold, message, call->callable.label, 1,
-                                   originals ? TP_TASK_FLAGS_FOR_ORIGINALS : 0, worker);
-    if (task && TP_UNLIKELY(originals)) {
-        tp_task_keep_originals(task, originals);
+    tp_callable *callable = &call->callable;
+    tp_schedule *schedule = NULL;
+    uint32_t flags = callable->originals ? TP_TASK_FLAGS_FOR_ORIGINALS : 0;
+    if (TP_UNLIKELY(callable->inputs || tp_schedule_is_needed(&callable->schedule)) &&
+        !(schedule = tp_inputs_create_schedule(callable->inputs, &callable->schedule))) {
+        tp_message_free(message);
+        tp_throw_out_of_memory();
+        return NULL;
+    }
+    if (TP_UNLIKELY(callable->inputs)) {
+        tp_inputs_keep(callable->inputs, &callable->originals);
+        flags |= callable->originals ? TP_TASK_FLAGS_FOR_INPUTS : 0;
+    }
+    tp_task *task = tp_hold_submit(call->hold, message, schedule, callable->label, 1, flags, worker);
+    if (task && TP_UNLIKELY(callable->originals)) {
+        tp_task_keep_originals(task, callable->originals);
     }
     return task;
 }
@@ -21,7 +40,9 @@ static tp_task *submit_message(tp_call *call, tp_message *message, int worker)
 tp_task *tp_call_submit(tp_call *call)
 {
     tp_message message;
-    return encode(call, &message) ? submit_message(call, &message, TP_ANY_WORKER) : NULL;
+    tp_task *task = encode(call, &message) ? submit_message(call, &message, TP_ANY_WORKER) : NULL;
+    forget_inputs(call, task != NULL);
+    return task;
 }
 
 static tp_task *submit_copy(tp_call *call, const tp_message *message, int worker)
@@ -39,12 +60,14 @@ bool tp_call_broadcast(tp_call *call, tp_task **tasks)
     tp_hold *hold = call->hold;
     unsigned count = 0;
     if (!encode(call, &message)) {
+        forget_inputs(call, false);
         return false;
     }
     while (count < hold->worker_count && (tasks[count] = submit_copy(call, &message, (int)count))) {
         count++;
     }
     tp_message_free(&message);
+    forget_inputs(call, count == hold->worker_count);
     if (count == hold->worker_count) {
         return true;
     }

@@ -39,12 +39,18 @@ bool tp_callable_encode(tp_callable *callable, tp_hold *hold, tp_encoder *encode
     return encoded;
 }
 
+static bool encode_argument(const call *state, tp_encoder *encoder, zval *argument, uint32_t position)
+{
+    return TP_UNLIKELY(tp_is_future(argument)) ? tp_inputs_encode(&state->callable->inputs, encoder, argument, position)
+                                               : tp_encode(encoder, argument, TP_ENCODE_ARGUMENT);
+}
+
 static bool encode_arguments(const call *state, tp_encoder *encoder)
 {
     tp_buffer *bytes = &encoder->draft->bytes;
     tp_buffer_put_varint(bytes, state->count);
     for (uint32_t i = 0; i < state->count; i++) {
-        if (!tp_encode(encoder, &state->arguments[i], TP_ENCODE_ARGUMENT)) {
+        if (!encode_argument(state, encoder, &state->arguments[i], i)) {
             tp_throw_transfer_error(tp_encoder_explain(encoder, "$args[%" PRIu32 "]", i));
             return false;
         }
@@ -53,7 +59,7 @@ static bool encode_arguments(const call *state, tp_encoder *encoder)
     for (uint32_t i = 0; state->named && i < state->named->nNumUsed; i++) {
         Bucket *argument = &state->named->arData[i];
         tp_buffer_put_string(bytes, argument->key);
-        if (!tp_encode(encoder, &argument->val, TP_ENCODE_ARGUMENT)) {
+        if (!encode_argument(state, encoder, &argument->val, state->count + i)) {
             tp_throw_transfer_error(tp_encoder_explain(encoder, "$args['%s']", ZSTR_VAL(argument->key)));
             return false;
         }

@@ -5,13 +5,17 @@
 #include "engine/errors.h"
 #include "observe/label.h"
 #include "submit/hold.h"
+#include "submit/inputs.h"
 #include "value/encode.h"
 #include "worker/settings.h"
 
 typedef struct {
     zval closure;
     tp_task_options options;
+    tp_schedule_options schedule;
     tp_label *label;
+    /* The futures among the arguments, from tp_callable_encode_call() until the call has been submitted. */
+    tp_inputs *inputs;
     /* Of all that has been encoded for it, as in value/destructor.h; or null. */
     HashTable *originals;
 } tp_callable;

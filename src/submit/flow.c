@@ -77,8 +77,8 @@ static void choose_sizes(tp_flow *flow, const tp_flow_options *options)
                          : tp_flow_is_lazy(flow->kind) ? LARGEST_STREAM_BATCH
                                                        : LARGEST_MAP_BATCH;
     /* What is to hold for each item, each item must be a task for. */
-    if (flow->kind == TP_FLOW_SETTLE || limits->timeout || limits->memory_limit || flow->hold->forbids_batches ||
-        (flow->hold->forbids_iterator_batches && !is_array) ||
+    if (flow->kind == TP_FLOW_SETTLE || limits->timeout || limits->memory_limit || flow->schedule.retries ||
+        flow->hold->forbids_batches || (flow->hold->forbids_iterator_batches && !is_array) ||
         (flow->hold->prefers_no_batches && !options->batch_size)) {
         flow->fixed_size = 1;
     } else if (options->batch_size) {
@@ -110,6 +110,7 @@ tp_flow *tp_flow_create(tp_flow_options *options)
     flow->originals = options->callable.originals;
     options->callable.originals = NULL;
     flow->timeout = options->callable.options.timeout;
+    flow->schedule = options->callable.schedule;
     flow->hold->references++;
     ZVAL_OBJ_COPY(&flow->pool, options->pool);
     tp_list_append(&flows, &flow->node);
@@ -267,7 +268,7 @@ zend_string *tp_flow_name_failed_item(const tp_flow *flow, const tp_batch *batch
 
 void tp_flow_throw(const tp_flow *flow, const tp_batch *batch)
 {
-    tp_subject subject = {batch->task, flow->timeout, tp_flow_name_failed_item(flow, batch)};
+    tp_subject subject = {.task = batch->task, .timeout = flow->timeout, .item = tp_flow_name_failed_item(flow, batch)};
     tp_task_error_throw(&subject);
     zend_string_release(subject.item);
 }

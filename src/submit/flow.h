@@ -69,6 +69,7 @@ typedef struct {
     /* Of the callable's captures; or null. */
     HashTable *originals;
     tp_label *label;
+    tp_schedule_options schedule;
     /* An array is read as two lists, with `keys` undefined if it is a list itself. */
     zval pool, source, keys;
     zend_object_iterator *iterator;

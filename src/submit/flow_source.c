@@ -90,11 +90,15 @@ static bool refuse_item(tp_flow *flow, tp_batch *batch, zend_string *problem)
 static bool submit_draft(tp_flow *flow, tp_batch *batch, tp_draft *draft)
 {
     tp_message message;
+    bool needs_schedule = tp_schedule_is_needed(&flow->schedule);
+    tp_schedule *schedule = needs_schedule ? tp_schedule_create(&flow->schedule, 0) : NULL;
+    draft->bytes.failed |= needs_schedule && !schedule;
     if (!tp_draft_seal(draft, &message)) {
+        tp_schedule_free(schedule);
         tp_throw_out_of_memory();
         return false;
     }
-    batch->task = tp_hold_submit(flow->hold, &message, flow->label, batch->count, 0, TP_ANY_WORKER);
+    batch->task = tp_hold_submit(flow->hold, &message, schedule, flow->label, batch->count, 0, TP_ANY_WORKER);
     return batch->task != NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "submit/originals.h"
 #include "submit/task_error.h"
+#include "value/destructor.h"
 #include "worker/stop.h"
 
 tp_future_extras *tp_future_extras_of(tp_future *future)
@@ -30,7 +31,7 @@ static void remember(tp_future *future, zval *value)
     if (Z_ISUNDEF(tp_future_extras_of(future)->value)) {
         ZVAL_COPY(&future->extras->value, value);
     }
-    if (is_released_by_worker(task) && !future->readers &&
+    if (!(tp_task_state(task) & (TP_TASK_KEPT_BY_WORKER | TP_TASK_KEPT_BY_DEPENDENTS)) && !future->readers &&
         tp_message_size(&task->outcome) == (size_t)task->metrics.result_bytes) {
         tp_message_free(&task->outcome);
     }
@@ -43,11 +44,19 @@ static bool decode_result(tp_future *future, zval *result)
     future->readers++;
     if (TP_UNLIKELY(future->task->metrics.has_destructors)) {
         future->task->metrics.has_destructors = false;
+        /* The task may have returned an object of an input's result, which only that input's future can destruct. */
+        if (future->task->schedule && future->task->schedule->input_count &&
+            (decoder.originals = tp_task_originals(future->task))) {
+            GC_ADDREF(decoder.originals);
+        }
     }
     bool decoded = tp_decode_whole(&decoder, result);
     future->readers--;
     if (TP_UNLIKELY(!decoded)) {
         tp_task_error_refuse_result(&decoder, &(tp_subject){.task = future->task});
+    }
+    if (TP_UNLIKELY(decoder.originals)) {
+        tp_originals_release(decoder.originals);
     }
     tp_decoder_free(&decoder);
     if (decoded && Z_REFCOUNTED_P(result)) {
@@ -75,7 +84,8 @@ static bool read_outcome(tp_future *future, zval *result)
         ZVAL_COPY(&failure, known);
         zend_throw_exception_object(&failure);
     } else {
-        tp_task_error_throw(&(tp_subject){task, future->timeout, future->extras ? future->extras->item : NULL});
+        tp_task_error_throw(&(tp_subject){
+            .task = task, .timeout = future->timeout, .item = future->extras ? future->extras->item : NULL});
         ZVAL_OBJ(&failure, EG(exception));
         if (instanceof_function(Z_OBJCE(failure), zend_ce_throwable) && Z_ISUNDEF(tp_future_extras_of(future)->value)) {
             ZVAL_COPY(&future->extras->value, &failure);

@@ -36,6 +36,8 @@ struct tp_future {
     bool is_observed;
     /* Decoding runs user code, which may await it again. */
     uint32_t readers;
+    /* For inputs.c: its place among the inputs of the last call that it was given to. */
+    uint32_t input_index;
     zend_object std;
 };
 

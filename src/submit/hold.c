@@ -107,14 +107,15 @@ static void publish(tp_handle *environment)
     }
 }
 
-tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_label *label, uint32_t items, uint32_t flags,
-                        int worker)
+tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *schedule, tp_label *label, uint32_t items,
+                        uint32_t flags, int worker)
 {
     tp_handle *environment = tp_environment_current();
     /* Copying can run user code, which may have closed the pool. */
     tp_task *task = environment && tp_hold_require_open(hold) ? tp_task_create() : NULL;
     if (!task) {
         tp_message_free(arguments);
+        tp_schedule_free(schedule);
         tp_throw_out_of_memory();
         return NULL;
     }
@@ -125,6 +126,7 @@ tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_label *label, u
     TP_POKE(task->state, TP_PEEK(task->state) | flags);
     task->items = items;
     task->arguments = *arguments;
+    task->schedule = schedule;
     task->environment = tp_handle_retain(environment);
     task->label = tp_handle_retain(&label->handle);
     task->label_index = label->index;

@@ -104,9 +104,10 @@ bool tp_hold_is_alive(const tp_hold *hold);
 bool tp_hold_require_alive(const tp_hold *hold);
 bool tp_hold_require_open(const tp_hold *hold);
 bool tp_hold_wait_for_room(tp_hold *hold);
-/* Takes the arguments, and retains the label. Null, with an exception, on failure. */
-tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_label *label, uint32_t items, uint32_t flags,
-                        int worker);
+/* Takes the arguments and the schedule, which may be null, and retains the label. Null, with an exception, on failure.
+ */
+tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *schedule, tp_label *label, uint32_t items,
+                        uint32_t flags, int worker);
 /* Lets running tasks see what this thread has declared since they were submitted. */
 void tp_holds_publish_environment(void);
 

@@ -20,6 +20,11 @@ void tp_task_keep_originals(const tp_task *task, HashTable *originals)
     }
 }
 
+HashTable *tp_task_originals(const tp_task *task)
+{
+    return lists ? zend_hash_index_find_ptr(lists, key_of(task)) : NULL;
+}
+
 static void release(zend_ulong key)
 {
     HashTable *originals = zend_hash_index_find_ptr(lists, key);
@@ -66,4 +71,5 @@ void tp_originals_end_request(void)
         }
         zend_end_try();
     }
+    tp_originals_reset();
 }

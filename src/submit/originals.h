@@ -9,10 +9,14 @@
 #include "sched/task.h"
 
 #define TP_TASK_FLAGS_FOR_ORIGINALS (TP_TASK_SUBSCRIBED_TO_END | TP_TASK_KEEPS_ORIGINALS)
+/* In their place if it keeps only futures. A submitter that awaits a long chain is then not woken at each link. */
+#define TP_TASK_FLAGS_FOR_INPUTS (TP_TASK_SUBSCRIBED_QUIETLY | TP_TASK_KEEPS_ORIGINALS)
 
 /* Shares the list, which may be null. The task must have ended, or have been submitted with
  * TP_TASK_FLAGS_FOR_ORIGINALS. */
 void tp_task_keep_originals(const tp_task *task, HashTable *originals);
+/* The task's list, or null. */
+HashTable *tp_task_originals(const tp_task *task);
 /* Before the task is freed, and safe to repeat. It can run destructors. */
 void tp_task_release_originals(const tp_task *task);
 /* For a task that has ended. A result that is still to be read may be a copy that needs its original. */

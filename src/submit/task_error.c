@@ -23,7 +23,7 @@ static void throw_with_message(zend_class_entry *class, zend_string *message)
 void tp_task_error_throw_text(zend_class_entry *class, tp_text text, const tp_subject *subject)
 {
     smart_str message = {0};
-    tp_text label = tp_label_text(subject->task->label);
+    tp_text label = tp_label_text(subject->label ? subject->label : subject->task->label);
     smart_str_appendl(&message, text.bytes, text.size);
     smart_str_appends(&message, " [task: ");
     smart_str_appendl(&message, label.bytes, label.size);
@@ -97,7 +97,7 @@ static bool throw_decoded(const tp_task *task, const tp_trailer *trailer)
     return EG(exception) != NULL;
 }
 
-void tp_task_error_throw(const tp_subject *subject)
+static void throw_failure(const tp_subject *subject)
 {
     tp_task *task = subject->task;
     tp_phase phase = tp_task_phase(task);
@@ -131,6 +131,21 @@ void tp_task_error_throw_failure(tp_failure *failure)
     throw_with_message(tp_errors.worker_error,
                        tp_string_of_text(trailer.summary.size ? trailer.summary : tp_text_of("Memory ran out")));
     tp_message_free(&task.outcome);
+}
+
+void tp_task_error_throw(const tp_subject *subject)
+{
+    const tp_origin *origin = subject->task->schedule ? &subject->task->schedule->origin : NULL;
+    if (!origin || !origin->label) {
+        throw_failure(subject);
+        return;
+    }
+    /* It failed because an input had, so its error is that input's, word for word. */
+    const tp_message *item = origin->item ? &((tp_blob *)origin->item)->message : NULL;
+    zend_string *name =
+        item ? zend_string_init((const char *)tp_message_bytes(item), tp_message_size(item), false) : NULL;
+    throw_failure(&(tp_subject){subject->task, origin->timeout, name, origin->label});
+    zend_tmp_string_release(name);
 }
 
 static void raise_warning(void *message)

@@ -13,6 +13,8 @@ typedef struct {
     tp_time timeout;
     /* Names the item of a map, or is null. */
     zend_string *item;
+    /* Null, or the label to give in place of the task's. */
+    tp_handle *label;
 } tp_subject;
 
 /* Throws one of our own errors. */

@@ -236,7 +236,7 @@ static void read_copy(tp_decoder *decoder, tp_tag tag, zval *value)
     uint32_t place = decoder->destructible.count;
     tp_decode_shell(decoder, value);
     if (place < decoder->destructible.count) {
-        decoder->destructible.items[place].tag = tag;
+        decoder->destructible.items[place].tag = decoder->is_borrowed ? TP_TAG_COPY : tag;
         decoder->destructible.items[place].origin = origin;
     }
 }
@@ -425,6 +425,7 @@ static void watch_copies(tp_decoder *decoder)
         }
         if (copy->tag == TP_TAG_RETURNED_COPY) {
             tp_copy_keep_original(copy->object, copy->origin);
+            tp_copy_keep_originals(copy->object, decoder->originals);
         }
     }
 }

@@ -20,6 +20,11 @@ typedef struct {
     zend_string *problem;
     /* Set this to decode an exception: what cannot be made is dropped, and incomplete objects do not destruct. */
     bool lenient;
+    /* Set it for another task's result, which stays its submitter's: each object with a destructor arrives as a copy.
+     */
+    bool is_borrowed;
+    /* If set, each copy that has come back unchanged keeps this list of value/destructor.h. */
+    HashTable *originals;
     /* The remaining fields are private to the decoder. */
     bool failed;
     TP_STACK(tp_decode_frame) frames;
@@ -45,6 +50,8 @@ static inline void tp_decoder_init(tp_decoder *decoder, const uint8_t *bytes)
 /* The caller must destroy `value` even on failure. After a failure the decoder can only be freed. */
 bool tp_decode(tp_decoder *decoder, zval *value);
 bool tp_decoder_complete_slowly(tp_decoder *decoder);
+/* Records that a value cannot be made. Takes over `problem`, which is null if user code threw. */
+void tp_decode_refuse(tp_decoder *decoder, zend_string *problem);
 void tp_decoder_free(tp_decoder *decoder);
 
 /* Runs the objects' __unserialize() and __wakeup(). The decoded values must not be used before this. */

@@ -59,8 +59,6 @@ struct tp_destructible {
 
 /* Makes the next value, or for a container its shell. It is undefined if it was dropped, or on failure. */
 void tp_decode_shell(tp_decoder *decoder, zval *value);
-/* Takes over `problem`, which is null if user code threw. */
-void tp_decode_refuse(tp_decoder *decoder, zend_string *problem);
 void tp_decode_discard(tp_decoder *decoder, zval *value);
 
 /* In decode_object.c. The steps may push a frame, and pop theirs when it is full. */

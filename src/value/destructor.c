@@ -1,6 +1,10 @@
 #include "value/destructor.h"
 
 #include "value/fingerprint.h"
+#include "value/stack.h"
+
+/* A list can hold a future whose task has a list in turn, and so on down a chain of any length. */
+#define DEEPEST_RELEASE 32
 
 struct tp_destructor {
     /* This comes first, so that the object's pointer to its handlers also points to this record. */
@@ -13,6 +17,7 @@ struct tp_destructor {
     size_t most_values;
     uint32_t origin;
     zend_object *original;
+    HashTable *originals;
     /* How many lists of originals the object is in, and how many moves are open. */
     uint32_t keepers, moves;
     bool is_copy, was_moved, has_outlived_move;
@@ -22,6 +27,12 @@ struct tp_destructor {
      */
     bool is_overdue;
 };
+
+/* The lists that are being destroyed, one inside another, and those that were put off for lying too deep. */
+static _Thread_local struct {
+    unsigned depth;
+    TP_STACK(HashTable *) put_off;
+} releases;
 
 static void free_object(zend_object *object);
 
@@ -51,6 +62,7 @@ static void free_object(zend_object *object)
 {
     tp_destructor *record = record_of(object);
     zend_object *original = record->original;
+    HashTable *originals = record->originals;
     object->handlers = record->usual;
     record->object = NULL;
     if (!record->moves) {
@@ -60,6 +72,7 @@ static void free_object(zend_object *object)
     if (original) {
         OBJ_RELEASE(original);
     }
+    tp_originals_release(originals);
 }
 
 /* Cloning uses the usual handlers, because some built-in classes compare handlers or pass them on to the clone. */
@@ -145,12 +158,36 @@ void tp_originals_merge(HashTable **originals, HashTable *more)
     tp_originals_release(more);
 }
 
+static void destroy_list(HashTable *originals)
+{
+    zend_hash_destroy(originals);
+    FREE_HASHTABLE(originals);
+}
+
 void tp_originals_release(HashTable *originals)
 {
-    if (originals && GC_DELREF(originals) == 0) {
-        zend_hash_destroy(originals);
-        FREE_HASHTABLE(originals);
+    if (!originals || GC_DELREF(originals)) {
+        return;
     }
+    if (releases.depth >= DEEPEST_RELEASE) {
+        *TP_STACK_PUSH(releases.put_off) = originals;
+        return;
+    }
+    bool is_deepest = ++releases.depth == DEEPEST_RELEASE;
+    destroy_list(originals);
+    if (is_deepest) {
+        while (releases.put_off.count) {
+            destroy_list(releases.put_off.items[--releases.put_off.count]);
+        }
+        TP_STACK_FREE(releases.put_off);
+        memset(&releases.put_off, 0, sizeof(releases.put_off));
+    }
+    releases.depth--;
+}
+
+void tp_originals_reset(void)
+{
+    memset(&releases, 0, sizeof(releases));
 }
 
 void tp_copy_watch(zend_object *copy, uint32_t origin, size_t most_values)
@@ -172,6 +209,14 @@ void tp_copy_keep_original(zend_object *copy, uint32_t handle)
         original = kept->original ? kept->original : original;
         GC_ADDREF(original);
         attach(copy)->original = original;
+    }
+}
+
+void tp_copy_keep_originals(zend_object *copy, HashTable *originals)
+{
+    if (originals) {
+        GC_ADDREF(originals);
+        attach(copy)->originals = originals;
     }
 }
 

@@ -23,6 +23,8 @@ void tp_originals_add(HashTable **originals, zend_object *object);
 void tp_originals_merge(HashTable **originals, HashTable *more);
 /* The list may be null. Releasing it can run destructors. */
 void tp_originals_release(HashTable *originals);
+/* Forgets the releases that a fatal error cut short. */
+void tp_originals_reset(void);
 
 /*
  * Makes the object a copy of the sender's object with the handle `origin`. Changes are looked for in the nearest
@@ -31,6 +33,8 @@ void tp_originals_release(HashTable *originals);
 void tp_copy_watch(zend_object *copy, uint32_t origin, size_t most_values);
 /* Makes a copy that has come back unchanged keep its original alive, if the object with that handle is still kept. */
 void tp_copy_keep_original(zend_object *copy, uint32_t handle);
+/* Makes it keep a whole list, which may be null, for an original whose handle is not known. */
+void tp_copy_keep_originals(zend_object *copy, HashTable *originals);
 /* The `origin` of a copy that has not changed, or 0. */
 uint32_t tp_copy_origin_if_unchanged(zend_object *object);
 

@@ -75,6 +75,11 @@ typedef enum {
     TP_TAG_DROPPED,
     /* Before a value from another encoder: the tables of names, shapes and classes start again. */
     TP_TAG_RESTART,
+    /* Only for a task's argument: a uint64_t, the offset in the message of a future's result, which is a whole value.
+     */
+    TP_TAG_INPUT,
+    /* Likewise: the number of an earlier argument that is the same future. */
+    TP_TAG_SAME_INPUT,
 } tp_tag;
 
 /* A class is written as its number in the message. A new number is followed by the name, size, layout and this flag. */

@@ -12,6 +12,7 @@
 
 typedef struct {
     tp_worker *worker;
+    const tp_job *job;
     tp_decoder decoder;
     tp_encoder encoder;
     zval callable, item, result, few[STACK_ARGUMENTS];
@@ -95,12 +96,46 @@ static void release_callable(call *state)
     ZVAL_UNDEF(&state->callable);
 }
 
+static bool read_input(call *state, zval *value)
+{
+    tp_decoder decoder;
+    uint64_t offset = 0;
+    TP_CURSOR_READ_VALUE(&state->decoder.cursor, offset);
+    TP_ASSERT(offset && offset < state->job->size);
+    tp_decoder_init(&decoder, state->job->bytes + offset);
+    decoder.is_borrowed = true;
+    bool decoded = tp_decode_whole(&decoder, value);
+    if (!decoded) {
+        tp_decode_refuse(&state->decoder, decoder.problem);
+        decoder.problem = NULL;
+    }
+    tp_decoder_free(&decoder);
+    return decoded;
+}
+
+/* `value` is to be destroyed even on failure. */
+static bool read_argument(call *state, zval *value)
+{
+    tp_cursor *cursor = &state->decoder.cursor;
+    if (TP_LIKELY(*cursor->at != TP_TAG_INPUT && *cursor->at != TP_TAG_SAME_INPUT)) {
+        return tp_decode(&state->decoder, value);
+    }
+    if (tp_cursor_byte(cursor) == TP_TAG_INPUT) {
+        return read_input(state, value);
+    }
+    uint64_t position = tp_cursor_varint(cursor);
+    uint32_t count = state->info.param_count;
+    ZVAL_COPY(value, position < count ? &state->info.params[position]
+                                      : &state->info.named_params->arData[position - count].val);
+    return true;
+}
+
 static bool read_named_arguments(call *state)
 {
     for (uint64_t left = tp_cursor_varint(&state->decoder.cursor); left; left--) {
         zval value;
         tp_text name = tp_cursor_text(&state->decoder.cursor);
-        bool decoded = tp_decode(&state->decoder, &value);
+        bool decoded = read_argument(state, &value);
         state->info.named_params = state->info.named_params ? state->info.named_params : zend_new_array(0);
         zend_hash_str_add_new(state->info.named_params, name.bytes, name.size, &value);
         if (!decoded) {
@@ -117,7 +152,7 @@ static void call_with_arguments(call *state)
     state->info.params = count <= STACK_ARGUMENTS ? state->few : safe_emalloc(count, sizeof(zval), 0);
     state->info.retval = &state->result;
     while (arrived && state->info.param_count < count) {
-        arrived = tp_decode(&state->decoder, &state->info.params[state->info.param_count++]);
+        arrived = read_argument(state, &state->info.params[state->info.param_count++]);
     }
     ZVAL_UNDEF(&state->result);
     arrived = arrived && read_named_arguments(state) && tp_decoder_complete(&state->decoder);
@@ -250,6 +285,7 @@ void tp_call_job(tp_worker *worker, const tp_job *job, tp_cursor cursor)
 {
     call state;
     state.worker = worker;
+    state.job = job;
     state.info = (zend_fcall_info){.size = sizeof(state.info)};
     tp_decoder_init(&state.decoder, cursor.at);
     tp_encoder_init(&state.encoder, &worker->run.outcome);

@@ -7,6 +7,7 @@
 #include "value/whole.h"
 #include "worker/environment.h"
 #include "worker/output.h"
+#include "worker/retry_on.h"
 
 #define LONGEST_SUMMARY 2048
 
@@ -41,6 +42,7 @@ static void record_throwable(tp_run *run, zend_object *exception)
                      string_property(exception, TP_THROWABLE_MESSAGE), string_property(exception, TP_THROWABLE_FILE),
                      Z_TYPE_P(line) == IS_LONG ? Z_LVAL_P(line) : 0);
     ZVAL_OBJ(&value, exception);
+    run->result.metrics.is_retried = tp_retry_on_matches(run->options.retry_on, exception->ce);
     tp_encoder encoder;
     run->throwable_offset = run->outcome.bytes.size;
     tp_encoder_init(&encoder, &run->outcome);

@@ -27,6 +27,8 @@ typedef struct {
     /* 0 for no limit. */
     tp_time timeout;
     int64_t memory_limit;
+    /* See retry_on.h. It is empty for a task without retries, and points into the message once that has been read. */
+    tp_text retry_on;
     bool is_batch, captures_output, has_context;
     /*
      * A batch of reduce(): $combine follows the callable. The outcome still has a value for each item that was done,
@@ -40,11 +42,15 @@ typedef struct {
 static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *options)
 {
     bool is_limited = options->timeout || options->memory_limit;
-    tp_buffer_put_byte(out, (uint8_t)(options->is_batch | options->captures_output << 1 | is_limited << 2 |
-                                      options->has_context << 4 | options->folds << 5));
+    tp_buffer_put_byte(out,
+                       (uint8_t)(options->is_batch | options->captures_output << 1 | is_limited << 2 |
+                                 options->has_context << 4 | options->folds << 5 | (options->retry_on.size != 0) << 6));
     if (is_limited) {
         tp_buffer_put_varint(out, (uint64_t)options->timeout);
         tp_buffer_put_varint(out, (uint64_t)options->memory_limit);
+    }
+    if (options->retry_on.size) {
+        tp_buffer_put_text(out, options->retry_on);
     }
 }
 
@@ -65,6 +71,9 @@ static inline tp_task_options tp_task_options_read(tp_cursor *cursor)
     if (flags & 4) {
         options.timeout = (tp_time)tp_cursor_varint(cursor);
         options.memory_limit = (int64_t)tp_cursor_varint(cursor);
+    }
+    if (flags & 64) {
+        options.retry_on = tp_cursor_text(cursor);
     }
     return options;
 }

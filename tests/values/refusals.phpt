@@ -28,7 +28,7 @@ show_thrown(fn () => $pool->submit('count', new ArrayObject([STDIN])));
 $refused = [
     (fn () => yield)(),
     $pool,
-    $pool->submit('time'),
+    [$pool->submit('time')],
     new Fiber('time'),
     new WeakMap(),
     WeakReference::create($pool),
@@ -51,7 +51,7 @@ TaskPool\TransferError: $args[0][0]::$database->handle cannot be transferred: it
 TaskPool\TransferError: $args[0]->__serialize()[1][0] cannot be transferred: it is a resource (stream). Make it in the worker %s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a Generator%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a TaskPool\Pool%s
-TaskPool\TransferError: $args[0] cannot be transferred: it is a TaskPool\Future%s
+TaskPool\TransferError: $args[0][0] cannot be transferred: it is a TaskPool\Future%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a Fiber%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a WeakMap%s
 TaskPool\TransferError: $args[0] cannot be transferred: it is a WeakReference%s
