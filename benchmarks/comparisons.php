@@ -102,6 +102,16 @@ return [
     'reload-wait' => new Comparison('reload(wait: true), 2 workers', 'hooks:reloading:wait', [
         'reload and broadcast' => ['hooks:reloading:broadcast', null],
     ]),
+    'priority' => new Comparison('An urgent task behind 100,000 queued ones', 'scheduling:urgent_task:100000', [
+        'behind none' => ['scheduling:urgent_task:0', 1 / 3],
+    ]),
+    'retries' => new Comparison('map of items of about 10 µs, with retries', 'scheduling:retried_map:unused', [
+        'without' => ['scheduling:retried_map:plain', null],
+        'with 1% ending their worker' => ['scheduling:retried_map:deaths', null],
+    ]),
+    'chain' => new Comparison('A chain of 100,000 futures, each task with its edge', 'scheduling:linked_tasks:chain', [
+        'the same tasks apart' => ['scheduling:linked_tasks:apart', 1 / 3],
+    ]),
     'idle' => new Comparison('An idle pool of 16, share of one core', 'taskpool:idle:16', [], '%'),
     ...$crowded('many', null),
     ...$crowded('pinned', 'one CPU'),

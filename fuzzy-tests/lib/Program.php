@@ -26,12 +26,14 @@ final class Program
         $this->kind = match (true) {
             $seed % self::DISTURBANCE_EVERY === 0 => 'disturbance',
             $seed % 40 === 10 => 'hooks',
+            $seed % 40 === 22 => 'graph',
             default => ['schedule', 'value', 'schedule', 'closure'][$seed % 4],
         };
         $lines = match ($this->kind) {
             'schedule' => (new Schedule())->generate($choices->part()),
             'disturbance' => (new Disturbance())->generate($choices->part()),
             'hooks' => (new Hooks())->generate($choices->part()),
+            'graph' => (new Graph())->generate($choices->part()),
             'value' => (new ValueGraph())->generate($choices->part()),
             'closure' => (new ClosureBody())->generate($choices->part()),
         };
@@ -80,7 +82,7 @@ final class Program
     {
         $rules = [];
         // A task that fails for want of memory would look like an innocent one that failed.
-        $mayFail = !in_array($this->kind, ['disturbance', 'hooks'], true);
+        $mayFail = !in_array($this->kind, ['disturbance', 'hooks', 'graph'], true);
         $weights = ['yield' => 2, 'delay' => 2, 'window' => 3, 'fail' => $mayFail ? 2 : 0];
         foreach ($choices->parts(3) as $rule) {
             $rules[] = match ($rule->weighted($weights)) {
