@@ -48,7 +48,7 @@ final class Graph
             json_encode($fates),
             $choices->pick([0, 1, 2, 3]),
             $choices->pick(['true', 'true', 'true', 'false']),
-            $choices->weighted(['0' => 6, '0.0001' => 3, '0.002' => 2, '1000' => 1]),
+            $choices->weighted(['0.0' => 6, '0.0001' => 3, '0.002' => 2, '1000.0' => 1]),
             $choices->pick([0, 0, 1, -1]),
         );
     }
