@@ -184,7 +184,14 @@ ZEND_METHOD(TaskPool_Future, wakeFibers)
 {
     (void)return_value;
     bool is_idle = false;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|b", &is_idle) == FAILURE || !thread.bell_owner || !open_bell()) {
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|b", &is_idle) == FAILURE || !thread.bell_owner) {
+        return;
+    }
+    if (thread.fork_generation != tp_fork_generation) {
+        /* The loop still watches the parent's bell. The child's own starts out rung, and ends the inherited waits. */
+        if (thread.current && thread.current->watched) {
+            watch(thread.current);
+        }
         return;
     }
     if (is_idle) {
