@@ -171,6 +171,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/worker/around.c
     src/worker/call.c
     src/worker/environment.c
+    src/worker/fibers.c
     src/worker/hooks.c
     src/worker/identity.c
     src/worker/life.c

@@ -6,6 +6,7 @@
 #include "base/kick.h"
 #include "engine/unwind.h"
 #include "worker/environment.h"
+#include "worker/fibers.h"
 #include "engine/script.h"
 #include "code/missing.h"
 
@@ -121,6 +122,7 @@ void tp_hooks_startup(void)
     zend_error_cb = on_error;
     zend_observer_error_register(observe_error);
     zend_throw_exception_hook = on_throw;
+    tp_fibers_startup();
 }
 
 void tp_hooks_shutdown(void)
