@@ -1,60 +1,21 @@
 <?php
 
 /**
- * Runs CPU-bound tasks from an Amp 2 event loop without blocking it, and without polling: the loop sleeps on the
- * pool's completion stream. Needs Amp on the include path (Debian: apt install php-amphp-amp).
+ * Runs CPU-bound tasks from a Revolt event loop. Each wait suspends only its own fiber, so the loop stays free, and it
+ * sleeps while nothing happens. In a checkout, scripts/lib/install-libraries installs Revolt; in your own project,
+ * require revolt/event-loop and taskpool/bridges.
  */
 
 declare(strict_types=1);
 
-use Amp\Deferred;
-use Amp\Loop;
-use Amp\Promise;
-use TaskPool\Future;
+use Revolt\EventLoop;
+use TaskPool\Channel;
 use TaskPool\Pool;
+use TaskPool\Revolt\Waiter;
 use TaskPool\Task;
 use TaskPool\TaskTimeoutException;
 
-require_once 'Amp/autoload.php';
-require_once 'Amp/functions.php';
-require_once 'Amp/Internal/functions.php';
-
-/** Gives a pool's results as promises. */
-final class LoopPool
-{
-    private readonly string $watcher;
-    private int $unfinished = 0;
-
-    public function __construct(private readonly Pool $pool)
-    {
-        $this->watcher = Loop::onReadable($pool->completionStream(), fn () => $pool->dispatch());
-        // The watcher keeps the loop alive only while there is something to wait for.
-        Loop::disable($this->watcher);
-    }
-
-    public function submit(callable|Task $task, mixed ...$args): Promise
-    {
-        $deferred = new Deferred();
-        $this->pool->submit($task, ...$args)->onDone(fn (Future $future) => $this->settle($deferred, $future));
-        $this->unfinished++;
-        Loop::enable($this->watcher);
-        return $deferred->promise();
-    }
-
-    private function settle(Deferred $deferred, Future $future): void
-    {
-        if (--$this->unfinished === 0) {
-            Loop::disable($this->watcher);
-        }
-        try {
-            $result = $future->await();
-        } catch (Throwable $error) {
-            $deferred->fail($error);
-            return;
-        }
-        $deferred->resolve($result);
-    }
-}
+require_once __DIR__ . '/../bridges/vendor/autoload.php';
 
 function count_primes(int $limit): int
 {
@@ -69,18 +30,27 @@ function count_primes(int $limit): int
     return $count;
 }
 
-Loop::run(function (): Generator {
-    $pool = new LoopPool(new Pool(2));
-    $limits = [1_000, 10_000, 100_000];
-    $counts = array_map(fn (int $limit) => $pool->submit('count_primes', $limit), $limits);
-    Loop::defer(fn () => print("The loop is free while the workers count\n"));
-    foreach (yield $counts as $index => $count) {
-        echo "$count primes below $limits[$index]\n";
-    }
+TaskPool\set_waiter(new Waiter());
+$pool = new Pool(2);
+$limits = new Channel();
 
+// Each callback runs in a fiber. This one waits for limits, and for the workers to count.
+EventLoop::queue(function () use ($pool, $limits): void {
+    foreach ($limits as $limit) {
+        echo $pool->submit('count_primes', $limit)->await(), " primes below $limit\n";
+    }
     try {
-        yield $pool->submit(new Task('count_primes', timeout: 0.1), PHP_INT_MAX);
+        $pool->submit(new Task('count_primes', timeout: 0.1), PHP_INT_MAX)->await();
     } catch (TaskTimeoutException $error) {
         echo $error->getMessage(), "\n";
     }
 });
+
+EventLoop::defer(function () use ($limits): void {
+    echo "The loop is free while a fiber waits\n";
+    array_map($limits->send(...), [1_000, 10_000, 100_000]);
+    $limits->close();
+});
+
+// This returns once no fiber waits: an idle pool does not keep the loop alive.
+EventLoop::run();

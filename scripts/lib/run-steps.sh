@@ -18,13 +18,14 @@ install_test_packages() (
         trap 'as_root rm -f "$policy"' EXIT
         printf '#!/bin/sh\nexit 101\n' | as_root install /dev/stdin "$policy"
     fi
-    need_packages ccache composer php-parser php-twig php-league-commonmark php-amphp-amp phpunit php8.2-fpm \
+    need_packages ccache composer php-parser php-twig php-league-commonmark phpunit php8.2-fpm \
         prometheus golang-go
     # One test loads Xdebug by its path. Left enabled, it would slow every other use of this system's PHP.
     if ! is_installed php-xdebug; then
         need_packages php-xdebug
         as_root phpdismod xdebug
     fi
+    scripts/lib/install-libraries
 )
 
 # Adds the step's last line to the totals. One that fails without counting a failure counts as one.

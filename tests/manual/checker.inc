@@ -43,10 +43,15 @@ function is_as_stated(string $output, string $stated)
 function check_page(string $name, string $markdown)
 {
     $folder = temporary_folder();
+    $vendor = dirname(__DIR__, 2) . '/bridges/vendor';
+    symlink($vendor, "$folder/vendor");
     $blocks = fenced_blocks($markdown);
     $count = 0;
     foreach ($blocks as $index => $block) {
         if (!preg_match('/^php\b(?! not-run$)/i', $block['kind'])) {
+            continue;
+        }
+        if (str_contains($block['body'], "require 'vendor/autoload.php';") && !is_dir($vendor)) {
             continue;
         }
         $next = $blocks[$index + 1] ?? null;

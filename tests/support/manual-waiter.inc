@@ -1,0 +1,40 @@
+<?php
+
+/** A waiter with no loop, which keeps no fiber alive. A test resumes, destroys or throws into its fibers itself. */
+final class ManualWaiter implements TaskPool\Waiter
+{
+    public ?Closure $wake = null;
+    public array $fibers = [];
+
+    public function watch(mixed $stream, Closure $wake): void
+    {
+        $this->wake = $wake;
+    }
+
+    public function unwatch(): void
+    {
+        $this->wake = null;
+    }
+
+    public function suspend(int $id, ?float $timeout): void
+    {
+        $this->fibers[$id] = WeakReference::create(Fiber::getCurrent());
+        try {
+            Fiber::suspend();
+        } finally {
+            unset($this->fibers[$id]);
+        }
+    }
+
+    public function resume(int $id): void
+    {
+        $this->fibers[$id]->get()->resume();
+    }
+}
+
+function start_fiber(Closure $code)
+{
+    $fiber = new Fiber($code);
+    $fiber->start();
+    return $fiber;
+}
