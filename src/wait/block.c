@@ -12,6 +12,8 @@
  */
 #define FIRST_SLICE (2 * TP_MILLISECOND)
 #define LONGEST_SLICE (100 * TP_MILLISECOND)
+/* How long a thread parks before it tries again to keep up with a chain that has been moving. */
+#define CHAIN_PAUSE (200 * TP_MICROSECOND)
 /* A wait is not treated as a deadlock if its own timeout, or its task's, will end it within this time. */
 #define SHORT_WAIT TP_SECOND
 /* How long a fiber may go on spinning, or taking results that are ready, before it lets other fibers run. */
@@ -23,6 +25,8 @@ typedef struct {
     /* The worker whose stop would end this wait. Null outside a worker, and while the task may not be stopped. */
     const tp_waiting_worker *stoppable;
     bool is_ready;
+    /* What count_waiting() last gave. */
+    uint64_t waiting;
     /* When the wait is to return although its caller will wait again; or TP_NEVER. */
     tp_time pause_at;
     /* As for tp_block_in_queue(), or null. */
@@ -151,6 +155,41 @@ static bool spin(wait *state, tp_spinner *spinner)
     return is_worth_it && tp_spin(spinner, thread.collected.first ? collect_and_check : should_wake, state);
 }
 
+/* The tasks that wait for an input or a backoff in this thread's process pools. */
+static uint64_t count_waiting(void)
+{
+    uint64_t count = 0;
+    TP_LIST_FOREACH (&thread.collected, node) {
+        count += TP_PEEK(TP_CONTAINER_OF(node, tp_pool, collected)->waiting_count);
+    }
+    return count;
+}
+
+static bool is_ready_or_has_moved(void *context)
+{
+    return collect_and_check(context) || count_waiting() < ((wait *)context)->waiting;
+}
+
+/*
+ * A child hands an outcome over several times faster to a spinning submitter than to its supervisor. So a thread that
+ * waits while a chain of short tasks runs spins for as long as the chain moves. Returns the time until which it may
+ * park: none at all if the chain is still moving, and not long if it may move again.
+ */
+static tp_time spin_along_chains(wait *state, tp_spinner *spinner, tp_time until)
+{
+    bool is_moving = count_waiting() < state->waiting;
+    tp_time pause_at = TP_MIN(until, tp_now() + FIRST_SLICE);
+    for (state->waiting = count_waiting(); is_moving && state->waiting; state->waiting = count_waiting()) {
+        if (!tp_spin(spinner, is_ready_or_has_moved, state)) {
+            return TP_MIN(until, tp_now() + CHAIN_PAUSE);
+        }
+        if (state->is_ready || count_waiting() >= state->waiting || tp_now() >= pause_at) {
+            return 0;
+        }
+    }
+    return until;
+}
+
 /* If every thread that could end this wait is blocked too, abandons channel waits. Returns whether it tried to. */
 static bool break_deadlock(wait *state, tp_waiter *waiter)
 {
@@ -188,7 +227,10 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         if (now >= TP_MIN(deadline, state->pause_at)) {
             return TP_WAIT_TIMED_OUT;
         }
-        if (tp_wait_round(waiter, &condition, state, until, open_ended)) {
+        if (thread.collected.first && condition.blocked_on == TP_BLOCKED_ON_POOL) {
+            until = spin_along_chains(state, &waiter->spinner, until);
+        }
+        if (state->is_ready || tp_wait_round(waiter, &condition, state, until, open_ended)) {
             continue;
         }
         if (atomic_exchange(&waiter->abandoned, false) && open_ended && condition.blocked_on == TP_BLOCKED_ON_CHANNEL) {
