@@ -5,15 +5,18 @@
 
 #define HUGE_LIST ((size_t)2 << 20)
 
-/* Batches end in any order, so their results go to places made ahead. */
-static void extend_with_nulls(HashTable *list, uint32_t count)
+/*
+ * Batches end in any order, so their results go to places made ahead. Room for `total` is reserved at once, but only
+ * touched as it is needed: the page faults of a long list would hold up an event loop.
+ */
+static void extend_with_nulls(HashTable *list, uint32_t count, uint32_t total)
 {
     if (count <= list->nNumUsed) {
         return;
     }
-    zend_hash_extend(list, count, true);
-    if ((count - list->nNumUsed) * sizeof(zval) >= HUGE_LIST) {
-        tp_pages_prefer_huge(list->arPacked, count * sizeof(zval));
+    zend_hash_extend(list, total, true);
+    if ((!list->nNumUsed || count == total) && (total - list->nNumUsed) * sizeof(zval) >= HUGE_LIST) {
+        tp_pages_prefer_huge(list->arPacked, total * sizeof(zval));
     }
     for (uint32_t i = list->nNumUsed; i < count; i++) {
         ZVAL_NULL(&list->arPacked[i]);
@@ -29,7 +32,8 @@ static bool take_results(tp_flow *flow, tp_batch *batch, HashTable *results, Has
         return false;
     }
     uint32_t end = (uint32_t)batch->first + batch->count;
-    extend_with_nulls(results, Z_TYPE(flow->source) == IS_ARRAY ? zend_hash_num_elements(Z_ARR(flow->source)) : end);
+    extend_with_nulls(results, end,
+                      Z_TYPE(flow->source) == IS_ARRAY ? zend_hash_num_elements(Z_ARR(flow->source)) : end);
     tp_decoder decoder;
     batch->task->metrics.has_destructors = false;
     tp_decoder_init(&decoder, tp_message_bytes(&batch->task->outcome));
@@ -44,7 +48,7 @@ static bool take_results(tp_flow *flow, tp_batch *batch, HashTable *results, Has
     }
     tp_decoder_free(&decoder);
     if (!Z_ISUNDEF(batch->keys)) {
-        extend_with_nulls(keys, end);
+        extend_with_nulls(keys, end, end);
         for (uint32_t i = 0; i < batch->count; i++) {
             tp_flow_key(flow, batch, i, &keys->arPacked[batch->first + i]);
         }
