@@ -97,7 +97,8 @@ function show_many_fibers(Pool $pool): void
     Amp\delay(0);
     $watchers = array_filter(
         EventLoop::getIdentifiers(),
-        fn (string $id) => EventLoop::getType($id) === EventLoop\CallbackType::Readable,
+        fn (string $id) => EventLoop::getType($id) === EventLoop\CallbackType::Readable
+            && EventLoop::isEnabled($id) && EventLoop::isReferenced($id),
     );
     $gate->close();
     $name = sprintf('Resume %d fibers that wait on %d descriptor', FIBERS, count($watchers));
@@ -106,6 +107,8 @@ function show_many_fibers(Pool $pool): void
 
 // PHP gives each fiber 16 KB of its heap.
 ini_set('memory_limit', '1G');
+// What amphp/parallel depends on may be older than this PHP.
+error_reporting(E_ALL & ~E_DEPRECATED);
 TaskPool\set_waiter(new Waiter());
 $pool = new Pool(2);
 echo $pool->stats()->backend->name, ", 2 workers\n";

@@ -23,13 +23,20 @@ function fenced_blocks(string $markdown)
     return $blocks;
 }
 
+function uses_libraries(string $code)
+{
+    return str_contains($code, "require 'vendor/autoload.php';");
+}
+
 /** Returns what the program printed to stdout and stderr, with its exit status unless that is 0. */
 function run_program(string $code, string $folder)
 {
     $name = preg_match('~^<\?php // ([\w-]+\.php)\n~', $code, $match) ? $match[1] : 'example.php';
     $path = "$folder/$name";
     file_put_contents($path, str_starts_with($code, '<?php') ? $code : "<?php $code");
-    exec('cd ' . escapeshellarg($folder) . ' && ' . php_command($path) . ' 2>&1 </dev/null', $lines, $status);
+    $options = uses_libraries($code) ? ['-d', 'error_reporting=' . (E_ALL & ~E_DEPRECATED)] : [];
+    $command = php_command(...$options, ...[$path]);
+    exec('cd ' . escapeshellarg($folder) . ' && ' . $command . ' 2>&1 </dev/null', $lines, $status);
     return rtrim(implode("\n", $lines)) . ($status === 0 ? '' : "\n[status $status]");
 }
 
@@ -51,7 +58,7 @@ function check_page(string $name, string $markdown)
         if (!preg_match('/^php\b(?! not-run$)/i', $block['kind'])) {
             continue;
         }
-        if (str_contains($block['body'], "require 'vendor/autoload.php';") && !is_dir($vendor)) {
+        if (uses_libraries($block['body']) && !is_dir($vendor)) {
             continue;
         }
         $next = $blocks[$index + 1] ?? null;
