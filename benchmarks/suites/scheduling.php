@@ -49,7 +49,8 @@ function retried_map(string $way): float
             }
             return burn(1200) + $number;
         };
-        $marked = static fn (int $n): array => [$n, $way === 'deaths' && $n % 100 === 0 ? $attempts[$n / 100 - 1] : null];
+        $dies = $way === 'deaths';
+        $marked = static fn (int $n): array => [$n, $dies && $n % 100 === 0 ? $attempts[$n / 100 - 1] : null];
         $pool->map(new Task($item, retries: $way === 'plain' ? 0 : 1), array_map($marked, $items));
     });
 }

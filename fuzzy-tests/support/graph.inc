@@ -105,7 +105,8 @@ final class TaskGraph
             check($outcome, ...$allowed, ...$method === 'cancel' ? ['cancelled'] : []);
             // A stop can come before an attempt has counted itself.
             $isExact = $outcome !== 'cancelled' && $outcome !== 'timed out';
-            check(count($node->attempts), ...$failures ? [0] : range($isExact ? $node->retries + 1 : 0, $node->retries + 1));
+            $attempts = range($isExact ? $node->retries + 1 : 0, $node->retries + 1);
+            check(count($node->attempts), ...$failures ? [0] : $attempts);
             $least += $failures || $outcome === 'cancelled' ? 0 : $node->retries;
             $most += $failures ? 0 : $node->retries;
         }

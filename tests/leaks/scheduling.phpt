@@ -25,7 +25,7 @@ function check_failure(string $name, string $class, Closure $submit, int $window
     check_shape($name, fn ($pool) => expect_thrown($class, $submit($pool)->await(...)), window: $window);
 }
 
-check_shape('priority', fn ($pool, $n) => $pool->submit(new Task('abs', priority: $n % 3 - 1), 1)->await(), window: 500);
+check_shape('priority', fn ($pool, $n) => $pool->submit(new Task('abs', priority: $n % 3 - 1), 1)->await());
 check_shape('map', fn ($pool) => $pool->map(new Task('abs', retries: 1, priority: 1), [1, 2, 3]), window: 200);
 check_failure('retries', DomainException::class, fn ($pool) => $pool->submit(failing(1e-6), new Channel()), 200);
 $dying = new Task(fn () => exit(1), retries: 1);

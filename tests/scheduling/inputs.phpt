@@ -41,7 +41,8 @@ echo $done->recv(), "\n";
 var_dump(Parcel::$decoded, $slow->await()->content);
 
 echo json_encode($pool->broadcast(fn ($a, $b) => $a + $b, $other->submit('abs', -4), 1)), "\n";
-var_dump($pool->submit(fn (...$parts) => array_sum($parts), ...array_map(fn ($n) => $pool->submit('abs', $n), range(1, 500)))->await());
+$parts = array_map(fn ($n) => $pool->submit('abs', $n), range(1, 500));
+var_dump($pool->submit(fn (...$parts) => array_sum($parts), ...$parts)->await());
 show_thrown(fn () => $pool->submit('count', [$read]));
 
 // Waiting tasks count towards the queue's size, and make room when they leave.

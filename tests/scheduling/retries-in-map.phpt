@@ -21,7 +21,8 @@ $task = new Task(static function (int $n) use ($folder, $kills) {
 $pool = new Pool(2);
 $squares = array_map(fn (int $n) => $n * $n, range(0, 599));
 var_dump($pool->map($task, range(0, 299), batchSize: 50) === array_slice($squares, 0, 300));
-var_dump(iterator_to_array($pool->stream($task, (fn () => yield from range(300, 599))())) === array_slice($squares, 300));
+$rest = (fn () => yield from range(300, 599))();
+var_dump(iterator_to_array($pool->stream($task, $rest)) === array_slice($squares, 300));
 $runs = array_count_values(file("$folder/runs", FILE_IGNORE_NEW_LINES));
 ksort($runs);
 echo json_encode(array_diff($runs, [1])), "\n";
