@@ -55,7 +55,7 @@ PHP_INI_END()
 
 static _Atomic bool is_hooked;
 
-/* At the first request, when every other extension has placed its hooks: ours must come before OPcache's. */
+/* Runs at the first request, when every other extension has installed its hooks, so that ours run before OPcache's. */
 static void hook_once(void)
 {
     if (is_hooked) {
@@ -106,7 +106,7 @@ static PHP_MINIT_FUNCTION(taskpool)
     REGISTER_INI_ENTRIES();
     tp_fork_startup();
     tp_chaos_configure(getenv("TASKPOOL_CHAOS"));
-    /* Not later: the JIT bakes the interrupt hook into its code when it starts. */
+    /* This cannot be done later, because the JIT copies the interrupt hook's address into its code when it starts. */
     tp_hooks_startup();
     tp_shared_startup();
     tp_manifest_register_observer();

@@ -18,7 +18,7 @@ typedef struct {
     zval *keys, *futures;
 } gathering;
 
-/* With null keys, under its own key. */
+/* Adds one future to the lists. If there is no list of keys, the future is stored under its own key. */
 static bool gather_one(gathering *into, zval *key, zval *value)
 {
     if (!tp_future_from(value)) {
@@ -48,7 +48,7 @@ static int gather_from_iterator(zend_object_iterator *iterator, void *context)
     return gathered ? ZEND_HASH_APPLY_KEEP : ZEND_HASH_APPLY_STOP;
 }
 
-/* Into lists of our own, which no signal handler can change. */
+/* Copies the futures into lists of our own, which a signal handler cannot change during the wait. */
 static bool gather(zval *iterable, gathering into)
 {
     if (Z_TYPE_P(iterable) == IS_OBJECT) {

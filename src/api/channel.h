@@ -5,7 +5,7 @@
 #include "api/api.h"
 #include "submit/channel.h"
 
-/* Null, with an exception, if it is not usable. */
+/* Returns the object's channel, or null with an exception if the channel is not usable. */
 tp_channel *tp_channel_from(zend_object *object);
 
 #endif

@@ -5,9 +5,9 @@
 #include "api/api.h"
 #include "submit/future.h"
 
-/* The caller goes on with tp_future_init(). */
+/* Creates a Future, which the caller must then pass to tp_future_init(). */
 tp_future *tp_future_create(zval *future);
-/* Null, with an exception, if it is not a usable Future. */
+/* Returns null, with an exception, if the value is not a usable Future. */
 tp_future *tp_future_from(zval *value);
 
 #endif

@@ -5,7 +5,10 @@
 #include "api/records.h"
 
 #define OUTSIDE "outside PHP values"
-/* Built-in objects have parts that a census cannot see, so beside known holders only this much more is news. */
+/*
+ * A census cannot see all parts of built-in objects. So if known places leak, unexplained growth is reported only when
+ * it is this many times larger.
+ */
 #define OUTSIDE_RATIO 8
 #define MOST_HOLDERS_PRINTED 10
 
@@ -20,7 +23,7 @@ enum {
 
 typedef struct {
     zval holders;
-    /* In each window. */
+    /* The growth in each of the two windows. */
     int64_t bytes[2];
 } findings;
 

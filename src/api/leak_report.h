@@ -1,3 +1,4 @@
+/* The class TaskPool\LeakReport, which is made from what check_leaks() measured. */
 #ifndef TP_API_LEAK_REPORT_H
 #define TP_API_LEAK_REPORT_H
 

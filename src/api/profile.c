@@ -73,7 +73,7 @@ static php_stream *open_path(const zend_string *path)
     return stream;
 }
 
-/* Up to the stream's end, the reader's first error, or an exception. */
+/* Feeds the reader until the stream ends, the reader fails or an exception is thrown. */
 static void feed(tp_dtrace_reader *reader, php_stream *stream)
 {
     char *bytes = emalloc(READ_SIZE);
@@ -105,7 +105,10 @@ static void convert(tp_dtrace_reader *reader, php_stream *stream, zval *return_v
     }
 }
 
-/* A stream or an error handler can run PHP code, and a worker outlives a fatal error in it. */
+/*
+ * The reader is freed on a bailout too: a stream or an error handler can run PHP code, and a worker outlives a fatal
+ * error.
+ */
 static void read_dtrace(php_stream *stream, bool last_snapshot, zval *return_value)
 {
     tp_dtrace_reader *reader = tp_dtrace_create(last_snapshot);

@@ -1,3 +1,4 @@
+/* The class TaskPool\Profile. */
 #ifndef TP_API_PROFILE_H
 #define TP_API_PROFILE_H
 

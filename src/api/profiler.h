@@ -4,9 +4,9 @@
 
 #include "submit/hold.h"
 
-/* For each new pool: Profiler::startAll() may be waiting for it. */
+/* Called for each new pool, so that a profiler from Profiler::startAll() samples it too. */
 void tp_profiler_include(tp_hold *hold);
-/* Once the pools have finished. */
+/* Call this once the pools have finished. */
 void tp_profiler_end_request(void);
 
 #endif

@@ -7,12 +7,12 @@
 
 void tp_stats_class_init(zend_class_entry *class);
 void tp_stats_create(zval *stats, tp_hold *hold);
-/* Once the worker has let go of the task. */
+/* The worker must have released the task. */
 void tp_metrics_create(zval *metrics, tp_task *task);
-/* With worker processes' memory brought up to date. */
+/* Reads the gauges, after bringing the worker processes' share of them up to date. */
 void tp_read_gauges(tp_gauge_reading readings[TP_MEM_CATEGORIES + 1]);
 
-/* As a string; throws if the buffer has failed. Frees it. */
+/* Returns the buffer to PHP as a string, and frees it. Throws if the buffer has failed. */
 void tp_return_buffer(tp_buffer *buffer, zval *return_value);
 
 /* Fills a new object's properties, in the order of their declaration. */

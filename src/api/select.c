@@ -101,7 +101,7 @@ ZEND_FUNCTION(TaskPool_select)
         (has_only_waitables(given) && (select_at_once(given, return_value) || EG(exception)))) {
         return;
     }
-    /* A copy without references, through which a signal handler could take an object away. */
+    /* The list is copied without references, through which a signal handler could free an object during the wait. */
     HashTable *waitables = zend_array_dup(given);
     zval *value = NULL;
     ZEND_HASH_FOREACH_VAL (waitables, value) {

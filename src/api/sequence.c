@@ -2,7 +2,7 @@
 
 typedef struct {
     const tp_sequence_source *source;
-    /* Null once it has ended. */
+    /* Null once the sequence has ended. */
     void *state;
     zval key, value;
     bool has_started, has_moved_on, has_failed, is_running;
@@ -107,7 +107,7 @@ ZEND_METHOD(TaskPool_Sequence, next)
     }
 }
 
-/* At the end of a script this comes before the pool's own destructor finishes what is still queued. */
+/* Ends the source. At the end of a script, this runs before the pool's destructor finishes what is still queued. */
 static void drop(zend_object *object)
 {
     sequence *self = TP_OBJECT_OF(sequence, object);

@@ -1,3 +1,4 @@
+/* The class TaskPool\Shared. */
 #include "value/shared.h"
 
 #include "api/handle_object.h"

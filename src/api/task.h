@@ -5,7 +5,7 @@
 #include "api/api.h"
 #include "submit/callable.h"
 
-/* False, with an exception, if it is neither. */
+/* Returns false, with an exception, if the argument is neither a callable nor a Task. */
 bool tp_callable_parse(tp_callable *callable, zval *argument, uint32_t position);
 /* The same for a `callable` argument. */
 bool tp_closure_parse(zval *closure, zval *argument, uint32_t position);

@@ -46,7 +46,7 @@ static ZEND_FUNCTION(count_memo_slots)
     visit_argument(INTERNAL_FUNCTION_PARAM_PASSTHRU, false);
 }
 
-/* As TASKPOOL_CHAOS. */
+/* Takes the same settings as the environment variable TASKPOOL_CHAOS (see base/chaos.h). */
 static ZEND_FUNCTION(chaos)
 {
     char *settings = NULL;

@@ -12,7 +12,7 @@ typedef struct segment {
     tp_message slots[SEGMENT_SLOTS];
 } segment;
 
-/* Senders and receivers each have an end of their own, so one of each never wait for a lock. */
+/* Senders and receivers have separate ends, so one sender and one receiver never contend for a lock. */
 typedef struct {
     TP_LINE_GAP(before_lock);
     /* Guards the rest of this end. */
@@ -24,7 +24,7 @@ typedef struct {
     _Atomic uint64_t count;
 } channel_end;
 
-/* The waiters of one side of a rendezvous that were woken and have not had their turn. An estimate. */
+/* An estimate of the waiters at one end of a rendezvous that have been woken and have not tried again yet. */
 typedef struct {
     _Atomic unsigned count;
     _Atomic tp_time until;
@@ -38,7 +38,7 @@ struct tp_channel {
     bool stand_in;
     /* Set with the senders' lock held. */
     _Atomic bool closed;
-    /* Of a rendezvous: the guard of the offer that it holds. */
+    /* For a rendezvous: the `stop_run` of the call that made the current offer. */
     _Atomic uint32_t *offer_stop_run;
     uint64_t offer_run;
     waking senders, receivers;
@@ -98,7 +98,7 @@ static tp_channel_status peek(tp_channel *channel)
     if (received < out->other_count) {
         return TP_CHANNEL_DONE;
     }
-    /* Read first: nothing is sent after it is set. */
+    /* `closed` is read before the count, because nothing is sent once it is set. */
     bool closed = atomic_load(&channel->closed);
     out->other_count = atomic_load(&channel->in.count);
     if (received < out->other_count) {
@@ -107,7 +107,7 @@ static tp_channel_status peek(tp_channel *channel)
     return closed ? TP_CHANNEL_CLOSED : TP_CHANNEL_WOULD_BLOCK;
 }
 
-/* As receivers see it. The sender of a rendezvous that was closed or stopped is on its way to take its offer back. */
+/* Like peek(), but ignores the offer of a closed rendezvous or a stopped sender, which is about to be withdrawn. */
 static tp_channel_status peek_on_offer(tp_channel *channel)
 {
     tp_channel_status status = peek(channel);
@@ -144,7 +144,7 @@ static unsigned count_waking(const waking *side)
     return TP_PEEK(side->count) && tp_now() < TP_PEEK(side->until) ? TP_PEEK(side->count) : 0;
 }
 
-/* One of them is the other party to the value at hand. */
+/* One of the woken threads is the other party to the current value, so it is not counted. */
 static void note_woken(waking *side, unsigned woken)
 {
     if (woken > 1) {
@@ -178,7 +178,7 @@ static tp_channel_status receive_value(tp_channel *channel, tp_channel_call *cal
 {
     tp_mutex_lock(&channel->out.lock);
     tp_channel_status status = peek_on_offer(channel);
-    /* After the value was seen, so that a stop which came before its sending is seen too. */
+    /* The stop is checked after the value was seen, so that a stop from before the value was sent is never missed. */
     if (status == TP_CHANNEL_DONE) {
         bool is_stopped = call->stop_run && atomic_load(call->stop_run) == call->number;
         status = is_stopped ? TP_CHANNEL_WOULD_BLOCK : try_receive(channel, &call->message);

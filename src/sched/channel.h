@@ -1,6 +1,10 @@
 /*
- * A FIFO of messages for any number of senders and receivers. No call blocks: a caller that must wait watches the
- * channel and tries again. Channels live in the first submitter's process; a worker process holds stand-ins.
+ * A channel is a FIFO of messages for any number of senders and receivers. It is open, then closed; values that were
+ * sent before the closing can still be received. With a capacity of 0 it is a rendezvous: a sender offers one value,
+ * and then confirms that it was received or withdraws it.
+ *
+ * No call blocks. A caller that must wait watches the channel and tries again. Channels live in the script's own
+ * process, and a worker process has stand-ins that pass each call to its parent.
  */
 #ifndef TP_SCHED_CHANNEL_H
 #define TP_SCHED_CHANNEL_H
@@ -15,7 +19,7 @@
 typedef struct tp_channel tp_channel;
 
 typedef enum {
-    /* Takes `message` when it is done. On a rendezvous that only offers it, and `number` is the offer's ticket. */
+    /* Takes over `message` on success. A rendezvous only offers it, and sets `number` to the offer's ticket. */
     TP_CHANNEL_SEND,
     /* Done once the offer `number` has been received. */
     TP_CHANNEL_CONFIRM,
@@ -39,12 +43,12 @@ typedef enum {
 typedef struct tp_channel_call {
     tp_channel_operation operation;
     tp_channel_status status;
-    /* At a rendezvous: one who was waiting on the other side is on the way. */
+    /* For a rendezvous: a thread that was waiting at the other end has been woken, and will try soon. */
     bool peer_is_waking;
     uint64_t number;
     /*
-     * If set, the caller's task has been stopped once this holds `number`. A receive then takes nothing, and an offer
-     * is void. It must stay readable until the offer has been received or withdrawn.
+     * If set, the caller's task counts as stopped once this equals `number`. A receive then takes nothing, and an offer
+     * is ignored. The pointer must stay valid until the offer has been received or withdrawn.
      */
     _Atomic uint32_t *stop_run;
     tp_message message;
@@ -52,28 +56,27 @@ typedef struct tp_channel_call {
 
 /* A capacity of 0 makes a rendezvous. Null if memory ran out. */
 tp_channel *tp_channel_create(uint64_t capacity);
-/* For a channel that the parent holds for us. `is_usable` is what tp_channel_is_usable() says there. */
+/* Makes a stand-in for a channel of the parent. `is_usable` is what tp_channel_is_usable() says there. */
 tp_channel *tp_channel_create_stand_in(uint64_t id, uint64_t capacity, bool is_usable);
 uint64_t tp_channel_capacity(const tp_channel *channel);
-/* False in a forked child and its workers, for a channel from before the fork: another thread may have held its locks.
- */
+/* False in a forked process and its workers if the channel is older than the fork, since its locks may be stuck. */
 bool tp_channel_is_usable(const tp_channel *channel);
 
-/* Sets `status`, and says whether it is other than TP_CHANNEL_WOULD_BLOCK. */
+/* Sets `status`, and returns false if that is TP_CHANNEL_WOULD_BLOCK. */
 bool tp_channel_try(tp_channel *channel, tp_channel_call *call);
-/* Where to wait for that operation. */
+/* The list to watch while this operation would block. */
 tp_watch_list *tp_channel_watch_list(tp_channel *channel, tp_channel_operation operation);
 
 /* All stand-ins share this list, since the parent only says that something changed. */
 extern tp_watch_list tp_stand_in_watches;
 
-/* It has a value or is closed. */
+/* Whether the channel has a value or is closed. */
 static inline bool tp_channel_is_readable(tp_channel *channel)
 {
     return tp_channel_try(channel, &(tp_channel_call){.operation = TP_CHANNEL_PEEK});
 }
 
-/* Whether it heeds `stop_run`. */
+/* Whether the operation obeys `stop_run`. */
 static inline bool tp_channel_is_guarded(tp_channel_operation operation)
 {
     return operation == TP_CHANNEL_SEND || operation == TP_CHANNEL_RECEIVE;

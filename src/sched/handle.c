@@ -27,7 +27,7 @@ void tp_handle_init(tp_handle *handle, tp_handle_kind kind, uint64_t id, void (*
     }
     tp_global_lock(TP_LOCK_HANDLES);
     handle->id = id ? id : new_id();
-    /* A twin that is just dying may still be listed. */
+    /* An earlier handle with this id may still be listed while another thread destroys it. */
     tp_map_remove(&registry, handle->id);
     tp_map_add(&registry, handle->id, handle);
     tp_global_unlock(TP_LOCK_HANDLES);
@@ -75,20 +75,20 @@ static void destroy(tp_handle *handle)
 
 void tp_handle_release(tp_handle *handle)
 {
-    /* Handles hold handles in chains of any length, so the dying wait in a list and not on the C stack. */
-    static _Thread_local tp_handle *dying;
+    /* Handles refer to handles in chains of any length, so they are destroyed from a list instead of by recursion. */
+    static _Thread_local tp_handle *to_destroy;
     static _Thread_local bool destroying;
     if (!handle || atomic_fetch_sub_explicit(&handle->references, 1, memory_order_acq_rel) != 1) {
         return;
     }
-    handle->next_dying = dying;
-    dying = handle;
+    handle->next_dying = to_destroy;
+    to_destroy = handle;
     if (destroying) {
         return;
     }
     destroying = true;
-    while ((handle = dying)) {
-        dying = handle->next_dying;
+    while ((handle = to_destroy)) {
+        to_destroy = handle->next_dying;
         destroy(handle);
     }
     destroying = false;
@@ -96,7 +96,7 @@ void tp_handle_release(tp_handle *handle)
 
 void tp_handles_shutdown(void)
 {
-    /* What is left is a channel that holds itself. */
+    /* A channel that was sent into itself is never destroyed, and then the registry must stay. */
     if (!registry.count) {
         tp_map_free(&registry);
     }

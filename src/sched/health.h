@@ -12,13 +12,16 @@
 
 #include "sched/pool.h"
 
-/* For whoever acts for the seat. The first takes the cause; with `warns`, the owner must hear of it. */
+/*
+ * Only the thread that acts for the seat calls these three. The first takes over the cause; with `warns`, the owner
+ * must be told of it.
+ */
 void tp_health_break(tp_seat *seat, tp_failure *cause, bool warns);
 void tp_health_restore(tp_seat *seat);
 /* A copy of the broken seat's cause, for a task that is to fail with it. Empty if memory ran out. */
 tp_failure tp_health_cause_for_task(tp_seat *seat);
 
-/* The rest is for any thread. */
+/* Any thread may call the rest. */
 bool tp_health_is_healthy(tp_seat *seat);
 /* Whether the seat is broken, and leaves the shared queues to a healthy one. */
 bool tp_health_leaves_queue_to_others(tp_seat *seat);

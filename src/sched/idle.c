@@ -41,7 +41,7 @@ void tp_idle_wake_all(tp_pool *pool)
     }
 }
 
-/* Whoever brings these wakes every seat. */
+/* The changes after which every seat is woken, and not just one. */
 static bool has_own_news(void *context)
 {
     tp_seat *seat = context;
@@ -91,7 +91,9 @@ void tp_idle_wait(tp_seat *seat)
     static const tp_condition news = {has_news, watch_for_news, TP_BLOCKED_ON_POOL};
     static const tp_condition own_news = {has_own_news, watch_nothing, TP_BLOCKED_ON_POOL};
     if (TP_UNLIKELY(TP_PEEK(seat->broken_under)) && tp_health_leaves_queue_to_others(seat)) {
-        /* As a spinner or a sleeper it would use up the wake-up that a new task needs. */
+        /*
+         * A broken seat must not count as a spinner or a sleeper, or it would use up the wake-up that a new task needs.
+         */
         tp_idle_end(seat);
         tp_wait_round(&seat->waiter, &own_news, seat, TP_NEVER, true);
         return;

@@ -10,7 +10,7 @@
 
 #define TP_MESSAGE_INLINE_BYTES 37
 
-/* All zeroes is an empty message. Move it by assignment. */
+/* A zeroed message is empty. Assigning a message moves it. */
 typedef union {
     struct {
         bool allocated;
@@ -25,13 +25,13 @@ typedef union {
     } large;
 } tp_message;
 
-/* A message being written. It points into itself, so it stays where it is. */
+/* A message that is being written. A draft points into itself, so it must not be moved. */
 typedef struct {
     tp_buffer bytes, handles;
     uint8_t first_bytes[256], first_handles[4 * sizeof(tp_handle *)];
 } tp_draft;
 
-/* A message that many may read. */
+/* An immutable message that any number of threads may read. */
 typedef struct {
     tp_handle handle;
     tp_category category;
@@ -59,17 +59,17 @@ static inline tp_cursor tp_message_cursor(const tp_message *message)
 }
 
 tp_handle *tp_message_handle(const tp_message *message, size_t index);
-/* Leaves it empty. */
+/* Leaves the message empty. */
 void tp_message_free(tp_message *message);
 /* Adds a copy of a draft's bytes, and takes its handles. False, with both unchanged, if memory ran out. */
 bool tp_message_extend(tp_message *message, tp_draft *draft);
 
 void tp_draft_init(tp_draft *draft, tp_category category);
-/* Leaves it empty and usable. */
+/* Leaves the draft empty and ready for reuse. */
 void tp_draft_clear(tp_draft *draft);
 /* Keeps the handle alive for as long as the message. */
 void tp_draft_hold(tp_draft *draft, tp_handle *handle);
-/* Holds the handle and writes its id; null is written as 0. */
+/* Keeps the handle alive and writes its id. A null handle is written as 0. */
 void tp_draft_put_handle(tp_draft *draft, tp_handle *handle);
 void tp_draft_put_message(tp_draft *draft, const tp_message *message);
 /* Moves the contents into `message`, and clears the draft. False, with an empty message, if memory ran out. */
@@ -99,7 +99,7 @@ static inline void tp_blob_release(tp_blob *blob)
     tp_handle_release(tp_blob_handle(blob));
 }
 
-/* Sees each new blob of the shared category before anyone else does. */
+/* Called with each new blob of TP_MEM_SHARED before any other thread can see the blob. */
 extern void (*tp_on_shared_blob)(tp_blob *blob);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * The layout of a task's outcome: `result_bytes` of values (each item's result, then what was thrown), and behind
- * them a trailer, if there is more to say.
+ * An outcome is the bytes that a task leaves. It starts with `result_bytes` of values: each item's result, and then
+ * what was thrown. A trailer follows if there is a failure, captured output or allocation counts.
  */
 #ifndef TP_SCHED_OUTCOME_H
 #define TP_SCHED_OUTCOME_H
@@ -23,7 +23,7 @@ typedef struct {
 } tp_trailer;
 
 void tp_trailer_write(tp_buffer *out, const tp_trailer *trailer);
-/* All empty if there is none. It points into the task. */
+/* Returns the task's trailer, which points into the outcome. Its fields are empty if there is none. */
 tp_trailer tp_trailer_of(const tp_task *task);
 /* An outcome that has only a summary; empty if memory ran out. */
 tp_message tp_outcome_of_summary(tp_text summary);

@@ -62,7 +62,7 @@ void *tp_queue_peek(tp_queue *queue, uint64_t *position)
             return NULL;
         }
         TP_CHAOS("queue.peek");
-        /* A newer ring lacks what others took before it was made. */
+        /* The slot is empty if another thread took the item and the ring then grew. The loop tries again. */
         void *item = TP_PEEK(*slot(atomic_load_explicit(&queue->ring, memory_order_acquire), *position));
         if (item) {
             return item;

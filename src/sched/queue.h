@@ -1,4 +1,7 @@
-/* An unbounded lock-free FIFO of pointers. One thread pushes; any number take. All zeroes is an empty queue. */
+/*
+ * An unbounded lock-free FIFO of pointers. One thread at a time pushes, and any number take: a taker peeks at the first
+ * item, and then claims its position, which only one taker can do. A zeroed queue is empty.
+ */
 #ifndef TP_SCHED_QUEUE_H
 #define TP_SCHED_QUEUE_H
 
@@ -7,7 +10,7 @@
 typedef struct tp_ring tp_ring;
 
 typedef struct {
-    /* The pusher's own. */
+    /* Only the pushing thread uses this. */
     uint64_t head_seen;
     TP_LINE_GAP(before_tail);
     _Atomic uint64_t tail;
@@ -19,7 +22,7 @@ typedef struct {
 
 /* False if memory ran out. Ends with a full barrier. */
 bool tp_queue_push(tp_queue *queue, void *item);
-/* The first item, or null. Do not follow the pointer until tp_queue_claim() has won it. */
+/* Returns the first item, or null. The pointer must not be followed until tp_queue_claim() has succeeded. */
 void *tp_queue_peek(tp_queue *queue, uint64_t *position);
 /*
  * For the pusher. Removes the items that `keeps` refuses, and leaves the others in their order. Meanwhile takers may

@@ -6,12 +6,12 @@
 /* A few times what it costs to park and be woken. */
 #define LONGEST_SPIN (48 * TP_MICROSECOND)
 #define MOST_HALVINGS 5
-/* Two threads that both gave up would never find out that spinning pays again. */
+/* Every so often a spin has its full length, or two threads that both gave up would never learn that it pays again. */
 #define FULL_SPIN_EVERY 32
 #define YIELD_EVERY (8 * TP_MICROSECOND)
-/* A yield that takes longer than this ran another thread, */
+/* A yield that takes longer than this has run another thread. */
 #define SWITCHED_YIELD (3 * TP_MICROSECOND / 2)
-/* and one that takes this long gave a time slice away, which parking would not have. */
+/* A yield that takes this long has lost a whole time slice, which parking would not have. */
 #define COSTLY_YIELD (500 * TP_MICROSECOND)
 #define YIELD_BAN_FACTOR 50
 #define LONGEST_YIELD_BAN (250 * TP_MILLISECOND)

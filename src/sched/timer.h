@@ -1,4 +1,7 @@
-/* One thread a process that fires timers and samples the gauges. It runs while anyone has retained it. */
+/*
+ * Each process has one timer thread, which fires timers and samples the gauges. The thread runs from the first
+ * tp_timers_retain() to the last tp_timers_release(). Timers fire one at a time, under TP_LOCK_TIMERS.
+ */
 #ifndef TP_SCHED_TIMER_H
 #define TP_SCHED_TIMER_H
 
@@ -8,7 +11,7 @@
 typedef struct tp_timer {
     tp_list_node node;
     tp_time due;
-    /* Runs on the timer thread with its lock held, so it arms no timers. Returns when to fire again, or TP_NEVER. */
+    /* Runs under TP_LOCK_TIMERS, so it must not arm a timer. Returns when to fire again, or TP_NEVER. */
     tp_time (*fire)(struct tp_timer *timer, tp_time now);
 } tp_timer;
 
@@ -16,9 +19,9 @@ typedef struct tp_timer {
 int tp_timers_retain(void);
 void tp_timers_release(void);
 
-/* Any thread. A timer that is due sooner stays as it is. It fires only while the timers are retained. */
+/* Any thread may arm a timer. One that is already due sooner is left as it is. */
 void tp_timer_arm(tp_timer *timer, tp_time due);
-/* Once this returns, the timer is not firing either. */
+/* Once this returns, the timer is neither armed nor in the middle of firing. */
 void tp_timer_cancel(tp_timer *timer);
 
 #endif

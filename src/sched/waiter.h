@@ -1,4 +1,7 @@
-/* How a thread blocks, and the lists on which it asks to be woken. */
+/*
+ * A waiter is the object on which a thread parks, and a watch list has the waiters to wake when something changes. A
+ * thread registers its watch, checks its condition again, and only then parks, so it misses no change.
+ */
 #ifndef TP_SCHED_WAITER_H
 #define TP_SCHED_WAITER_H
 
@@ -14,7 +17,7 @@ typedef enum {
     TP_BLOCKED_ON_POOL,
 } tp_blocked_on;
 
-/* One for each thread that runs PHP, and one for each suspended wait. It outlives everything that may wake it. */
+/* Each thread that runs PHP has one waiter, which must outlive everything that may wake it. */
 typedef struct tp_waiter {
     tp_parker parker;
     /* Null for a thread. For a suspended wait this does the waking, and the other fields are unused. */
@@ -26,14 +29,14 @@ typedef struct tp_waiter {
     /* For the search for deadlocks. */
     _Atomic tp_blocked_on blocked_on;
     _Atomic uint64_t wake_ups;
-    /* Nobody is left to serve the channel wait. The waiting thread clears it. */
+    /* Set when the thread's channel wait is found to be a deadlock. The waiting thread clears it. */
     _Atomic bool abandoned;
     TP_LINE_GAP(gap);
     tp_spinner spinner;
 } tp_waiter;
 
 typedef struct {
-    /* May take what it finds: it is not called again once it has returned true. */
+    /* This may consume what it finds, because it is not called again once it has returned true. */
     bool (*ready)(void *context);
     /* Asks that the waiter be woken when ready() may have changed, or (null) withdraws that. */
     void (*watch)(void *context, tp_waiter *waiter);
@@ -62,9 +65,11 @@ bool tp_wait_round(tp_waiter *waiter, const tp_condition *condition, void *conte
 void tp_waiter_wake(void *waiter);
 /* Tells the search for deadlocks that the waiter's thread is no longer blocked. */
 void tp_waiter_note_running(tp_waiter *waiter);
-/* Whether it sleeps until another thread acts. Adds to `progress`, which differs if it has run since the last call. */
+/*
+ * Whether the thread sleeps until another acts. Adds to `progress` a number that changes whenever the thread has run.
+ */
 bool tp_waiter_is_stuck(tp_waiter *waiter, uint64_t *progress);
-/* Ends its channel wait, if it is in one. */
+/* Ends the thread's channel wait, if it is in one. */
 void tp_waiter_abandon(tp_waiter *waiter);
 
 /* These three are for the waiter's own thread. Opening and silencing arm the bell. */
@@ -74,13 +79,13 @@ void tp_waiter_silence_bell(tp_waiter *waiter);
 void tp_waiter_close_bell(tp_waiter *waiter, bool is_inherited);
 
 void tp_watch_list_init(tp_watch_list *list);
-/* Both do nothing if it is already so. */
+/* Adding a watch that is listed, or removing one that is not, does nothing. */
 void tp_watch_add(tp_watch_list *list, tp_watch *watch);
 void tp_watch_remove(tp_watch_list *list, tp_watch *watch);
-/* Both return how many they woke. */
+/* This and tp_watch_list_notify() wake and remove every watch, and return how many there were. */
 unsigned tp_watch_list_wake(tp_watch_list *list);
 
-/* Call it after a sequentially consistent write of the change. */
+/* The change must have been made by a sequentially consistent write before this call. */
 static inline unsigned tp_watch_list_notify(tp_watch_list *list)
 {
     return atomic_load(&list->watched) ? tp_watch_list_wake(list) : 0;

@@ -16,13 +16,13 @@ typedef struct {
     tp_label *label;
     /* The futures among the arguments, from tp_callable_encode_call() until the call has been submitted. */
     tp_inputs *inputs;
-    /* Of all that has been encoded for it, as in value/destructor.h; or null. */
+    /* The originals (see value/destructor.h) of everything that has been encoded for this callable, or null. */
     HashTable *originals;
 } tp_callable;
 
 void tp_callable_release(tp_callable *callable);
 
-/* Both write the start of a task's message, or the whole of it; or throw and return false. */
+/* The first writes the start of a task's message, and the second all of it. On failure they throw and return false. */
 bool tp_callable_encode(tp_callable *callable, tp_hold *hold, tp_encoder *encoder);
 bool tp_callable_encode_call(tp_callable *callable, tp_hold *hold, zval *arguments, uint32_t count, HashTable *named,
                              tp_message *message);

@@ -57,7 +57,7 @@ static void call_back(tp_future_extras *extras)
         move_to(NULL, extras);
     }
     call_user_function(NULL, NULL, &callback, &result, 1, &future);
-    /* Not before the call, which a destructor's exception would prevent. */
+    /* The list is freed after the call, because a destructor that threw would prevent the call. */
     if (spent) {
         zend_array_destroy(spent);
     }
@@ -66,7 +66,7 @@ static void call_back(tp_future_extras *extras)
     zval_ptr_dtor(&future);
 }
 
-/* Later ends wait for the next call, so that callbacks which submit tasks cannot keep this one going. */
+/* dispatch() calls only the callbacks that are due now, so that callbacks which submit tasks cannot keep it going. */
 static zend_long count_due(const tp_hold *hold)
 {
     zend_long count = 0;
@@ -85,7 +85,7 @@ zend_long tp_callbacks_dispatch(tp_hold *hold)
     for (zend_long due = count_due(hold); count < due && !EG(exception) && hold->due.first; count++) {
         call_back((tp_future_extras *)hold->due.first);
     }
-    /* Silenced first: an end after this rings again, and one before it is found by the second look. */
+    /* The bell is silenced first. A task that ends later rings it again, and one that ended earlier is found below. */
     tp_submitter_set_bell(&hold->submitter, false);
     tp_hold_clean_up(hold);
     if (hold->due.first) {

@@ -189,7 +189,7 @@ bool tp_channel_receive(tp_channel *channel, tp_time deadline, zval *value)
         if (TP_LIKELY(self.call.status != TP_CHANNEL_WOULD_BLOCK)) {
             return accept_value(&self);
         }
-        /* The task that failed may be the one that was to send, and its warning the only clue. */
+        /* Warnings are raised now, because the task that was to send may have failed, and the wait may never end. */
         tp_holds_clean_up();
     }
     return false;

@@ -6,7 +6,7 @@
 #include "submit/task_error.h"
 #include "value/format.h"
 
-/* A program that only ever submits must not pile up exceptions, so any more go to the error log. */
+/* At most this many exceptions are deferred, and later ones are logged, so that they cannot pile up without bound. */
 #define MOST_DEFERRED 8
 
 static bool needs_cleanup(const tp_hold *hold)
@@ -123,7 +123,7 @@ static tp_hold *first_to_clean_up(void)
 
 void tp_holds_clean_up(void)
 {
-    /* An error handler may change the list. */
+    /* The search starts again each time, because an error handler may change the list of holds. */
     for (tp_hold *hold = NULL; (hold = first_to_clean_up());) {
         tp_hold_clean_up(hold);
     }

@@ -18,7 +18,7 @@ static _Thread_local struct {
     bool settings_are_known, autoloaders_are_known, is_capturing;
 } captured;
 
-/* The engine counts no such changes, so the functions that make them are wrapped. */
+/* The engine does not record changes to settings or autoloaders, so the functions that make them are wrapped. */
 #define WATCHED_FUNCTIONS(X)                                                                                           \
     X(ini_set, false)                                                                                                  \
     X(ini_alter, false)                                                                                                \
@@ -59,7 +59,7 @@ void tp_environment_startup(void)
     tp_environment_apply_startup();
 }
 
-/* Its size, then the value; or a size of 0, then why it cannot cross. A reader can so skip what it cannot make. */
+/* Writes the value's size and the value, so that a reader can skip it. If it cannot cross, writes 0 and the reason. */
 static void put_optional(tp_draft *draft, zval *value, const char *name)
 {
     size_t start = draft->bytes.size;

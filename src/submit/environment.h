@@ -7,11 +7,14 @@
 
 void tp_environment_startup(void);
 /*
- * Borrowed until the next call, which can run PHP code and replace it. Cheap while nothing has changed. Null, perhaps
- * with an exception, if it could not be made.
+ * Returns this thread's environment, or null, perhaps with an exception. It is borrowed until the next call. The call
+ * is cheap while nothing has changed, and otherwise can run PHP code.
  */
 tp_handle *tp_environment_current(void);
-/* An autoloader, or an object among the default stream options, can change unseen; this has them copied again. */
+/*
+ * Makes the next capture copy the autoloaders and the default stream options again, since their objects can change
+ * without notice.
+ */
 void tp_environment_recheck_autoloaders(void);
 void tp_environment_end_request(void);
 

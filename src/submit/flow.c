@@ -7,9 +7,9 @@
 #include "value/whole.h"
 #include "submit/originals.h"
 
-/* Long enough that handing a batch over costs about a hundredth of it. */
+/* The time that a batch should take. Handing a batch over then costs about a hundredth of its time. */
 #define TARGET_TIME TP_MILLISECOND
-/* Each batch decodes the captures anew, at about a tenth of this for each byte. */
+/* Each batch decodes the captures again, which costs about a tenth of this many nanoseconds for each byte. */
 #define TARGET_TIME_PER_CAPTURED_BYTE 20
 #define LARGEST_MAP_BATCH 65536
 /* These bound how far a stream reads ahead. An iterator's items cannot be given back, so its batches are small. */
@@ -76,7 +76,7 @@ static void choose_sizes(tp_flow *flow, const tp_flow_options *options)
     flow->largest_size = !is_array                     ? LARGEST_ITERATOR_BATCH
                          : tp_flow_is_lazy(flow->kind) ? LARGEST_STREAM_BATCH
                                                        : LARGEST_MAP_BATCH;
-    /* What is to hold for each item, each item must be a task for. */
+    /* A limit or a result that applies to each item needs each item to be a task of its own. */
     if (flow->kind == TP_FLOW_SETTLE || limits->timeout || limits->memory_limit || flow->schedule.retries ||
         flow->hold->forbids_batches || (flow->hold->forbids_iterator_batches && !is_array) ||
         (flow->hold->prefers_no_batches && !options->batch_size)) {
@@ -135,7 +135,7 @@ static void cancel(tp_flow *flow)
         return;
     }
     flow->is_cancelled = true;
-    /* From the back, so that a worker set free does not start on the next batch. */
+    /* The last batch is cancelled first, so that a worker whose batch is stopped does not start the next one. */
     for (tp_list_node *node = flow->batches.last; node; node = node->previous) {
         tp_batch *batch = (tp_batch *)node;
         if (batch->task) {

@@ -39,7 +39,7 @@ typedef struct {
     zval *progress;
     /* Set if the items are a Channel. */
     tp_channel *channel;
-    /* 0: it adapts. */
+    /* 0 if the size adapts to the items' cost. */
     zend_long batch_size;
     bool is_ordered;
 } tp_flow_options;
@@ -47,15 +47,15 @@ typedef struct {
 /* A run of items. */
 typedef struct {
     tp_list_node node;
-    /* Null while they are unsent. */
+    /* Null while the batch is unsent. */
     tp_task *task;
     uint64_t first;
     uint32_t count;
     bool was_asked_to_split, was_given_back;
     size_t bytes;
-    /* The list of their keys, if they came from an iterator. */
+    /* The list of the items' keys, if they came from an iterator. */
     zval keys;
-    /* Of its items, as in value/destructor.h; or null. */
+    /* The originals of the items (see value/destructor.h), or null. */
     HashTable *originals;
 } tp_batch;
 
@@ -66,7 +66,7 @@ typedef struct {
     tp_hold *hold;
     /* The start of each batch's message. */
     tp_message callable;
-    /* Of the callable's captures; or null. */
+    /* The originals of the callable's captures, or null. */
     HashTable *originals;
     tp_label *label;
     tp_schedule_options schedule;
@@ -85,23 +85,25 @@ typedef struct {
     tp_time time_so_far;
     int64_t items_so_far;
     tp_progress progress;
-    /* Why the source ended early; it is thrown after the batches before it. */
+    /* The exception that ended the source early. It is thrown after the earlier batches' results have been yielded. */
     zend_object *failure;
 } tp_flow;
 
-/* Null with an exception. */
+/* Returns null, with an exception, on failure. */
 tp_flow *tp_flow_create(tp_flow_options *options);
-/* Cancels what is left. */
+/* Cancels the batches that have not ended, and frees the flow. */
 void tp_flow_free(tp_flow *flow);
 void tp_flow_discard(tp_flow *flow, tp_batch *batch);
 void tp_flow_key(const tp_flow *flow, const tp_batch *batch, uint32_t index, zval *key);
 /* Names the item that a batch failed at; or its first and last, if its worker could not tell. */
 zend_string *tp_flow_name_failed_item(const tp_flow *flow, const tp_batch *batch);
-/* For a batch that did not return. */
+/* Throws the failure of a batch that did not return. */
 void tp_flow_throw(const tp_flow *flow, const tp_batch *batch);
-/* For a batch's `index`-th result, which the decoder could not make. */
+/* Throws the error for a batch's `index`-th result, which could not be decoded. */
 void tp_flow_refuse_result(const tp_flow *flow, const tp_batch *batch, uint32_t index, const tp_decoder *decoder);
-/* At the end of a script, a pool's destructor can come before that of a stream over it. */
+/*
+ * Cancels the hold's flows. At the end of a script, a pool's destructor can run before that of a stream that uses it.
+ */
 void tp_flows_cancel(const tp_hold *hold);
 void tp_flows_end_request(void);
 

@@ -24,7 +24,7 @@ static bool is_released_by_worker(void *task)
     return !(tp_task_state(task) & TP_TASK_KEPT_BY_WORKER);
 }
 
-/* It is kept, so that each await() gives the same objects, and the message is no longer needed. */
+/* Keeps the value, so that each await() gives the same objects, and frees the outcome if nothing else needs it. */
 static void remember(tp_future *future, zval *value)
 {
     tp_task *task = future->task;

@@ -12,9 +12,9 @@
 
 typedef struct tp_future tp_future;
 
-/* What most futures never need. */
+/* The fields that most futures never need, allocated on demand. */
 typedef struct {
-    /* For callbacks.c: its place in one of the hold's two lists, either of which keeps the future. */
+    /* For callbacks.c: the future's node in one of the hold's two lists. Either list keeps the future alive. */
     tp_list_node node;
     tp_list *list;
     tp_subscription subscription;
@@ -31,10 +31,10 @@ struct tp_future {
     tp_task *task;
     tp_hold *hold;
     tp_future_extras *extras;
-    /* The task's, for its error. */
+    /* The task's timeout, for the message of its error. */
     tp_time timeout;
     bool is_observed;
-    /* Decoding runs user code, which may await it again. */
+    /* The number of decodings in progress. Decoding runs user code, which may await this future again. */
     uint32_t readers;
     /* For inputs.c: its place among the inputs of the last call that it was given to. */
     uint32_t input_index;
@@ -57,13 +57,16 @@ static inline void tp_future_init(tp_future *future, tp_hold *hold, tp_task *tas
 }
 
 tp_future_extras *tp_future_extras_of(tp_future *future);
-/* Its failure will give no warning. */
+/* Marks the future as observed, so that its failure gives no warning. */
 void tp_future_observe(tp_future *future);
-/* For one that has ended: its result, or false with its failure thrown. */
+/* For a future that has ended: gives its result, or throws its failure and returns false. */
 bool tp_future_result(tp_future *future, zval *result);
-/* A stopped task ends before its worker has unwound it. False if the worker is stuck, or the task never ran. */
+/*
+ * Waits for the worker to release the task, since a stopped task ends before its worker has unwound it. Returns false
+ * if the worker is stuck, or the task never ran.
+ */
 bool tp_future_wait_for_metrics(tp_future *future);
-/* For the object's destructor, and for its freeing. */
+/* The first is the Future's destructor, and the second runs when the object is freed. */
 void tp_future_drop(tp_future *future);
 void tp_future_free(tp_future *future);
 

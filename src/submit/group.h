@@ -9,7 +9,7 @@
 
 typedef struct tp_group tp_group;
 
-/* `futures` holds only futures, which the caller keeps. Those that have ended come first, in their order. */
+/* `futures` must contain only futures, and the caller keeps them alive. Those that have already ended come first. */
 tp_group *tp_group_create(HashTable *futures, uint32_t subscription);
 /* The place in `futures`, counted from 0, of the next one to end. False with an exception, such as the timeout's. */
 bool tp_group_next(tp_group *group, tp_time deadline, uint32_t *place);

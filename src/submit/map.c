@@ -5,10 +5,7 @@
 
 #define HUGE_LIST ((size_t)2 << 20)
 
-/*
- * Batches end in any order, so their results go to places made ahead. Room for `total` is reserved at once, but only
- * touched as it is needed: the page faults of a long list would hold up an event loop.
- */
+/* Batches end in any order, so the list is extended with nulls that their results later replace. */
 static void extend_with_nulls(HashTable *list, uint32_t count, uint32_t total)
 {
     if (count <= list->nNumUsed) {

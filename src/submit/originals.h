@@ -12,17 +12,21 @@
 /* In their place if it keeps only futures. A submitter that awaits a long chain is then not woken at each link. */
 #define TP_TASK_FLAGS_FOR_INPUTS (TP_TASK_SUBSCRIBED_QUIETLY | TP_TASK_KEEPS_ORIGINALS)
 
-/* Shares the list, which may be null. The task must have ended, or have been submitted with
- * TP_TASK_FLAGS_FOR_ORIGINALS. */
+/*
+ * Adds a reference to the list, which may be null. The task must have ended, or have been submitted with
+ * TP_TASK_FLAGS_FOR_ORIGINALS.
+ */
 void tp_task_keep_originals(const tp_task *task, HashTable *originals);
 /* The task's list, or null. */
 HashTable *tp_task_originals(const tp_task *task);
-/* Before the task is freed, and safe to repeat. It can run destructors. */
+/* Must be called before the task is freed, and may be repeated. It can run destructors. */
 void tp_task_release_originals(const tp_task *task);
-/* For a task that has ended. A result that is still to be read may be a copy that needs its original. */
+/* Releases an ended task's originals, unless an unread result may be a copy that still needs its original. */
 void tp_task_release_originals_unless_needed(tp_task *task);
 
-/* Whether it has ended with results that nobody has read, and among them objects of value/destructor.h. */
+/*
+ * Whether the task has ended with unread results that have objects with managed destructors (see value/destructor.h).
+ */
 static inline bool tp_results_have_destructors(tp_task *task)
 {
     tp_phase phase = tp_task_phase(task);
@@ -30,7 +34,7 @@ static inline bool tp_results_have_destructors(tp_task *task)
     return phase >= TP_RETURNED && phase != TP_CANCELLED && phase != TP_TIMED_OUT && task->metrics.has_destructors;
 }
 
-/* For results that nobody will read: a moved object destructs only on this side, so they are made and dropped. */
+/* Decodes and drops results that nothing will read, because a moved object destructs only on this side. */
 void tp_results_drop(tp_task *task);
 
 void tp_originals_end_request(void);

@@ -1,4 +1,4 @@
-/* reload(): has the workers start afresh, and may wait for that. */
+/* Implements reload(), which makes every worker start a new request, and can wait until all have done so. */
 #ifndef TP_SUBMIT_RELOAD_H
 #define TP_SUBMIT_RELOAD_H
 

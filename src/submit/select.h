@@ -6,7 +6,7 @@
 #include "submit/channel.h"
 
 typedef struct {
-    /* One of the two. */
+    /* Exactly one of `task` and `channel` is set. */
     tp_task *task;
     tp_channel *channel;
     tp_watch watch;

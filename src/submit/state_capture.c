@@ -49,7 +49,7 @@ static bool write_kind(tp_draft *draft, void *context)
     return !EG(exception);
 }
 
-static bool holds(const tp_blob *blob, const tp_buffer *bytes)
+static bool has_same_contents(const tp_blob *blob, const tp_buffer *bytes)
 {
     if (!blob) {
         return bytes->size == 1;
@@ -63,7 +63,7 @@ static bool capture_kind(tp_state_kind kind, bool *has_changed)
     tp_draft draft;
     tp_draft_init(&draft, TP_MEM_CODE);
     bool is_written = tp_guard_draft(&draft, write_kind, &kind) && !draft.bytes.failed;
-    if (!is_written || holds(blobs[kind], &draft.bytes)) {
+    if (!is_written || has_same_contents(blobs[kind], &draft.bytes)) {
         tp_draft_clear(&draft);
         return is_written;
     }

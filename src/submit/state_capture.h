@@ -1,4 +1,7 @@
-/* The submitter's side of state.h. It keeps one blob for each kind, and replaces it only when its contents change. */
+/*
+ * The submitter's side of worker/state.h. It keeps one blob for each kind of state, and replaces a blob only when its
+ * contents change.
+ */
 #ifndef TP_SUBMIT_STATE_CAPTURE_H
 #define TP_SUBMIT_STATE_CAPTURE_H
 

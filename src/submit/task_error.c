@@ -11,7 +11,7 @@
 /* Takes `message`. */
 static void throw_with_message(zend_class_entry *class, zend_string *message)
 {
-    /* Set afterwards, since it may hold NUL bytes. */
+    /* The message is set afterwards, because it may contain NUL bytes. */
     zend_object *thrown = zend_throw_exception(class, "", 0);
     if (EG(exception) == thrown) {
         zval_ptr_dtor(OBJ_PROP_NUM(thrown, TP_THROWABLE_MESSAGE));
@@ -47,7 +47,7 @@ void tp_task_error_refuse_result(const tp_decoder *decoder, const tp_subject *su
     }
 }
 
-/* No file calls a task, so that frame tells a worker's trace from one that the submitter made and sent along. */
+/* Whether the trace was made in the worker, and not sent there by the submitter. A task's bottom frame has no file. */
 static bool ends_in_worker(HashTable *trace)
 {
     const zval *last = zend_hash_index_find(trace, zend_hash_num_elements(trace) - 1);

@@ -19,13 +19,15 @@ typedef struct {
 
 /* Throws one of our own errors. */
 void tp_task_error_throw_text(zend_class_entry *class, tp_text text, const tp_subject *subject);
-/* For a result that the decoder could not make. It leaves an exception of user code as it is. */
+/* Throws the error for a result that could not be decoded, unless user code has thrown already. */
 void tp_task_error_refuse_result(const tp_decoder *decoder, const tp_subject *subject);
-/* For a task that did not return. */
+/* Throws the failure of a task that did not return. */
 void tp_task_error_throw(const tp_subject *subject);
 /* Throws a WorkerError for a failure that is no task's, and takes that failure. */
 void tp_task_error_throw_failure(tp_failure *failure);
-/* Clears the task's `keeper` bit first, if that is not 0, since an error handler may never come back. */
+/*
+ * Warns of an unobserved failure. First releases `keeper`, unless that is 0, since an error handler may never return.
+ */
 void tp_task_error_warn(tp_task *task, uint32_t keeper);
 
 #endif
