@@ -116,7 +116,7 @@ static bool is_collecting_garbage(void)
     zend_gc_get_status(&status);
     return status.active;
 #else
-    /* The engine forbids switching fibers then. */
+    /* The engine forbids switching fibers while it collects garbage. */
     return false;
 #endif
 }
@@ -202,7 +202,7 @@ ZEND_METHOD(TaskPool_Future, wakeFibers)
     tp_subscriptions_deliver();
     tp_waiter_silence_bell(thread.bell_owner);
     tp_suspensions_dispatch();
-    /* A task that failed may be the one that a fiber waits to hear from, and its warning the only clue. */
+    /* Warnings are raised now, because a fiber may be waiting to hear from a task that has failed. */
     if (!EG(exception)) {
         tp_holds_clean_up();
     }

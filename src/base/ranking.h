@@ -1,6 +1,6 @@
 /*
  * An intrusive priority queue, kept as a pairing heap. It allocates nothing, so no call can fail, and any node can be
- * removed. All zeroes is an empty ranking; the caller does the locking.
+ * removed. A zeroed ranking is empty. The caller does the locking.
  */
 #ifndef TP_BASE_RANKING_H
 #define TP_BASE_RANKING_H

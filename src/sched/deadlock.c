@@ -9,7 +9,7 @@ typedef struct {
 static void inspect(tp_pool *pool, void *context)
 {
     search *state = context;
-    /* A backoff ends by itself. */
+    /* A pool with a task in a backoff is not stuck, because the backoff ends without any thread's help. */
     if (pool->root == state->root && atomic_load(&pool->backoff_count)) {
         state->stuck = false;
     }

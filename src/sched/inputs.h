@@ -1,6 +1,6 @@
 /*
- * The link from a task to a dependent that waits for it, and what passes along that link. A dependent gets its own copy
- * of the outcome, undecoded, and then no longer refers to its input. So freeing a task never frees another.
+ * Connects a task to the dependents that wait for it, and passes its outcome to them. A dependent gets its own
+ * undecoded copy of the outcome, and then no longer refers to its input. So freeing a task never frees another.
  *
  * Every call needs the schedules' lock.
  */
@@ -11,7 +11,7 @@
 
 /* Lists the input among its task's `dependents`, and counts it as missing. False if that task has ended. */
 bool tp_input_link(tp_input *input);
-/* Does nothing if it is not linked. */
+/* Does nothing if the input is not linked. */
 void tp_input_unlink(tp_input *input);
 /*
  * For an input that is not linked, and whose task `source` has ended. A result is added to the dependent's arguments,

@@ -15,7 +15,7 @@
 #include "base/ranking.h"
 #include "sched/message.h"
 
-/* It holds no pointers, so it can be copied to another process. All zeroes is what a plain task has. */
+/* The options have no pointers, so they can be copied to another process. A plain task's options are all zero. */
 typedef struct {
     int64_t priority;
     /* The wait before the second attempt. */
@@ -40,7 +40,7 @@ typedef struct tp_input {
     size_t slot;
     /* The submitter sets `timeout` and `item` here, as the input's task does not know them. */
     tp_origin origin;
-    /* The rest is the scheduler's. `link` points to the pointer that points here, in the input's `dependents`. */
+    /* Only sched/ uses the rest. `link` points to the pointer to this input in its task's `dependents`. */
     struct tp_schedule *schedule;
     struct tp_input *next, **link;
 } tp_input;
@@ -48,7 +48,7 @@ typedef struct tp_input {
 typedef struct tp_schedule {
     tp_schedule_options options;
     uint32_t input_count;
-    /* The rest, but for `inputs`, is the scheduler's. */
+    /* Only sched/ uses the remaining fields, except for `inputs`. */
     uint32_t inputs_missing, retries_used;
     /* The running attempt is past its timeout, and will be retried. This needs no lock. */
     _Atomic bool has_expired;
@@ -58,7 +58,7 @@ typedef struct tp_schedule {
     struct tp_seat *seat;
     /* The tail of the owner's queue at the submit: with priority 0, it comes after the tasks before that position. */
     uint64_t queue_position;
-    /* Its place in the pool's `waiting`. */
+    /* The schedule's node in the pool's `waiting` list. */
     tp_list_node node;
     /* The pool's `ready` or `backoffs` if it is in one, and its place there. */
     tp_ranking *ranking;
@@ -73,9 +73,9 @@ static inline bool tp_schedule_is_needed(const tp_schedule_options *options)
     return options->priority || options->retries;
 }
 
-/* Its inputs are zeroed. Null if memory ran out. */
+/* Returns a schedule whose inputs are zeroed, or null if memory ran out. */
 tp_schedule *tp_schedule_create(const tp_schedule_options *options, uint32_t input_count);
-/* Takes null too. A task frees its own schedule. */
+/* The schedule may be null. A task frees its own schedule. */
 void tp_schedule_free(tp_schedule *schedule);
 
 /* A thread that holds this lock may take a pool's lock and that of a thread's completions, but not a backend's. */

@@ -17,7 +17,10 @@ typedef enum {
     TP_BLOCKED_ON_POOL,
 } tp_blocked_on;
 
-/* Each thread that runs PHP has one waiter, which must outlive everything that may wake it. */
+/*
+ * Each thread that runs PHP has a waiter, and so has each suspended wait. A waiter must outlive everything that may
+ * wake it.
+ */
 typedef struct tp_waiter {
     tp_parker parker;
     /* Null for a thread. For a suspended wait this does the waking, and the other fields are unused. */

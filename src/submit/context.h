@@ -11,7 +11,7 @@
 
 /* Makes the closure's result the context of each task of the hold. The hold keeps it until tp_context_unset(). */
 void tp_context_set(tp_hold *hold, zend_object *closure);
-/* For a Pool object that is being freed. It can run destructors. */
+/* Called when the Pool object is freed. It can run destructors. */
 void tp_context_unset(tp_hold *hold);
 
 /* Writes the context that another task has, such as tp_running_context(), unchanged. False with an exception. */

@@ -36,7 +36,7 @@ struct tp_future {
     bool is_observed;
     /* The number of decodings in progress. Decoding runs user code, which may await this future again. */
     uint32_t readers;
-    /* For inputs.c: its place among the inputs of the last call that it was given to. */
+    /* For inputs.c: the future's index among the inputs of the last call that it was given to. */
     uint32_t input_index;
     zend_object std;
 };

@@ -5,7 +5,10 @@
 
 #define HUGE_LIST ((size_t)2 << 20)
 
-/* Batches end in any order, so the list is extended with nulls that their results later replace. */
+/*
+ * Batches end in any order, so the list is extended with nulls that their results later replace. Room for `total` is
+ * reserved at once but touched only as needed, because a long list's page faults would delay an event loop.
+ */
 static void extend_with_nulls(HashTable *list, uint32_t count, uint32_t total)
 {
     if (count <= list->nNumUsed) {

@@ -9,7 +9,9 @@
 #include "sched/task.h"
 
 #define TP_TASK_FLAGS_FOR_ORIGINALS (TP_TASK_SUBSCRIBED_TO_END | TP_TASK_KEEPS_ORIGINALS)
-/* In their place if it keeps only futures. A submitter that awaits a long chain is then not woken at each link. */
+/*
+ * Used instead if the task keeps only futures, so that awaiting a long chain does not wake the submitter for each task.
+ */
 #define TP_TASK_FLAGS_FOR_INPUTS (TP_TASK_SUBSCRIBED_QUIETLY | TP_TASK_KEEPS_ORIGINALS)
 
 /*

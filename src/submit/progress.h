@@ -10,7 +10,7 @@
 
 #define TP_UNKNOWN_TOTAL (-1)
 
-/* All zeroes reports nothing. */
+/* A zeroed tp_progress reports nothing. */
 typedef struct {
     bool is_on;
     /* Null for the bar. */

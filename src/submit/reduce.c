@@ -3,7 +3,10 @@
 #include "engine/fold.h"
 #include "submit/flow_results.h"
 
-/* Only the submitter folds the batches, so a batch is to take this many times as long as that does, up to a limit. */
+/*
+ * The submitter alone folds the batches' results, so a batch should take this many times as long as one such fold, up
+ * to a limit.
+ */
 #define WORK_PER_FOLD 100
 #define LONGEST_TARGET_TIME (100 * TP_MILLISECOND)
 

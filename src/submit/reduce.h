@@ -7,7 +7,7 @@
 
 #include "submit/flow.h"
 
-/* `initial` may be null, or hold null, for none. It sets `reduced`, or throws. */
+/* Sets `reduced`, or throws. There is no initial value if `initial` is a null pointer or PHP's null. */
 void tp_flow_reduce(tp_flow_options *options, zval *initial, zval *reduced);
 
 #endif

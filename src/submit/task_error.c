@@ -140,7 +140,7 @@ void tp_task_error_throw(const tp_subject *subject)
         throw_failure(subject);
         return;
     }
-    /* It failed because an input had, so its error is that input's, word for word. */
+    /* The task failed because an input did, so it gets that input's error unchanged. */
     const tp_message *item = origin->item ? &((tp_blob *)origin->item)->message : NULL;
     zend_string *name =
         item ? zend_string_init((const char *)tp_message_bytes(item), tp_message_size(item), false) : NULL;

@@ -33,7 +33,7 @@ void tp_originals_reset(void);
 void tp_copy_watch(zend_object *copy, uint32_t origin, size_t most_values);
 /* Makes a copy that has come back unchanged keep its original alive, if the object with that handle is still kept. */
 void tp_copy_keep_original(zend_object *copy, uint32_t handle);
-/* Makes it keep a whole list, which may be null, for an original whose handle is not known. */
+/* Makes the copy keep a whole list, which may be null. Use it when the handle of the copy's original is not known. */
 void tp_copy_keep_originals(zend_object *copy, HashTable *originals);
 /* The `origin` of a copy that has not changed, or 0. */
 uint32_t tp_copy_origin_if_unchanged(zend_object *object);

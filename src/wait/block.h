@@ -48,7 +48,10 @@ tp_waiter *tp_block_waiter(void);
 tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time deadline);
 /* Times out at `pause_at`, but counts as a wait without end in the search for deadlocks: the caller will wait again. */
 tp_wait_result tp_block_for_now(const tp_condition *condition, void *context, tp_time pause_at);
-/* For waits of which one change lets only one go on. `queue` is any address that names what they all wait for. */
+/*
+ * Like tp_block(), where one change lets only one of several waits go on. `queue` is any address that identifies what
+ * they all wait for.
+ */
 tp_wait_result tp_block_in_queue(const tp_condition *condition, void *context, tp_time deadline, const void *queue);
 /* Never suspends the fiber, for a wait at a place where the program cannot expect other fibers to run. */
 tp_wait_result tp_block_thread(const tp_condition *condition, void *context, tp_time deadline);

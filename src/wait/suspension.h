@@ -33,7 +33,7 @@ struct tp_suspension {
     /* The condition's watch() may set these, to have something undone when the watch is withdrawn. */
     void (*release_watch)(void *watch_state);
     void *watch_state;
-    /* Nobody is left to serve this channel wait. */
+    /* Set when this channel wait is found to be a deadlock. */
     bool is_abandoned;
 
     /* The rest is private. */
@@ -46,7 +46,7 @@ struct tp_suspension {
     bool is_watching, is_suspended, ignores_thread_wakes;
 };
 
-/* The calling thread's. Null makes waits block. Waits that are suspended stay with the scheduler that they have. */
+/* The calling thread's scheduler. Null makes waits block. A suspended wait stays with the scheduler that it has. */
 extern _Thread_local const tp_scheduler *tp_this_scheduler;
 
 /* Null if the waiter is a thread's own. */
@@ -82,7 +82,7 @@ bool tp_suspensions_exist(void);
 tp_blocked_on tp_suspensions_blocked_on(void);
 /* Withdraws the watches of the fibers that a fatal error has left suspended for good. */
 void tp_suspensions_end_request(void);
-/* Whether that is happening now, so that a watch() can give up what its fiber would have given up. */
+/* Whether tp_suspensions_end_request() is running, so that a watch() can undo what its fiber would have undone. */
 bool tp_suspensions_are_ending(void);
 
 #endif

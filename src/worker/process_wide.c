@@ -324,7 +324,7 @@ static void forget_ctype(void)
 void tp_process_wide_follow_locale(void)
 {
 #ifdef __GLIBC__
-    /* Each thread has its own pointers to the tables of isalpha() and its kin, and this renews them. */
+    /* Each thread has its own pointers to the tables that isalpha() and the like use, and this renews them. */
     uselocale(uselocale((locale_t)0));
 #endif
     const char *name = setlocale(LC_CTYPE, NULL);
