@@ -302,6 +302,52 @@ static zend_string *open_as_loaded(tp_file *file, zend_file_handle *handle)
     return open_unchanged(file, handle);
 }
 
+/* Returns the name of a top-level function in `node` that exists already, or null. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the file's blocks, which the compiler recurses over too */
+static zend_string *find_taken_function(zend_ast *node, zend_string **space)
+{
+    zend_string *name = NULL;
+    if (node && node->kind == ZEND_AST_STMT_LIST) {
+        const zend_ast_list *statements = zend_ast_get_list(node);
+        for (uint32_t i = 0; !name && i < statements->children; i++) {
+            name = find_taken_function(statements->child[i], space);
+        }
+    } else if (node && node->kind == ZEND_AST_NAMESPACE) {
+        *space = node->child[0] ? zend_ast_get_str(node->child[0]) : NULL;
+        name = find_taken_function(node->child[1], space);
+    } else if (node && node->kind == ZEND_AST_FUNC_DECL) {
+        name = zend_strpprintf(0, "%s%s%s", *space ? ZSTR_VAL(*space) : "", *space ? "\\" : "",
+                               ZSTR_VAL(((zend_ast_decl *)node)->name));
+        if (!zend_hash_find_ptr_lc(EG(function_table), name)) {
+            zend_string_release(name);
+            name = NULL;
+        }
+    }
+    return name;
+}
+
+/* Compiling a file that redeclares a function is a fatal error, which a task's result must not cause. */
+static zend_string *check_functions(const tp_file *file, const zend_file_handle *handle)
+{
+    zend_arena *arena = NULL;
+    zend_string *space = NULL;
+    zend_string *source = zend_string_init(handle->buf, handle->len, false);
+    zend_ast *tree = zend_compile_string_to_ast(source, &arena, file->path);
+    zend_string_release(source);
+    if (!tree) {
+        zend_clear_exception();
+        return NULL;
+    }
+    zend_string *name = find_taken_function(tree, &space);
+    zend_string *problem = name ? zend_strpprintf(0, "%s declares the function %s(), which this side has already",
+                                                  ZSTR_VAL(file->path), ZSTR_VAL(name))
+                                : NULL;
+    zend_tmp_string_release(name);
+    zend_ast_destroy(tree);
+    zend_arena_destroy(arena);
+    return problem;
+}
+
 static zend_string *compile_unrun(tp_file *file, zend_file_handle *handle)
 {
     bool was_included = zend_hash_exists(&EG(included_files), file->path);
@@ -342,7 +388,8 @@ static zend_string *load(tp_file *file, bool compile)
     zend_string *problem = open_as_loaded(file, &handle);
     /* Opening the file may load a stream wrapper's class, and that may have compiled this very file. */
     if (!problem && compile && !file->compiled) {
-        problem = compile_unrun(file, &handle);
+        problem = file->inherited ? NULL : check_functions(file, &handle);
+        problem = problem ? problem : compile_unrun(file, &handle);
     }
     zend_destroy_file_handle(&handle);
     EG(error_reporting) = reporting;

@@ -43,6 +43,11 @@ echo in_worker(fn () => new Refusal('returned'))::class, "\n";
 
 $gone = write_code('Gone.php', 'class Gone {}');
 show_thrown(fn () => in_worker(fn () => [require $gone, unlink($gone), new Gone()]));
+
+$rival = write_code('Rival.php', 'namespace Plugin; class Rival {} function setUp() {}');
+$other->submit(fn () => require $rival)->await();
+eval('namespace Plugin; function setup() {}');
+show_thrown(fn () => $other->submit(fn () => new Plugin\Rival())->await());
 ?>
 --EXPECTF--
 ["EntityProxy",7,true,true,"New"]
@@ -53,3 +58,4 @@ as the script can: true helper
 TaskPool\RemoteException: Refusal: thrown%S
 Refusal
 TaskPool\TransferError: %sclass Gone cannot be loaded on this side: its file %sGone.php is gone%S
+TaskPool\TransferError: %sRival.php declares the function Plugin\setUp(), which this side has already%S
