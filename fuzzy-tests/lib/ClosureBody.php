@@ -81,14 +81,15 @@ final class ClosureBody
     private const NEWER_RULES = [
         80400 => [
             '(new class ({I}) { function __construct(public int $n { get => $this->n % 9; set => -$value; }) {} })->n',
-            '(new class ({S}) { function __construct(public $s) {} public $n { get => ord(trim($this->s) . 1); } })->n',
+            '(new class ({S}) { function __construct(public $s) {} public $n { get => strlen(trim($this->s)); } })->n',
             '(new ReflectionClass(Counter::class))->newLazyGhost(fn ($ghost) => $ghost->__construct({I}))->add({I})',
             '(new ReflectionClass(Counter::class))->newLazyProxy(fn () => new Counter({I}))->add({I})',
         ],
         80500 => ['({I} |> mix(...))', '(fn ($f = static function ($n) { return $n % 7; }) => $f({I}))()'],
         80600 => [
-            'mix(?, {I})({I})', 'mix(second: ?, first: 3)({I})', '(new Counter({I}))->add(?)({I})',
-            '(fn ($a, $b) => {I})(?, {I})({I})', '(fn ($f = mix(?, 2)) => $f({I}))()',
+            // An arrow function does not capture a variable that it names only in a partial application.
+            'mix(?, 5)({I})', 'mix(second: ?, first: 3)({I})', '(new Counter(2))->add(?)({I})',
+            '(fn ($a, $b) => $a ^ $b)(?, 4)({I})', '(fn ($f = mix(?, 2)) => $f({I}))()',
         ],
     ];
 
