@@ -159,6 +159,15 @@ static void leave_signal_handlers_alone(void)
 #endif
 }
 
+/* Reflection sets up only the first thread's globals, so ReflectionReference::getId() would read stale memory here. */
+static void clear_reflection_globals(void)
+{
+    const zend_module_entry *reflection = zend_hash_str_find_ptr(&module_registry, ZEND_STRL("reflection"));
+    if (reflection->globals_size && !reflection->globals_ctor) {
+        memset(ts_resource(*reflection->globals_id_ptr), 0, reflection->globals_size);
+    }
+}
+
 void tp_engine_attach_thread(const tp_builtins *shared)
 {
     retire_lost_ids();
@@ -169,6 +178,7 @@ void tp_engine_attach_thread(const tp_builtins *shared)
     borrow_builtins();
     limit_recursion_as_in_script();
     leave_signal_handlers_alone();
+    clear_reflection_globals();
     /* The time limit is a timer of the whole process: a task's set_time_limit() must not set the script's. */
     zend_ini_entry *time_limit = zend_hash_str_find_ptr(EG(ini_directives), ZEND_STRL("max_execution_time"));
     if (time_limit) {
