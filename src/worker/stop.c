@@ -144,6 +144,8 @@ bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame)
     if (!stopper->noticed_at) {
         stopper->noticed_at = now;
         tp_stopper_nudge(stopper);
+        /* Waking the timer can cost this thread its CPU, and that wait must not use up the time for cleaning up. */
+        stopper->noticed_at = now = tp_now();
     }
     if (now - stopper->noticed_at > TP_STOP_BAILOUT) {
         bail_out();
