@@ -7,11 +7,11 @@
 
 #define RETRY TP_MILLISECOND
 #define MOST_KICKS_IGNORED 3
-/* A worker that has not looked up for this long is taken to be in a system call. */
+/* A worker that has not handled the interrupt after this long is taken to be in a system call. */
 #define KICK_AFTER (20 * TP_MILLISECOND)
-/* No longer: a socket read starts its timeout again after each kick, and would never end. */
+/* Kicks cease after this long, because a socket read restarts its timeout after each one and would never end. */
 #define KICK_FOR (500 * TP_MILLISECOND)
-/* Well above what taking a kick costs a sleeping thread. */
+/* A thread counts as computing if it used this much CPU time, which is well above the cost of handling a kick. */
 #define LEAST_COMPUTING (200 * TP_MICROSECOND)
 
 static bool has_computed_since_last_look(tp_stopper *stopper)
@@ -37,12 +37,14 @@ static tp_time interrupt(tp_timer *timer, tp_time now)
     tp_waiter_wake(stopper->link->waiter);
     tp_time noticed_at = stopper->noticed_at;
     tp_time kicks_from = noticed_at ? noticed_at + TP_STOP_GRACE : stopper->wanted_since + KICK_AFTER;
-    /* A JIT cycle may spend most of its time in the engine, where a kick cannot end it, so those kicks go on. */
+    /*
+     * A loop of JIT traces may spend most of its time in the engine, where a kick cannot end it, so its kicks continue.
+     */
     bool may_cycle = now > kicks_from && tp_kick_sees_generated_code() && has_computed_since_last_look(stopper);
     if (may_cycle || (now > kicks_from && now < TP_MAX(kicks_from, TP_PEEK(stopper->looked_at)) + KICK_FOR)) {
         tp_kick(stopper->thread);
     }
-    /* A native call that outlasts all this is not worth a thousand wake-ups a second. */
+    /* If a native call has outlasted all of this, the timer slows down to save wake-ups. */
     return now + (may_cycle || now < kicks_from + TP_STOP_KILL ? RETRY : KICK_AFTER);
 }
 
@@ -90,7 +92,7 @@ bool tp_stopper_end(tp_stopper *stopper)
 {
     bool was_wanted = tp_stop_is_wanted(stopper);
     if (TP_UNLIKELY(was_wanted || TP_PEEK(stopper->deadline) != TP_NEVER)) {
-        /* With the timers' lock, so that the timer is not halfway through expiring or kicking. */
+        /* The timers' lock ensures that the timer is not in the middle of expiring or kicking this run. */
         tp_global_lock(TP_LOCK_TIMERS);
         was_wanted = tp_stop_is_wanted(stopper);
         stopper->run = 0;
