@@ -15,6 +15,7 @@ PHP_ARG_ENABLE([taskpool-testing],
 
 if test "$PHP_TASKPOOL" != "no"; then
   taskpool_sources="
+    src/api/actor.c
     src/api/api.c
     src/api/await.c
     src/api/channel.c
@@ -39,12 +40,15 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/waiter.c
     src/backend/process/child/child.c
     src/backend/process/child/parent.c
+    src/backend/process/child/proxies.c
     src/backend/process/parent/answer.c
+    src/backend/process/parent/guests.c
     src/backend/process/parent/launch.c
     src/backend/process/parent/mailbox.c
     src/backend/process/parent/supervisor.c
     src/backend/process/parent/watchdog.c
     src/backend/process/protocol.c
+    src/backend/process/record.c
     src/backend/thread.c
     src/base/alloc.c
     src/base/bell.c
@@ -83,6 +87,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/engine/heap.c
     src/engine/phars.c
     src/engine/script.c
+    src/engine/stack.c
     src/engine/threads.c
     src/engine/unwind.c
     src/module.c
@@ -107,6 +112,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/channel.c
     src/sched/completion.c
     src/sched/deadlock.c
+    src/sched/guest.c
     src/sched/handle.c
     src/sched/health.c
     src/sched/idle.c
@@ -123,10 +129,12 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/timer.c
     src/sched/waiter.c
     src/sched/waiting.c
+    src/submit/actor.c
     src/submit/call.c
     src/submit/callable.c
     src/submit/callbacks.c
     src/submit/channel.c
+    src/submit/children.c
     src/submit/cleanup.c
     src/submit/context.c
     src/submit/ending.c
@@ -136,6 +144,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/submit/flow_source.c
     src/submit/future.c
     src/submit/group.c
+    src/submit/guest_hold.c
     src/submit/hold.c
     src/submit/inputs.c
     src/submit/map.c
@@ -149,6 +158,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/submit/stream.c
     src/submit/subscription.c
     src/submit/task_error.c
+    src/submit/task_wait.c
     src/value/builtin.c
     src/value/decode.c
     src/value/decode_closure.c
@@ -168,12 +178,15 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/wait/block.c
     src/wait/signals.c
     src/wait/suspension.c
+    src/worker/actor.c
     src/worker/around.c
     src/worker/call.c
     src/worker/environment.c
     src/worker/fibers.c
     src/worker/hooks.c
     src/worker/identity.c
+    src/worker/in_place.c
+    src/worker/inner_timeout.c
     src/worker/life.c
     src/worker/output.c
     src/worker/process_wide.c

@@ -27,13 +27,18 @@ enum Backend
  *
  * Arguments, captured variables and $this are copied at submit(), and the result is copied back, in time linear
  * in their size. Identity, references and cycles hold within one such copy. Enums, readonly properties, closures,
- * __serialize() and most built-in objects work. Resources, generators, Pool and Future give a TransferError.
+ * __serialize() and most built-in objects work. Resources, generators and Future give a TransferError.
  * A copied object runs its destructor only if it was changed, or if its class has serialization methods.
  * A task closure's static variables start, in each task, from their values at submit().
  *
  * A task that captures a variable by reference gives a TransferError, because its writes would be lost, unless the
  * variable holds a closure. A callback inside the task's arguments or captured variables may capture by reference,
  * and works on a copy. If it writes a variable that the submitter holds too, one line in the error log says so.
+ *
+ * A Pool may be captured by, or passed to, its own tasks. There it can submit, map, stream, settle and reduce; the
+ * calls that end or renew it are an Error. Such tasks ignore $queueSize and have their parent's context, and waiting
+ * for them never deadlocks, even with one worker: the waiter runs them in place. There they skip $around, and a fatal
+ * error fails both. What a task submitted is cancelled if that task is cancelled or fails.
  *
  * Dropping the pool, or the normal end of the script, finishes the queued tasks. A channel wait that nobody is left
  * to end then throws ClosedException. An uncaught exception or a fatal error in the submitter cancels the tasks
@@ -249,6 +254,30 @@ final class Local
 
     /** Drops this worker's value, so that its next get() makes a new one: for a connection that has gone bad. */
     public function reset(): void {}
+
+    /** @implementation-alias TaskPool\Pool::__serialize */
+    public function __serialize(): array {}
+
+    /** @implementation-alias TaskPool\Pool::__unserialize */
+    public function __unserialize(array $data): void {}
+}
+
+/**
+ * One object that lives in a worker of its own, and takes calls one at a time: a counter, an index, a rate limiter.
+ * Pass it to tasks like any value. Each caller's calls run in the order made. An exception fails only its call. After
+ * a fatal error, that call fails with WorkerError and $factory makes a new object.
+ *
+ * @strict-properties
+ */
+final class Actor
+{
+    public function __construct(\Closure $factory, Backend $backend = Backend::Auto) {}
+
+    /** @throws ClosedException */
+    public function call(string $method, mixed ...$args): Future {}
+
+    /** Finishes the queued calls and destroys the object, as does dropping the last handle. */
+    public function close(): void {}
 
     /** @implementation-alias TaskPool\Pool::__serialize */
     public function __serialize(): array {}

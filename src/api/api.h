@@ -7,7 +7,7 @@
 
 typedef struct {
     zend_class_entry *backend, *clock;
-    zend_class_entry *pool, *task, *future, *sequence, *channel, *shared, *local;
+    zend_class_entry *pool, *task, *future, *sequence, *channel, *shared, *local, *actor;
     zend_class_entry *stats, *metrics, *gauge, *leak_report, *profiler, *profile;
 } tp_class_entries;
 
@@ -19,6 +19,7 @@ void tp_testing_register(void);
 
 /* Each class's file sets its class up, once that is registered. */
 void tp_pool_class_init(zend_class_entry *class);
+void tp_actor_class_init(zend_class_entry *class);
 void tp_task_class_init(zend_class_entry *class);
 void tp_future_class_init(zend_class_entry *class);
 void tp_sequence_class_init(zend_class_entry *class);

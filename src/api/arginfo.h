@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: e266f091c727bd150c4142506c049b1518188e9f */
+ * Stub hash: 85573e595ce991df874ee2ccac5d5d303918c42c */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -149,6 +149,22 @@ ZEND_END_ARG_INFO()
 #define arginfo_class_TaskPool_Local___serialize arginfo_TaskPool_memory
 
 #define arginfo_class_TaskPool_Local___unserialize arginfo_class_TaskPool_Pool___unserialize
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_TaskPool_Actor___construct, 0, 0, 1)
+	ZEND_ARG_OBJ_INFO(0, factory, Closure, 0)
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, backend, TaskPool\\Backend, 0, "TaskPool\\Backend::Auto")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_TaskPool_Actor_call, 0, 1, TaskPool\\Future, 0)
+	ZEND_ARG_TYPE_INFO(0, method, IS_STRING, 0)
+	ZEND_ARG_VARIADIC_TYPE_INFO(0, args, IS_MIXED, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_TaskPool_Actor_close arginfo_class_TaskPool_Pool_cancel
+
+#define arginfo_class_TaskPool_Actor___serialize arginfo_TaskPool_memory
+
+#define arginfo_class_TaskPool_Actor___unserialize arginfo_class_TaskPool_Pool___unserialize
 
 #define arginfo_class_TaskPool_Future___construct arginfo_class_TaskPool_Pool_completionStream
 
@@ -329,6 +345,9 @@ ZEND_METHOD(TaskPool_Task, __construct);
 ZEND_METHOD(TaskPool_Local, __construct);
 ZEND_METHOD(TaskPool_Local, get);
 ZEND_METHOD(TaskPool_Local, reset);
+ZEND_METHOD(TaskPool_Actor, __construct);
+ZEND_METHOD(TaskPool_Actor, call);
+ZEND_METHOD(TaskPool_Actor, close);
 ZEND_METHOD(TaskPool_Future, __construct);
 ZEND_METHOD(TaskPool_Future, wakeFibers);
 ZEND_METHOD(TaskPool_Future, await);
@@ -417,6 +436,16 @@ static const zend_function_entry class_TaskPool_Local_methods[] = {
 	ZEND_ME(TaskPool_Local, reset, arginfo_class_TaskPool_Local_reset, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(TaskPool_Pool, __serialize, __serialize, arginfo_class_TaskPool_Local___serialize, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(TaskPool_Pool, __unserialize, __unserialize, arginfo_class_TaskPool_Local___unserialize, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_TaskPool_Actor_methods[] = {
+	ZEND_ME(TaskPool_Actor, __construct, arginfo_class_TaskPool_Actor___construct, ZEND_ACC_PUBLIC)
+	ZEND_ME(TaskPool_Actor, call, arginfo_class_TaskPool_Actor_call, ZEND_ACC_PUBLIC)
+	ZEND_ME(TaskPool_Actor, close, arginfo_class_TaskPool_Actor_close, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(TaskPool_Pool, __serialize, __serialize, arginfo_class_TaskPool_Actor___serialize, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(TaskPool_Pool, __unserialize, __unserialize, arginfo_class_TaskPool_Actor___unserialize, ZEND_ACC_PUBLIC)
 	ZEND_FE_END
 };
 
@@ -675,6 +704,17 @@ static zend_class_entry *register_class_TaskPool_Local(void)
 	zend_class_entry ce, *class_entry;
 
 	INIT_NS_CLASS_ENTRY(ce, "TaskPool", "Local", class_TaskPool_Local_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES;
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_TaskPool_Actor(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "TaskPool", "Actor", class_TaskPool_Actor_methods);
 	class_entry = zend_register_internal_class_ex(&ce, NULL);
 	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES;
 

@@ -6,6 +6,7 @@
 #include "submit/inputs.h"
 #include "submit/originals.h"
 #include "submit/task_error.h"
+#include "submit/task_wait.h"
 
 static zend_object_handlers handlers;
 
@@ -78,6 +79,14 @@ ZEND_METHOD(TaskPool_Future, onDone)
     tp_future *future = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "O", &callback, zend_ce_closure) == FAILURE ||
         !(future = tp_future_from(ZEND_THIS)) || !tp_hold_require_alive(future->hold)) {
+        RETURN_THROWS();
+    }
+    if (future->hold->is_actor) {
+        zend_throw_error(NULL,
+                         "Future::onDone() needs a pool's dispatch(), which an actor lacks: use select() instead");
+        RETURN_THROWS();
+    }
+    if (!tp_hold_require_owner(future->hold, "Future::onDone()")) {
         RETURN_THROWS();
     }
     if (future->hold->is_dropped) {

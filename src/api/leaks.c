@@ -1,6 +1,7 @@
 /* check_leaks(): runs a task on a pool of its own, and has the worker measure itself in between. */
 #include "api/future.h"
 #include "api/leak_report.h"
+#include "submit/task_wait.h"
 #include "value/local.h"
 #include "api/pool.h"
 #include "api/records.h"

@@ -15,9 +15,12 @@
 #include "submit/context.h"
 #include "submit/ending.h"
 #include "submit/group.h"
+#include "submit/guest_hold.h"
 #include "submit/map.h"
+#include "submit/own_pool.h"
 #include "submit/reduce.h"
 #include "submit/reload.h"
+#include "value/native.h"
 
 static zend_object_handlers handlers;
 
@@ -91,6 +94,10 @@ ZEND_METHOD(TaskPool_Pool, broadcast)
     tp_call call;
     zval futures;
     if (!parse_call(execute_data, &call)) {
+        RETURN_THROWS();
+    }
+    if (!tp_hold_require_owner(call.hold, "broadcast()")) {
+        tp_callable_release(&call.callable);
         RETURN_THROWS();
     }
     tp_task **tasks = (tp_task **)safe_emalloc(call.hold->worker_count, sizeof(tp_task *), 0);
@@ -207,7 +214,7 @@ ZEND_METHOD(TaskPool_Pool, reload)
     bool waits = false;
     tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "|b", &waits) == FAILURE || !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) ||
-        !tp_hold_require_open(hold)) {
+        !tp_hold_require_owner(hold, "reload()") || !tp_hold_require_open(hold)) {
         RETURN_THROWS();
     }
     tp_hold_reload(hold, waits);
@@ -220,7 +227,8 @@ ZEND_METHOD(TaskPool_Pool, close)
     tp_time deadline = TP_NEVER;
     tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "|d!", &timeout, &no_timeout) == FAILURE ||
-        !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) || !tp_parse_timeout(1, timeout, no_timeout, &deadline)) {
+        !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) || !tp_hold_require_owner(hold, "close()") ||
+        !tp_parse_timeout(1, timeout, no_timeout, &deadline)) {
         RETURN_THROWS();
     }
     tp_hold_close(hold, deadline);
@@ -230,7 +238,7 @@ ZEND_METHOD(TaskPool_Pool, cancel)
 {
     (void)return_value;
     tp_hold *hold = this_without_arguments(execute_data);
-    if (hold) {
+    if (hold && tp_hold_require_owner(hold, "cancel()")) {
         tp_hold_cancel(hold);
     }
 }
@@ -244,7 +252,7 @@ ZEND_METHOD(TaskPool_Pool, isClosed)
 ZEND_METHOD(TaskPool_Pool, stats)
 {
     tp_hold *hold = this_without_arguments(execute_data);
-    if (hold) {
+    if (hold && (!hold->is_guest || tp_hold_require_alive(hold))) {
         tp_block_collect();
         tp_stats_create(return_value, hold);
     }
@@ -253,7 +261,7 @@ ZEND_METHOD(TaskPool_Pool, stats)
 ZEND_METHOD(TaskPool_Pool, completionStream)
 {
     tp_hold *hold = this_without_arguments(execute_data);
-    if (!hold || !tp_hold_require_alive(hold)) {
+    if (!hold || !tp_hold_require_owner(hold, "completionStream()") || !tp_hold_require_alive(hold)) {
         RETURN_THROWS();
     }
     zval *kept = &TP_OBJECT_OF(tp_pool_object, Z_OBJ_P(ZEND_THIS))->completion_stream;
@@ -274,13 +282,14 @@ ZEND_METHOD(TaskPool_Pool, completionStream)
 ZEND_METHOD(TaskPool_Pool, dispatch)
 {
     tp_hold *hold = this_without_arguments(execute_data);
-    RETURN_LONG(hold && tp_hold_is_alive(hold) ? tp_callbacks_dispatch(hold) : 0);
+    RETURN_LONG(
+        hold && tp_hold_require_owner(hold, "dispatch()") && tp_hold_is_alive(hold) ? tp_callbacks_dispatch(hold) : 0);
 }
 
 static void drop(zend_object *object)
 {
     tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
-    if (hold) {
+    if (hold && !hold->is_guest) {
         tp_flows_cancel(hold);
         tp_hold_finish(hold);
     }
@@ -291,7 +300,9 @@ static void free_object(zend_object *object)
     tp_pool_object *self = TP_OBJECT_OF(tp_pool_object, object);
     tp_hold *hold = self->hold;
     self->hold = NULL;
-    if (hold) {
+    if (hold && hold->is_guest) {
+        tp_hold_release_for_object(hold);
+    } else if (hold) {
         hold->references++;
         tp_hold_drop(hold);
         tp_callbacks_discard(hold);
@@ -321,10 +332,38 @@ static zend_object *create(zend_class_entry *class)
     return tp_object_create(class, &handlers);
 }
 
+static tp_handle *handle_of(zend_object *object)
+{
+    tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
+    if (!hold->address) {
+        hold->address = tp_own_pool_create_address(hold);
+    }
+    return &hold->address->handle;
+}
+
+static const char *refusal(zend_object *object, const void *destination)
+{
+    const tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
+    if (!hold || hold != destination) {
+        return "it is a TaskPool\\Pool, which only its own tasks can be given. Pass its results instead, or a "
+               "TaskPool\\Channel; a task can make a pool of its own, also in a TaskPool\\Local";
+    }
+    return hold->is_closed || !tp_hold_is_alive(hold) ? "it is a TaskPool\\Pool that is closed" : NULL;
+}
+
+static void create_for(zval *object, zend_class_entry *class, tp_handle *handle)
+{
+    ZVAL_OBJ(object, create(class));
+    TP_OBJECT_OF(tp_pool_object, Z_OBJ_P(object))->hold = tp_hold_for_address((tp_address *)handle);
+    tp_handle_release(handle);
+}
+
 void tp_pool_class_init(zend_class_entry *class)
 {
     class->create_object = create;
     tp_handlers_init(&handlers, offsetof(tp_pool_object, std), free_object);
     handlers.dtor_obj = drop;
     handlers.get_gc = get_gc;
+    tp_native_register(
+        (tp_native_class){.class = class, .handle_of = handle_of, .create = create_for, .refusal = refusal});
 }

@@ -204,7 +204,8 @@ static tp_blob *pack_settings(tp_pool_options *options)
     tp_buffer_put_varint(&draft.bytes, 0);
     if (!written || !write_code(&draft, &options->bootstrap, "$bootstrap", &settings.bootstrap) ||
         !write_code(&draft, &options->teardown, "$teardown", &settings.teardown) ||
-        !write_code(&draft, &options->around, "$around", &settings.around)) {
+        !write_code(&draft, &options->around, "$around", &settings.around) ||
+        !write_code(&draft, &options->factory, "$factory", &settings.factory)) {
         tp_draft_clear(&draft);
         return NULL;
     }
@@ -242,7 +243,7 @@ tp_hold *tp_pool_options_start(tp_pool_options *options)
     tp_environment_recheck_autoloaders();
     tp_handle *environment = settings ? tp_environment_current() : NULL;
     int log = -1;
-    if (!environment || !open_log(&log)) {
+    if (!environment || (Z_ISUNDEF(options->factory) && !open_log(&log))) {
         tp_blob_release(settings);
         tp_throw_out_of_memory();
         return NULL;

@@ -9,6 +9,8 @@
 typedef struct {
     zend_long workers, queue_size, memory_limit, max_tasks, max_heap;
     zval bootstrap, teardown, around;
+    /* Set only for an Actor. */
+    zval factory;
     HashTable *ini;
     zend_object *backend, *context;
 } tp_pool_options;

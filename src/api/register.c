@@ -60,9 +60,10 @@ void tp_api_register(void)
     tp_handle_class_init(tp_classes.channel = register_class_TaskPool_Channel(zend_ce_aggregate, zend_ce_countable));
     tp_handle_class_init(tp_classes.shared = register_class_TaskPool_Shared());
     tp_handle_class_init(tp_classes.local = register_class_TaskPool_Local());
+    tp_actor_class_init(tp_classes.actor = register_class_TaskPool_Actor());
     tp_profiler_class_init(tp_classes.profiler = register_class_TaskPool_Profiler());
     tp_profile_class_init(tp_classes.profile = register_class_TaskPool_Profile());
-    zend_class_entry *stay_at_home[] = {tp_classes.pool, tp_classes.future, tp_classes.sequence, tp_classes.profiler,
+    zend_class_entry *stay_at_home[] = {tp_classes.future, tp_classes.sequence, tp_classes.profiler,
                                         tp_classes.profile};
     for (size_t i = 0; i < TP_COUNT_OF(stay_at_home); i++) {
         tp_native_register((tp_native_class){.class = stay_at_home[i]});

@@ -9,6 +9,7 @@
 #include "submit/own_pool.h"
 #include "value/local.h"
 #include "value/lost_writes.h"
+#include "worker/actor.h"
 #include "worker/around.h"
 
 void tp_api_begin_request(void)
@@ -29,6 +30,7 @@ void tp_api_end_request(void)
     tp_api_set_live(false);
     tp_flows_end_request();
     tp_around_end_request();
+    tp_actor_end();
     tp_locals_end_request();
     tp_lost_writes_end_request();
 }

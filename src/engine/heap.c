@@ -230,8 +230,20 @@ void tp_heap_limit_growth(size_t bytes)
     trim(bytes + ZEND_MM_CHUNK_SIZE);
     size_t reserved = TP_MAX(zend_memory_usage(true), zend_memory_usage(false));
     size_t limit = reserved + bytes + ZEND_MM_CHUNK_SIZE;
-    if (limit < (size_t)PG(memory_limit)) {
-        zend_set_memory_limit(limit);
+    if (limit < (heap.task_limit ? heap.task_limit : (size_t)PG(memory_limit))) {
+        tp_heap_set_task_limit(limit);
+    }
+}
+
+size_t tp_heap_task_limit(void)
+{
+    return heap.task_limit;
+}
+
+void tp_heap_set_task_limit(size_t limit)
+{
+    if (limit != heap.task_limit) {
+        zend_set_memory_limit(limit ? limit : (size_t)PG(memory_limit));
         heap.task_limit = limit;
     }
 }

@@ -25,6 +25,9 @@ void tp_heap_trace(tp_allocation_counts *counts);
 /* Limits the heap's growth to `bytes` or a little more, since the engine's limit works in whole chunks. */
 void tp_heap_limit_growth(size_t bytes);
 void tp_heap_restore_limit(void);
+/* The limit that tp_heap_limit_growth() has set, or 0. These two save and restore it. */
+size_t tp_heap_task_limit(void);
+void tp_heap_set_task_limit(size_t limit);
 /*
  * Raises the memory limit's fatal error unless `bytes` more would fit. Some builds defer that error until PHP code
  * runs, and end the whole process if native code meanwhile reaches twice the limit.

@@ -66,6 +66,7 @@ tp_label *tp_label_create(tp_text text, bool given)
     tp_label *label = tp_alloc_or_abort(TP_MEM_METRICS, sizeof(tp_label) + text.size);
     tp_handle_init(&label->handle, TP_HANDLE_PRIVATE, 0, destroy);
     label->index = index_of(text, given);
+    label->is_given = given;
     label->size = text.size;
     memcpy(label->text, text.bytes, text.size);
     return label;

@@ -14,6 +14,7 @@
 typedef struct {
     tp_handle handle;
     uint16_t index;
+    bool is_given;
     size_t size;
     char text[];
 } tp_label;

@@ -6,14 +6,7 @@
 
 static int (*next_collect_cycles)(void);
 
-static _Thread_local struct {
-    /* Null between tasks. */
-    tp_metrics *metrics;
-    tp_time began_at, waited, collected_for;
-    int64_t heap_before, excluded;
-    /* The last reading of the CPU clock, when it was taken, and the time in tasks since then. */
-    tp_time cpu, cpu_read_at, busy_since;
-} meter;
+static _Thread_local tp_meter meter;
 
 static bool is_called_by_script(void)
 {
@@ -65,7 +58,7 @@ tp_time tp_meter_begin(tp_time submitted_at, tp_metrics *metrics)
     metrics->queue_time = (float)tp_seconds(TP_MAX(now - submitted_at, 0));
     meter.metrics = metrics;
     meter.began_at = now;
-    meter.waited = meter.collected_for = meter.excluded = 0;
+    meter.waited = meter.collected_for = meter.excluded = meter.inner_cpu = meter.earlier_peak = 0;
     meter.heap_before = (int64_t)zend_memory_usage(false);
     zend_memory_reset_peak_usage();
     return now;
@@ -74,10 +67,10 @@ tp_time tp_meter_begin(tp_time submitted_at, tp_metrics *metrics)
 static float cpu_time(tp_time now, tp_time wall)
 {
     if (wall < CPU_CLOCK_INTERVAL) {
-        meter.busy_since += wall - meter.waited;
+        meter.busy_since += wall - meter.waited + meter.inner_cpu;
         return -1;
     }
-    tp_time at_start = meter.cpu + meter.busy_since;
+    tp_time at_start = meter.cpu + meter.busy_since + meter.inner_cpu;
     read_cpu_clock(now);
     return (float)tp_seconds(TP_MIN(TP_MAX(meter.cpu - at_start, 0), wall));
 }
@@ -91,7 +84,7 @@ void tp_meter_end(void)
     tp_time now = tp_now();
     tp_time wall = now - meter.began_at;
     int64_t heap = (int64_t)zend_memory_usage(false);
-    int64_t peak = TP_MAX((int64_t)zend_memory_peak_usage(false), heap) - meter.heap_before;
+    int64_t peak = TP_MAX((int64_t)zend_memory_peak_usage(false), TP_MAX(heap, meter.earlier_peak)) - meter.heap_before;
     meter.metrics = NULL;
     metrics->wall_time = (float)tp_seconds(wall);
     metrics->wait_time = meter.waited ? (float)tp_seconds(TP_MIN(meter.waited, wall)) : 0;
@@ -101,6 +94,25 @@ void tp_meter_end(void)
     metrics->retained_bytes = heap - meter.heap_before - meter.excluded;
     metrics->peak_bytes = TP_MAX(peak, TP_MAX(metrics->retained_bytes, 0));
     tp_heap_report_usage((size_t)heap);
+}
+
+void tp_meter_pause(tp_meter *outer)
+{
+    *outer = meter;
+    outer->earlier_peak = TP_MAX(meter.earlier_peak, (int64_t)zend_memory_peak_usage(false));
+    outer->paused_at = tp_now();
+    meter.metrics = NULL;
+    meter.inner_cpu = 0;
+}
+
+void tp_meter_resume(const tp_meter *outer, const tp_metrics *inner)
+{
+    tp_time inner_cpu = meter.inner_cpu + (tp_time)(tp_metrics_cpu_time(inner) * 1e9);
+    meter = *outer;
+    meter.inner_cpu += inner_cpu;
+    meter.waited += tp_now() - meter.paused_at;
+    meter.excluded += inner->retained_bytes;
+    zend_memory_reset_peak_usage();
 }
 
 void tp_meter_add_wait(tp_time duration)

@@ -1,6 +1,7 @@
 #include "sched/completion.h"
 
 #include "base/chaos.h"
+#include "base/fork.h"
 
 void (*tp_on_input_ended)(tp_task *input);
 
@@ -24,6 +25,7 @@ static bool end_and_append(tp_task *task, uint32_t *state, uint32_t ended, bool 
     tp_completions *completions = submitter->completions;
     tp_mutex_lock(&completions->lock);
     tp_waiter *waiter = completions->waiter;
+    bool is_first = !completions->first;
     atomic_store(&completions->has_any, true);
     bool won = atomic_compare_exchange_strong(&task->state, state, ended | TP_TASK_KEPT_BY_COMPLETION);
     if (won) {
@@ -35,10 +37,23 @@ static bool end_and_append(tp_task *task, uint32_t *state, uint32_t ended, bool 
         }
     }
     tp_mutex_unlock(&completions->lock);
-    if (won && wakes) {
+    if (won && wakes && waiter) {
         TP_CHAOS("task.ended");
         tp_waiter_wake(waiter);
+    } else if (won && is_first && !waiter) {
+        completions->on_first(completions->target);
     }
+    return won;
+}
+
+/* The state is read again under the lock, since the guest may have left once the task had ended or been disowned. */
+static bool end_and_append_for_guest(tp_task *task, uint32_t *state, uint32_t ended, bool wakes)
+{
+    uint32_t expected = *state;
+    tp_global_lock(TP_LOCK_GUESTS);
+    *state = tp_task_state(task);
+    bool won = *state == expected && end_and_append(task, state, ended, wakes);
+    tp_global_unlock(TP_LOCK_GUESTS);
     return won;
 }
 
@@ -61,8 +76,13 @@ static inline uint32_t end(tp_task *task, tp_phase from, tp_phase to, uint32_t r
         TP_CHAOS("task.end");
         uint32_t ended = (state & ~(TP_TASK_PHASE | release)) | to;
         bool wakes = wakes_submitter(task, state, to);
-        if (wakes || (state & TP_TASK_SUBSCRIBED_QUIETLY) ? end_and_append(task, &state, ended, wakes)
-                                                          : end_unnoticed(task, &state, ended)) {
+        bool won = false;
+        if (!wakes && !(state & TP_TASK_SUBSCRIBED_QUIETLY)) {
+            won = end_unnoticed(task, &state, ended);
+        } else {
+            won = (state & TP_TASK_OF_GUEST ? end_and_append_for_guest : end_and_append)(task, &state, ended, wakes);
+        }
+        if (won) {
             return ended;
         }
     }

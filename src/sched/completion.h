@@ -8,7 +8,7 @@
  * - A task ends once, so it enters the queue at most once. The queue keeps it until the submitter releases it.
  * - A thread that sees the end of a subscribed task also finds it in the queue, since the lock spans both steps.
  * - A subscription to failures also covers a cancellation, and results whose destructors the submitter must run.
- * - A submitter outlives every task of its own that has not ended.
+ * - A submitter outlives every task of its own that has not ended, or else disowns it (see guest.h).
  */
 #ifndef TP_SCHED_COMPLETION_H
 #define TP_SCHED_COMPLETION_H
@@ -19,6 +19,9 @@
 
 typedef struct {
     tp_waiter *waiter;
+    /* For a thread that waits for something else, and has no waiter: it is called when the queue stops being empty. */
+    void (*on_first)(void *target);
+    void *target;
     /* Guards the rest, and the bells of the thread's submitters. */
     tp_mutex lock;
     tp_task *first, *last;

@@ -10,6 +10,8 @@
 typedef enum {
     TP_HANDLE_BLOB,
     TP_HANDLE_CHANNEL,
+    /* See guest.h. */
+    TP_HANDLE_ADDRESS,
     /* Has no id, and never travels. */
     TP_HANDLE_PRIVATE,
 } tp_handle_kind;

@@ -30,6 +30,7 @@ static size_t pool_size(unsigned worker_count)
 tp_pool *tp_pool_create(unsigned worker_count)
 {
     tp_pool *pool = tp_alloc_or_abort(TP_MEM_SCHEDULER, pool_size(worker_count));
+    pool->references = 1;
     pool->worker_count = worker_count;
     pool->queue_size = TP_QUEUE_UNBOUNDED;
     pool->ends_by = TP_NEVER;
@@ -75,14 +76,23 @@ static bool set_once(tp_pool *pool, _Atomic bool *flag)
     return !was_set;
 }
 
-void tp_pool_close(tp_pool *pool)
+void tp_pool_close_as_guest(tp_pool *pool, bool may_feed)
 {
+    pool->guests_inside++;
     if (set_once(pool, &pool->closed)) {
         for (unsigned i = 0; i < pool->started_count; i++) {
             TP_POKE(pool->seats[i].control->closed, true);
         }
-        tp_idle_wake_all(pool);
+        if (may_feed || !pool->backend->feed) {
+            tp_idle_wake_all(pool);
+        }
     }
+    pool->guests_inside--;
+}
+
+void tp_pool_close(tp_pool *pool)
+{
+    tp_pool_close_as_guest(pool, true);
 }
 
 static void cancel_queued(tp_pool *pool, tp_queue *queue)
@@ -149,8 +159,11 @@ void tp_pool_join(tp_pool *pool)
     pool->settings = NULL;
 }
 
-void tp_pool_free(tp_pool *pool)
+void tp_pool_release(tp_pool *pool)
 {
+    if (--pool->references) {
+        return;
+    }
     for (unsigned i = 0; i < pool->worker_count; i++) {
         tp_parker_destroy(&pool->seats[i].waiter.parker);
     }
@@ -228,7 +241,7 @@ static int push_as_guest(tp_pool *pool, tp_task *task, bool is_from_task)
 
 int tp_pool_submit_as_guest(tp_pool *pool, tp_task *task, bool is_from_task)
 {
-    TP_ASSERT(tp_task_phase(task) == TP_QUEUED && task->submitter && task->submitter != pool->owner);
+    TP_ASSERT(tp_task_phase(task) == TP_QUEUED && task->submitter);
     task->submitted_at = tp_now();
     bool has_schedule = task->schedule != NULL;
     int error = ENOMEM;
@@ -341,7 +354,7 @@ static bool cancel(tp_pool *pool, tp_task *task)
             tp_message_free(&task->arguments);
             if (task->schedule) {
                 tp_ready_drop(task);
-            } else if (task->submitter == pool->owner) {
+            } else if (!(tp_task_state(task) & TP_TASK_OF_GUEST) && task->submitter == pool->owner) {
                 sweep_if_worth_it(pool);
             }
             return true;
@@ -353,8 +366,11 @@ static bool cancel(tp_pool *pool, tp_task *task)
     tp_seat *seat = &pool->seats[task->worker];
     seat->cancelled_running += task->items;
     TP_CHAOS("pool.stop");
-    name_run_to_stop(seat->control, task->run);
-    pool->backend->nudge(seat);
+    /* A task that runs in place has no run of its own, and stops with the task that it runs inside. */
+    if (task->run) {
+        name_run_to_stop(seat->control, task->run);
+        pool->backend->nudge(seat);
+    }
     return true;
 }
 

@@ -88,6 +88,8 @@ struct tp_seat {
     tp_task *task;
     uint32_t run, generation;
     bool spinning;
+    /* Its task may submit more, so it counts in the pool's `waiting_count` and keeps the other workers from leaving. */
+    bool keeps_workers;
     /* Why it is broken, and whether the owner must hear of that. Changing the cause needs the pool's `lock`. */
     bool cause_warns;
     tp_failure cause;
@@ -116,6 +118,9 @@ struct tp_pool {
     /* When the owner wants the pool to have ended. It is 0 once the pool is aborted. */
     tp_time ends_by;
     bool uses_timers;
+    /* An actor's pool has one worker. Its owner submits as the guests do, so that all calls keep their order. */
+    bool is_actor;
+    _Atomic bool has_submitting_tasks;
     _Atomic bool closed, aborted, draining, owner_wants_room, owes_warning;
     /* The observer may have to wait, so the owner leaves the collecting of outcomes to other threads. */
     _Atomic bool observer_is_behind;
@@ -142,6 +147,11 @@ struct tp_pool {
     tp_failure warning;
     uint64_t warned_under;
     _Atomic unsigned workers_present;
+    /* The owner's reference, and that of its address. */
+    _Atomic unsigned references;
+    /* For an actor: the call that its worker waits for, and the actor that has it. Guarded by TP_LOCK_GUESTS. */
+    tp_task *awaited_call;
+    tp_pool *awaited_actor;
     TP_LINE_GAP(before_schedules);
     /* From here to the seats, writing needs the schedules' lock. */
     tp_list waiting;
@@ -196,11 +206,15 @@ tp_pool *tp_pool_create(unsigned worker_count);
 int tp_pool_start(tp_pool *pool);
 /* The workers leave once the queue is empty. */
 void tp_pool_close(tp_pool *pool);
+/* The same for any thread. Without `may_feed` it takes no lock of a backend, and a worker process leaves a little
+ * later. */
+void tp_pool_close_as_guest(tp_pool *pool, bool may_feed);
 /* Closes, cancels what is queued and stops what runs. */
 void tp_pool_abort(tp_pool *pool);
 /* Once no worker is present. */
 void tp_pool_join(tp_pool *pool);
-void tp_pool_free(tp_pool *pool);
+/* Any thread. The last reference frees it. */
+void tp_pool_release(tp_pool *pool);
 void tp_pool_reload(tp_pool *pool);
 
 /* A null seat means any worker. False if memory ran out. Here and for a guest, the task may have a schedule. */

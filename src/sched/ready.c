@@ -55,7 +55,7 @@ tp_task *tp_ready_take_any(tp_pool *pool)
     return task;
 }
 
-void tp_ready_drop(tp_task *task)
+bool tp_ready_take(tp_task *task)
 {
     tp_schedule *schedule = task->schedule;
     tp_schedules_lock();
@@ -64,7 +64,12 @@ void tp_ready_drop(tp_task *task)
         take(schedule);
     }
     tp_schedules_unlock();
-    if (is_listed) {
+    return is_listed;
+}
+
+void tp_ready_drop(tp_task *task)
+{
+    if (tp_ready_take(task)) {
         tp_task_release(task, TP_TASK_KEPT_BY_WORKER);
     }
 }

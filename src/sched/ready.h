@@ -34,6 +34,8 @@ void tp_ready_add(tp_schedule *schedule);
 /* The rest take the lock. These two pass on the TP_TASK_KEPT_BY_WORKER of the task that they return, if any. */
 tp_task *tp_ready_take_if_next(tp_seat *seat);
 tp_task *tp_ready_take_any(tp_pool *pool);
+/* Whether the task was ready, and so has been taken. */
+bool tp_ready_take(tp_task *task);
 /* For a task with a schedule that has left TP_QUEUED. If it is still listed, it is removed and released. */
 void tp_ready_drop(tp_task *task);
 

@@ -10,12 +10,10 @@
 #define SMALL_ARGUMENTS 256
 
 /* False if it was cancelled in the queue. */
-static bool start(tp_seat *seat, tp_task *task)
+static inline bool mark_running(tp_seat *seat, tp_task *task, uint32_t run)
 {
-    TP_ASSERT(!seat->task && (tp_task_state(task) & TP_TASK_KEPT_BY_WORKER));
-    /* Run 0 stands for "none". */
-    seat->run += seat->run == UINT32_MAX ? 2 : 1;
-    task->run = seat->run;
+    TP_ASSERT(tp_task_state(task) & TP_TASK_KEPT_BY_WORKER);
+    task->run = run;
     task->worker = (uint16_t)seat->index;
     TP_CHAOS("seat.start");
     for (uint32_t state = tp_task_state(task); tp_phase_of(state) != TP_CANCELLED;) {
@@ -23,7 +21,6 @@ static bool start(tp_seat *seat, tp_task *task)
             tp_thread_yield();
             state = tp_task_state(task);
         } else if (atomic_compare_exchange_weak(&task->state, &state, state | TP_RUNNING | TP_TASK_STARTED)) {
-            seat->task = task;
             TP_BUMP(seat->taken, task->items);
             tp_pool_offer_room(seat->pool);
             return true;
@@ -33,20 +30,52 @@ static bool start(tp_seat *seat, tp_task *task)
     return false;
 }
 
-void tp_seat_job(tp_seat *seat, tp_job *job)
+static bool start(tp_seat *seat, tp_task *task)
 {
-    tp_task *task = seat->task;
+    TP_ASSERT(!seat->task);
+    /* Run 0 stands for "none". */
+    seat->run += seat->run == UINT32_MAX ? 2 : 1;
+    seat->task = mark_running(seat, task, seat->run) ? task : NULL;
+    return seat->task != NULL;
+}
+
+static inline void describe(const tp_seat *seat, const tp_task *task, tp_job *job)
+{
     *job = (tp_job){.bytes = tp_message_bytes(&task->arguments),
                     .size = tp_message_size(&task->arguments),
                     .environment = task->environment,
                     .submitted_at = task->submitted_at,
-                    .run = task->run,
+                    .run = seat->run,
                     .items = task->items};
+}
+
+void tp_seat_job(tp_seat *seat, tp_job *job)
+{
+    describe(seat, seat->task, job);
+}
+
+bool tp_seat_start_in_place(tp_seat *seat, tp_task *task, tp_job *job)
+{
+    bool has_started = tp_task_phase(task) == TP_QUEUED && tp_ready_take(task) && mark_running(seat, task, 0);
+    if (has_started) {
+        describe(seat, task, job);
+        job->environment = NULL;
+    }
+    return has_started;
+}
+
+static void let_workers_go(tp_seat *seat)
+{
+    if (TP_UNLIKELY(seat->keeps_workers)) {
+        seat->keeps_workers = false;
+        tp_waiting_count_down(seat->pool);
+    }
 }
 
 bool tp_seat_may_leave(tp_seat *seat)
 {
     tp_pool *pool = seat->pool;
+    let_workers_go(seat);
     bool may_leave = tp_pool_is_running_out(pool) && !tp_pool_has_queued(pool) && tp_queue_is_empty(&seat->inbox);
     if (may_leave) {
         /* Set before a second look: either we see a task that is given back now, or its seat sees us leaving. */
@@ -87,6 +116,7 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
     tp_pool *pool = seat->pool;
     bool is_broken = TP_PEEK(seat->broken_under) != 0;
     for (;;) {
+        let_workers_go(seat);
         /* Read before the queue, as nothing is submitted after it. */
         bool closed = tp_pool_is_running_out(pool);
         bool leaves_queue_to_others = TP_UNLIKELY(is_broken) && tp_health_leaves_queue_to_others(seat);
@@ -113,6 +143,11 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
         }
         if (!task && queue) {
             return TP_ORDER_NONE;
+        }
+        /* Before the claim, or another seat could find the queue empty and nothing to stay for. */
+        if (TP_UNLIKELY(TP_PEEK(pool->has_submitting_tasks))) {
+            seat->keeps_workers = true;
+            pool->waiting_count++;
         }
         bool is_claimed = queue ? tp_queue_claim(queue, position) : (task = tp_ready_take_if_next(seat)) != NULL;
         if (!is_claimed || !start(seat, task)) {
@@ -167,23 +202,20 @@ static void note_restart(tp_seat *seat)
 }
 
 /* Takes the outcome if it returns true. */
-static bool retry(tp_seat *seat, tp_result *result)
+static bool retry(tp_seat *seat, tp_task *task, tp_result *result, bool takes_next)
 {
-    tp_task *task = seat->task;
     tp_phase phase = task->schedule->has_expired && result->phase != TP_RETURNED ? TP_TIMED_OUT : result->phase;
-    if (!tp_waiting_would_retry(task, phase, result->metrics.is_retried) ||
-        !tp_waiting_retry(seat, !result->restarts)) {
+    if (!tp_waiting_would_retry(task, phase, result->metrics.is_retried) || !tp_waiting_retry(seat, task, takes_next)) {
         return false;
     }
     tp_message_free(&result->outcome);
     return true;
 }
 
-static bool end(tp_seat *seat, tp_task *task, const tp_result *result)
+static bool end(tp_seat *seat, tp_task *task, const tp_result *result, bool takes_next)
 {
     /* A seat that is fed asks for its next task in this same call, so waking the waker for that task is a waste. */
-    if (TP_LIKELY(!(tp_task_state(task) & TP_TASK_KEPT_BY_DEPENDENTS)) || !seat->pool->backend->feed ||
-        result->restarts) {
+    if (TP_LIKELY(!(tp_task_state(task) & TP_TASK_KEPT_BY_DEPENDENTS)) || !seat->pool->backend->feed || !takes_next) {
         return tp_task_end(task, TP_RUNNING, result->phase, TP_TASK_KEPT_BY_WORKER);
     }
     bool has_ended = tp_task_end_alone(task, TP_RUNNING, result->phase, TP_TASK_KEPT_BY_WORKER);
@@ -193,17 +225,17 @@ static bool end(tp_seat *seat, tp_task *task, const tp_result *result)
     return has_ended;
 }
 
-void tp_seat_finish(tp_seat *seat, tp_result *result)
+static inline void finish(tp_seat *seat, tp_task *task, tp_result *result, bool is_in_place)
 {
     tp_pool *pool = seat->pool;
-    tp_task *task = seat->task;
+    bool takes_next = !is_in_place && !result->restarts;
     TP_ASSERT(task && (tp_task_state(task) & TP_TASK_STARTED) && result->phase >= TP_RETURNED);
     TP_ASSERT(result->metrics.items_done <= task->items);
     /* Before the task moves on, so that an owner that sees its end finds the restart counted. */
     if (TP_UNLIKELY(result->restarts)) {
         note_restart(seat);
     }
-    if (TP_UNLIKELY(task->schedule) && retry(seat, result)) {
+    if (TP_UNLIKELY(task->schedule) && retry(seat, task, result, takes_next)) {
         return;
     }
     int64_t items = task->items;
@@ -216,17 +248,29 @@ void tp_seat_finish(tp_seat *seat, tp_result *result)
         pool->observe(seat, task, tp_task_has_ended(task) ? tp_task_phase(task) : result->phase);
     }
     /* All this comes first, so that an owner that sees the end finds it counted, and wakes no second worker. */
-    if (!result->restarts && !pool->backend->feed && tp_queue_is_empty(&pool->queue)) {
+    if (takes_next && !pool->backend->feed && tp_queue_is_empty(&pool->queue)) {
         tp_idle_begin(seat);
     }
     int64_t is_ours = !tp_task_has_ended(task);
     count(seat, result->phase, items, result->metrics.items_done, is_ours);
-    seat->task = NULL;
-    if (!end(seat, task, result)) {
+    if (!is_in_place) {
+        seat->task = NULL;
+    }
+    if (!end(seat, task, result, takes_next)) {
         count(seat, result->phase, items, result->metrics.items_done, -is_ours);
         release_stopped(pool, task);
     }
     tp_pool_offer_room(pool);
+}
+
+void tp_seat_finish(tp_seat *seat, tp_result *result)
+{
+    finish(seat, seat->task, result, false);
+}
+
+void tp_seat_finish_in_place(tp_seat *seat, tp_task *task, tp_result *result)
+{
+    finish(seat, task, result, true);
 }
 
 bool tp_seat_is_stopped(tp_seat *seat)
@@ -256,7 +300,7 @@ bool tp_seat_requeue(tp_seat *seat)
     int64_t items = task->items;
     uint32_t state = tp_task_state(task);
     do {
-        if (!task->sequence || tp_phase_of(state) != TP_RUNNING) {
+        if (!task->sequence || pool->is_actor || tp_phase_of(state) != TP_RUNNING) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&task->state, &state, state & ~(TP_TASK_PHASE | TP_TASK_STARTED)));
@@ -296,6 +340,7 @@ void tp_seat_refuse(tp_seat *seat)
 void tp_seat_leave(tp_seat *seat)
 {
     TP_ASSERT(!seat->task && !seat->left && seat->pool->closed);
+    let_workers_go(seat);
     atomic_fetch_sub(&seat->pool->workers_present, 1);
     tp_pool_wake_owner(seat->pool);
     /* Only now, as it makes the seat look stuck. */

@@ -37,6 +37,12 @@ void tp_seat_job(tp_seat *seat, tp_job *job);
 /* Takes the outcome. Unless the worker restarts, the seat must ask for a task next: a retry or a dependent may be
  * queued for it. */
 void tp_seat_finish(tp_seat *seat, tp_result *result);
+/*
+ * For a task with a schedule that the seat's task has submitted and waits for. False if it is not queued. The seat
+ * keeps its own task meanwhile, and the job has that task's run, so that a stop of the outer task stops both.
+ */
+bool tp_seat_start_in_place(tp_seat *seat, tp_task *task, tp_job *job);
+void tp_seat_finish_in_place(tp_seat *seat, tp_task *task, tp_result *result);
 /* Whether the seat's task has been cancelled, or is past its timeout. */
 bool tp_seat_is_stopped(tp_seat *seat);
 /* Fails the running task as timed out, unless it will be retried. Any thread, provided that the seat cannot finish it
@@ -44,7 +50,8 @@ bool tp_seat_is_stopped(tp_seat *seat);
 void tp_seat_expire(tp_seat *seat);
 /*
  * Offers the seat's task, which its worker never began, to every seat. False if the seat still has it: it has ended,
- * it is for this worker alone, or memory ran out. If true, the caller wakes a worker once it holds no lock.
+ * it is for this worker alone or an actor's call, or memory ran out. If true, the caller wakes a worker once it holds
+ * no lock.
  */
 bool tp_seat_requeue(tp_seat *seat);
 

@@ -44,6 +44,13 @@ enum {
     TP_TASK_SUBSCRIBED_QUIETLY = 1 << 14,
     /* One more keeper: other tasks have waited for it, and its outcome has yet to be passed on to them. */
     TP_TASK_KEPT_BY_DEPENDENTS = 1 << 15,
+    /* A guest submitted it, so its `submitter` is read and changed under TP_LOCK_GUESTS. */
+    TP_TASK_OF_GUEST = 1 << 20,
+    /* One more keeper: the job that submitted it, as in submit/children.h. */
+    TP_TASK_KEPT_BY_PARENT = 1 << 21,
+    /* For that job's choice of what to run in place: the task is another's input; it was given a channel. */
+    TP_TASK_IS_INPUT = 1 << 22,
+    TP_TASK_HAS_CHANNEL = 1 << 23,
 };
 
 /* Times are float seconds, to keep a queued task small. */
@@ -126,7 +133,7 @@ static inline bool tp_task_has_ended(tp_task *task)
 static inline bool tp_task_is_unreferenced(uint32_t state)
 {
     return !(state & (TP_TASK_KEPT_BY_SUBMITTER | TP_TASK_KEPT_BY_WORKER | TP_TASK_KEPT_BY_COMPLETION |
-                      TP_TASK_KEPT_BY_DEPENDENTS));
+                      TP_TASK_KEPT_BY_DEPENDENTS | TP_TASK_KEPT_BY_PARENT));
 }
 
 #endif

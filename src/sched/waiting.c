@@ -33,7 +33,7 @@ static void wake_workers(tp_pool *pool, bool all)
     tp_waker *waker = pool->waker;
     if (!pool->backend->feed) {
         (all ? tp_idle_wake_all : tp_idle_wake_one)(pool);
-    } else if (!waker->must_feed) {
+    } else if (waker && !waker->must_feed) {
         waker->must_feed = true;
         tp_unpark(&waker->parker);
     }
@@ -51,6 +51,15 @@ static void count_down(tp_pool *pool)
 {
     if (atomic_fetch_sub(&pool->waiting_count, 1) == 1 && atomic_load(&pool->closed)) {
         wake_workers(pool, true);
+    }
+}
+
+void tp_waiting_count_down(tp_pool *pool)
+{
+    if (atomic_fetch_sub(&pool->waiting_count, 1) == 1 && atomic_load(&pool->closed)) {
+        tp_schedules_lock();
+        wake_workers(pool, true);
+        tp_schedules_unlock();
     }
 }
 
@@ -292,17 +301,18 @@ static bool take_back(tp_task *task)
     return false;
 }
 
-bool tp_waiting_retry(tp_seat *seat, bool takes_next)
+bool tp_waiting_retry(tp_seat *seat, tp_task *task, bool takes_next)
 {
     tp_pool *pool = seat->pool;
-    tp_task *task = seat->task;
     tp_schedule *schedule = task->schedule;
     step state = {.taker = takes_next ? pool : NULL};
     tp_schedules_lock();
     bool is_retried = !atomic_load(&pool->aborted) && take_back(task);
     if (is_retried) {
         tp_time backoff = next_backoff(schedule);
-        seat->task = NULL;
+        if (task == seat->task) {
+            seat->task = NULL;
+        }
         TP_BUMP(seat->taken, -(int64_t)task->items);
         schedule->has_expired = false;
         schedule->retries_used++;

@@ -25,15 +25,18 @@ void tp_waiting_enter(tp_pool *pool, tp_task *task, tp_seat *seat);
 /* For the seat that runs the task. Whether an attempt that ended so would be followed by another. */
 bool tp_waiting_would_retry(const tp_task *task, tp_phase phase, bool is_retried_throwable);
 /*
- * Takes the seat's task back for another attempt. False, with nothing changed, if it has ended or the pool is aborted.
- * With `takes_next`, the seat is about to ask for a task, so nobody else is woken.
+ * Takes a task of the seat back for another attempt. False, with nothing changed, if it has ended or the pool is
+ * aborted. With `takes_next`, the seat is about to ask for a task, so nobody else is woken.
  */
-bool tp_waiting_retry(tp_seat *seat, bool takes_next);
+bool tp_waiting_retry(tp_seat *seat, tp_task *task, bool takes_next);
 /*
  * After tp_task_end_alone() has ended a task that is TP_TASK_KEPT_BY_DEPENDENTS. Passes its outcome on, and clears that
  * keeper. `taker` is null, or a pool one of whose seats is about to ask for a task.
  */
 void tp_waiting_pass_on(tp_task *input, tp_pool *taker);
+
+/* For a seat that has raised `waiting_count`, to keep the workers while its task may submit more. */
+void tp_waiting_count_down(tp_pool *pool);
 
 /* Any thread. False if the task is not waiting. */
 bool tp_waiting_cancel(tp_task *task);

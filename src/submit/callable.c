@@ -26,12 +26,13 @@ void tp_callable_release(tp_callable *callable)
 bool tp_callable_encode(tp_callable *callable, tp_hold *hold, tp_encoder *encoder)
 {
     encoder->originals = &callable->originals;
+    encoder->destination = hold;
     callable->options.has_context = hold->write_context != NULL;
     tp_task_options_write(&encoder->draft->bytes, &callable->options);
     if (TP_UNLIKELY(hold->write_context) && !hold->write_context(hold, encoder->draft, &callable->originals)) {
         return false;
     }
-    bool encoded = tp_encode_bare_task(encoder, Z_OBJ(callable->closure)) ||
+    bool encoded = (!hold->is_actor && tp_encode_bare_task(encoder, Z_OBJ(callable->closure))) ||
                    tp_encode(encoder, &callable->closure, TP_ENCODE_TASK);
     if (!encoded) {
         tp_throw_transfer_error(tp_encoder_explain(encoder, "$task"));
@@ -41,8 +42,10 @@ bool tp_callable_encode(tp_callable *callable, tp_hold *hold, tp_encoder *encode
 
 static bool encode_argument(const call *state, tp_encoder *encoder, zval *argument, uint32_t position)
 {
-    return TP_UNLIKELY(tp_is_future(argument)) ? tp_inputs_encode(&state->callable->inputs, encoder, argument, position)
-                                               : tp_encode(encoder, argument, TP_ENCODE_ARGUMENT);
+    /* A call that waited for an input would be overtaken by its caller's next one, so an actor is given no future. */
+    return TP_UNLIKELY(tp_is_future(argument)) && !state->hold->is_actor
+               ? tp_inputs_encode(&state->callable->inputs, encoder, argument, position)
+               : tp_encode(encoder, argument, TP_ENCODE_ARGUMENT);
 }
 
 static bool encode_arguments(const call *state, tp_encoder *encoder)

@@ -25,7 +25,8 @@ static bool write_result_of_closure(tp_hold *hold, tp_draft *draft, HashTable **
     zval value;
     tp_draft packed;
     tp_message message;
-    tp_packing packing = {.value = &value, .mode = TP_ENCODE_ARGUMENT, .name = "$context()", .originals = originals};
+    tp_packing packing = {
+        .value = &value, .mode = TP_ENCODE_ARGUMENT, .name = "$context()", .originals = originals, .destination = hold};
     ZVAL_UNDEF(&value);
     tp_draft_init(&packed, TP_MEM_ARGUMENTS);
     if (call_closure(hold, &value) && tp_pack(&packed, &packing)) {

@@ -84,6 +84,11 @@ static void finish(tp_hold *hold, bool has_failed)
     tp_run_aside_from_exception(finish_now, hold);
 }
 
+void tp_hold_finish_now(tp_hold *hold)
+{
+    finish(hold, false);
+}
+
 void tp_hold_finish(tp_hold *hold)
 {
     const zend_object *exception = EG(exception);
@@ -139,9 +144,23 @@ static zend_never_inline void finish_despite_bailout(tp_hold *hold)
     zend_end_try();
 }
 
+/* Pools come first, since their tasks may call actors. Then actors, newest first, since they may call older ones. */
+static tp_hold *next_to_end(void)
+{
+    tp_hold *actor = NULL;
+    TP_LIST_FOREACH (tp_holds(), node) {
+        tp_hold *hold = (tp_hold *)node;
+        if (!hold->is_guest && !hold->is_actor) {
+            return hold;
+        }
+        actor = hold->is_guest ? actor : hold;
+    }
+    return actor ? actor : (tp_hold *)tp_holds()->first;
+}
+
 void tp_holds_end_request(void)
 {
-    for (tp_hold *hold = NULL; (hold = (tp_hold *)tp_holds()->first);) {
+    for (tp_hold *hold = NULL; (hold = next_to_end());) {
         /* One that was dropped has kept its Pool object's reference. */
         hold->references += !hold->is_dropped;
         hold->is_undecided = false;

@@ -17,6 +17,8 @@ void tp_hold_close(tp_hold *hold, tp_time deadline);
 void tp_hold_cancel(tp_hold *hold);
 /* For a Pool object that is being destroyed: closes or cancels, as the script's state calls for. */
 void tp_hold_finish(tp_hold *hold);
+/* Closes and leaves, even while an exception is on its way out. It cancels only if the script has failed. */
+void tp_hold_finish_now(tp_hold *hold);
 /* For a Pool object that is being freed. Takes its reference, and runs no PHP code. */
 void tp_hold_drop(tp_hold *hold);
 /* Cancels, waits and leaves, and runs no PHP code. */

@@ -2,6 +2,7 @@
 
 #include "submit/flow_source.h"
 #include "submit/subscription.h"
+#include "submit/task_wait.h"
 
 #define GROWTH 8
 /* How long workers may idle before the running batches are asked to share. */
@@ -84,15 +85,28 @@ static void throw_failure(tp_flow *flow)
     zend_throw_exception_object(&failure);
 }
 
+static bool visit_batches(void *context, tp_task_visitor visit, void *visitor_context)
+{
+    const tp_flow *flow = context;
+    TP_LIST_FOREACH (&flow->batches, node) {
+        if (((tp_batch *)node)->task && visit(((tp_batch *)node)->task, visitor_context)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* False if the wait was interrupted. */
 static bool wait_for_news(tp_flow *flow)
 {
     static const tp_condition news = {can_go_on, watch_for_news, TP_BLOCKED_ON_POOL};
-    bool may_split = split_if_workers_idle(flow, false);
-    tp_wait_result result = may_split
-                                ? tp_block(&news, flow, tp_now() + SPLIT_AFTER)
-                                : tp_block_for_now(&news, flow, flow->progress.is_on ? flow->progress.due : TP_NEVER);
-    tp_subscriptions_deliver();
+    bool may_split = !flow->hold->is_guest && split_if_workers_idle(flow, false);
+    tp_wait_result result =
+        tp_tasks_block(&(tp_tasks_wait){.condition = &news,
+                                        .context = flow,
+                                        .visit_tasks = visit_batches,
+                                        .deadline = may_split ? tp_now() + SPLIT_AFTER : TP_NEVER,
+                                        .pause_at = !may_split && flow->progress.is_on ? flow->progress.due : 0});
     if (result == TP_WAIT_TIMED_OUT && may_split) {
         split_if_workers_idle(flow, true);
     }

@@ -111,6 +111,7 @@ static bool encode_slice(tp_draft *draft, void *context)
     tp_encoder encoder;
     tp_encoder_init(&encoder, draft);
     encoder.originals = &part->batch->originals;
+    encoder.destination = part->flow->hold;
     tp_encoder_restart(&encoder);
     for (; part->encoded < part->wanted && draft->bytes.size < limit; part->encoded++) {
         size_t size = draft->bytes.size;
@@ -234,7 +235,7 @@ static tp_batch *open_batch(const tp_flow *flow)
 {
     tp_batch *last = (tp_batch *)flow->batches.last;
     /* A later batch may have overtaken it and gone, and a batch's items must be neighbours. */
-    if (!last || last->first + last->count != flow->items_read) {
+    if (!last || flow->hold->is_guest || last->first + last->count != flow->items_read) {
         return NULL;
     }
     bool has_space = last->count < (flow->fixed_size ? flow->fixed_size : flow->size) && last->bytes < byte_limit(flow);
@@ -269,7 +270,8 @@ static bool send_first_item(tp_flow *flow, tp_batch *batch, tp_draft *item)
 static tp_batch *send_item(tp_flow *flow, zval *key, zval *value)
 {
     HashTable *originals = NULL;
-    tp_packing packing = {.value = value, .mode = TP_ENCODE_ARGUMENT, .name = "", .originals = &originals};
+    tp_packing packing = {
+        .value = value, .mode = TP_ENCODE_ARGUMENT, .name = "", .originals = &originals, .destination = flow->hold};
     tp_draft item;
     tp_draft_init(&item, TP_MEM_ARGUMENTS);
     bool packed = tp_pack(&item, &packing);

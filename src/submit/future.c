@@ -3,7 +3,7 @@
 #include "submit/originals.h"
 #include "submit/task_error.h"
 #include "value/destructor.h"
-#include "worker/stop.h"
+#include "worker/worker.h"
 
 tp_future_extras *tp_future_extras_of(tp_future *future)
 {
@@ -121,7 +121,8 @@ void tp_future_drop(tp_future *future)
     future->is_observed = true;
     tp_results_drop(task);
     tp_task_release_originals(task);
-    if (warns && tp_task_phase(task) >= TP_THREW) {
+    /* An exit() in a task that ran in place ends this one too, whose failure then tells of it. */
+    if (warns && tp_task_phase(task) >= TP_THREW && !(future->hold->is_guest && tp_this_worker->fatal.size)) {
         tp_task_error_warn(task, 0);
     }
 }

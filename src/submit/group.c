@@ -2,6 +2,7 @@
 
 #include "base/fork.h"
 #include "submit/cleanup.h"
+#include "submit/task_wait.h"
 
 /* await_all() subscribes to the other futures' failures only once a wait has lasted this long. */
 #define PATIENCE TP_MILLISECOND
@@ -20,7 +21,8 @@ struct tp_group {
     /* That of the suspended wait for this group, or null. */
     tp_waiter *waiter;
     unsigned fork_generation;
-    uint32_t count;
+    /* The members before `first_unfinished` have all ended. */
+    uint32_t count, first_unfinished;
     member members[];
 };
 
@@ -80,6 +82,19 @@ static void subscribe_to_awaited(void *context, tp_waiter *waiter)
     tp_ignore_thread_wakes(waiter);
 }
 
+static bool visit_members(void *context, tp_task_visitor visit, void *visitor_context)
+{
+    tp_group *group = context;
+    for (uint32_t i = group->first_unfinished; i < group->count; i++) {
+        tp_task *task = group->members[i].future->task;
+        group->first_unfinished += i == group->first_unfinished && tp_task_has_ended(task);
+        if (visit(task, visitor_context)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* False with an exception. */
 static bool wait_for_group(tp_group *group, tp_time deadline)
 {
@@ -89,7 +104,8 @@ static bool wait_for_group(tp_group *group, tp_time deadline)
             zend_throw_exception(tp_errors.closed_exception, "The tasks belong to the process that forked this one", 0);
             break;
         }
-        if (tp_block(&news, group, deadline) == TP_WAIT_READY) {
+        tp_tasks_wait wait = {&news, group, group->awaited, visit_members, deadline, 0};
+        if (tp_tasks_block(&wait) == TP_WAIT_READY) {
             tp_holds_clean_up();
         }
         /* Not only when the wait ran out: a signal handler that uses a pool can have news ready for every round. */
@@ -119,8 +135,10 @@ bool tp_group_next(tp_group *group, tp_time deadline, uint32_t *place)
 /* Returns the future whose outcome is next: this one, or another that has failed. Null with an exception. */
 static tp_future *wait_for_one(HashTable *futures, tp_future *future, tp_time deadline, tp_group **group)
 {
+    /* A task's wait for its own tasks needs the group at once, to find those that it can run meanwhile. */
     if (!*group && !tp_task_has_ended(future->task) &&
-        tp_task_wait(future->task, TP_MIN(deadline, tp_now() + PATIENCE)) == TP_WAIT_TIMED_OUT) {
+        ((future->hold->is_guest && !future->hold->is_actor) ||
+         tp_task_wait(future->task, TP_MIN(deadline, tp_now() + PATIENCE)) == TP_WAIT_TIMED_OUT)) {
         *group = tp_group_create(futures, TP_TASK_SUBSCRIBED_TO_FAILURE);
     }
     while (*group && !tp_task_has_ended(future->task)) {

@@ -65,16 +65,30 @@ bool tp_hold_require_alive(const tp_hold *hold)
     return tp_hold_is_alive(hold);
 }
 
+void tp_hold_throw_closed(const tp_hold *hold)
+{
+    zend_throw_exception(tp_errors.closed_exception, hold->is_actor ? "The actor is closed" : "The pool is closed", 0);
+}
+
 bool tp_hold_require_open(const tp_hold *hold)
 {
     if (TP_UNLIKELY(!tp_hold_require_alive(hold))) {
         return false;
     }
     if (TP_UNLIKELY(hold->is_closed)) {
-        zend_throw_exception(tp_errors.closed_exception, "The pool is closed", 0);
+        tp_hold_throw_closed(hold);
         return false;
     }
     return true;
+}
+
+bool tp_hold_require_owner(const tp_hold *hold, const char *what)
+{
+    if (hold->is_guest) {
+        zend_throw_error(NULL, "%s cannot be used on a pool inside its own tasks, but only where the pool was made",
+                         what);
+    }
+    return !hold->is_guest;
 }
 
 static bool has_room(void *context)
@@ -101,7 +115,7 @@ static void publish(tp_handle *environment)
 {
     published_id = environment ? environment->id : 0;
     TP_LIST_FOREACH (&holds, node) {
-        if (environment && tp_hold_is_alive((tp_hold *)node)) {
+        if (environment && tp_hold_is_alive((tp_hold *)node) && !((tp_hold *)node)->is_guest) {
             ((tp_hold *)node)->calls->set_environment((tp_hold *)node, environment);
         }
     }
@@ -110,9 +124,10 @@ static void publish(tp_handle *environment)
 tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *schedule, tp_label *label, uint32_t items,
                         uint32_t flags, int worker)
 {
-    tp_handle *environment = tp_environment_current();
+    /* A guest's task gets the environment of the task that submits it, or the actor's latest. */
+    tp_handle *environment = hold->is_guest ? NULL : tp_environment_current();
     /* Copying can run user code, which may have closed the pool. */
-    tp_task *task = environment && tp_hold_require_open(hold) ? tp_task_create() : NULL;
+    tp_task *task = (environment || hold->is_guest) && tp_hold_require_open(hold) ? tp_task_create() : NULL;
     if (!task) {
         tp_message_free(arguments);
         tp_schedule_free(schedule);
@@ -120,7 +135,7 @@ tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *sched
         return NULL;
     }
     /* To every pool, since this task may send a value of a new class to a task of another. */
-    if (TP_UNLIKELY(environment->id != published_id)) {
+    if (environment && TP_UNLIKELY(environment->id != published_id)) {
         publish(environment);
     }
     TP_POKE(task->state, TP_PEEK(task->state) | flags);

@@ -1,6 +1,7 @@
 /*
  * A request's hold on a pool: what the submitter's side knows of a pool, wherever its workers are. Futures, batches and
- * endings are written against tp_hold_calls alone. own_pool.c fills that in for a pool that this request made.
+ * endings are written against tp_hold_calls alone. own_pool.c fills that in for a pool that this request made, and
+ * guest_hold.c for one that another thread made.
  *
  * A hold is open, then closed, then left. Once it is left, all its tasks have ended. It stays in memory until the Pool
  * object, its futures and its flows have all released it. Only the request's thread uses it.
@@ -10,7 +11,7 @@
 
 #include "engine/errors.h"
 #include "observe/label.h"
-#include "sched/pool.h"
+#include "sched/guest.h"
 
 #define TP_ANY_WORKER (-1)
 
@@ -56,6 +57,12 @@ struct tp_hold {
     unsigned worker_count, fork_generation;
     uint32_t references;
     bool is_closed, is_bounded;
+    /* A guest's hold lacks the calls that split or add to a batch, reload, and set the environment. */
+    bool is_guest, is_actor;
+    /* Null and 0 until the pool first crosses. An actor's own hold has only the id, so as not to keep the actor open.
+     */
+    tp_address *address;
+    uint64_t address_id;
     /* When items travel alone: always, when they come from an iterator, and unless a batch size is given. */
     bool forbids_batches, forbids_iterator_batches, prefers_no_batches;
     /* The Pool object has gone. */
@@ -100,9 +107,12 @@ static inline bool tp_hold_has_room(tp_hold *hold)
 
 /* False in a forked child, which has none of the workers. */
 bool tp_hold_is_alive(const tp_hold *hold);
+void tp_hold_throw_closed(const tp_hold *hold);
 /* These throw when they return false. */
 bool tp_hold_require_alive(const tp_hold *hold);
 bool tp_hold_require_open(const tp_hold *hold);
+/* `what` is the call that a task may not make on its own pool. */
+bool tp_hold_require_owner(const tp_hold *hold, const char *what);
 bool tp_hold_wait_for_room(tp_hold *hold);
 /* Takes the arguments and the schedule, which may be null, and retains the label. Null, with an exception, on failure.
  */

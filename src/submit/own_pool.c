@@ -23,10 +23,23 @@ static tp_pool *pool_of(const tp_hold *hold)
     return ((const own_pool *)hold)->pool;
 }
 
+static bool submit_call(tp_hold *hold, tp_task *task)
+{
+    task->submitter = &hold->submitter;
+    int error = tp_pool_submit_as_guest(pool_of(hold), task, false);
+    if (error == EPIPE) {
+        tp_hold_throw_closed(hold);
+    }
+    return !error;
+}
+
 static bool submit(tp_hold *hold, tp_task *task, int worker)
 {
     tp_pool *pool = pool_of(hold);
     tp_pool_set_environment(pool, task->environment);
+    if (TP_UNLIKELY(hold->is_actor)) {
+        return submit_call(hold, task);
+    }
     return tp_pool_submit(pool, task, worker == TP_ANY_WORKER ? NULL : &pool->seats[worker]);
 }
 
@@ -133,13 +146,16 @@ static void leave(tp_hold *hold)
     } else {
         has_lost_threads |= pool->backend == &tp_thread_backend;
     }
+    /* The list's reference: see tp_own_pool_create_address(). */
+    hold->references -= hold->address_id && hold->is_actor;
 }
 
 static void destroy(tp_hold *hold)
 {
     if (tp_hold_is_alive(hold)) {
-        tp_pool_free(pool_of(hold));
+        tp_pool_release(pool_of(hold));
     }
+    tp_handle_release((tp_handle *)hold->address);
     tp_free(TP_MEM_SCHEDULER, hold, sizeof(own_pool));
 }
 
@@ -174,6 +190,7 @@ static tp_hold *create_hold(tp_pool *pool, const tp_pool_plan *plan)
     *self = (own_pool){.pool = pool,
                        .hold = {.backend = plan->backend->name,
                                 .worker_count = plan->worker_count,
+                                .is_actor = pool->is_actor,
                                 .is_bounded = plan->queue_size != TP_QUEUE_UNBOUNDED,
                                 .forbids_batches = settings.max_tasks != 0,
                                 .forbids_iterator_batches = settings.max_heap != 0,
@@ -202,6 +219,7 @@ tp_hold *tp_own_pool_start(const tp_pool_plan *plan)
     pool->backend = plan->backend;
     pool->settings = plan->settings;
     pool->queue_size = plan->queue_size;
+    pool->is_actor = tp_pool_settings_of(plan->settings).factory != 0;
     tp_pool_set_environment(pool, plan->environment);
     tp_tally_attach(pool, plan->log);
     tp_endings_prepare();
@@ -216,6 +234,22 @@ tp_hold *tp_own_pool_start(const tp_pool_plan *plan)
         return NULL;
     }
     return hold;
+}
+
+tp_address *tp_own_pool_create_address(tp_hold *hold)
+{
+    tp_pool *pool = pool_of(hold);
+    tp_address_facts facts = {.settings_id = pool->settings->handle.id,
+                              .worker_count = hold->worker_count,
+                              .is_actor = hold->is_actor,
+                              .forbids_batches = hold->forbids_batches,
+                              .forbids_iterator_batches = hold->forbids_iterator_batches,
+                              .prefers_no_batches = hold->prefers_no_batches};
+    (void)snprintf(facts.backend, sizeof(facts.backend), "%s", hold->backend);
+    tp_address *address = tp_address_create(pool, &facts);
+    hold->address_id = address->handle.id;
+    hold->references += hold->is_actor;
+    return address;
 }
 
 void tp_own_pools_after_request(void)

@@ -19,6 +19,11 @@ typedef struct {
 tp_hold *tp_own_pool_start(const tp_pool_plan *plan);
 /* Null if it is another kind of hold. */
 tp_pool *tp_own_pool_of(const tp_hold *hold);
+/*
+ * For an open hold, at most once. The caller gets the reference. An actor's hold then stays until it is left, whichever
+ * objects refer to it.
+ */
+tp_address *tp_own_pool_create_address(tp_hold *hold);
 /* Once the request has ended. */
 void tp_own_pools_after_request(void);
 

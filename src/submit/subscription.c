@@ -2,7 +2,6 @@
 
 #include "base/fork.h"
 #include "submit/hold.h"
-#include "wait/signals.h"
 
 /* Wakes one suspended wait. Those of a wait form a chain. */
 typedef struct wake_up {
@@ -123,27 +122,4 @@ void tp_subscribe_waiter(tp_task *task, tp_waiter *waiter)
     if (waiter) {
         tp_subscribe(task, (tp_subscription *)added, TP_TASK_SUBSCRIBED_TO_END);
     }
-}
-
-static bool has_ended(void *task)
-{
-    return tp_task_has_ended(task);
-}
-
-/* Only a wait that is about to park subscribes, so a short task costs no lock. */
-static void subscribe_to_end(void *task, tp_waiter *waiter)
-{
-    tp_subscribe_waiter(task, waiter);
-    tp_ignore_thread_wakes(waiter);
-}
-
-tp_wait_result tp_task_wait(tp_task *task, tp_time deadline)
-{
-    static const tp_condition end = {has_ended, subscribe_to_end, TP_BLOCKED_ON_POOL};
-    if (!tp_task_has_ended(task)) {
-        tp_wait_result result = tp_block(&end, task, deadline);
-        tp_subscriptions_deliver();
-        return result;
-    }
-    return tp_signals_dispatch() ? TP_WAIT_READY : TP_WAIT_INTERRUPTED;
 }

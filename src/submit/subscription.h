@@ -35,6 +35,4 @@ void tp_unsubscribe_all(tp_task *task);
 /* Empties the thread's queue of completions. */
 void tp_subscriptions_deliver(void);
 
-tp_wait_result tp_task_wait(tp_task *task, tp_time deadline);
-
 #endif

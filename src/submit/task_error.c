@@ -8,6 +8,9 @@
 #include "sched/outcome.h"
 #include "value/whole.h"
 
+/* A failure that passes up a deep chain of tasks is copied at each level, so its trace must stop growing. */
+#define LONGEST_TRACE_BETWEEN_TASKS 64
+
 /* Takes `message`. */
 static void throw_with_message(zend_class_entry *class, zend_string *message)
 {
@@ -55,7 +58,7 @@ static bool ends_in_worker(HashTable *trace)
 }
 
 /* Adds the awaiting frames. Their arguments are left out: the future keeps the failure, and is often among them. */
-static void continue_traces(zval *throwable)
+static void continue_traces(zval *throwable, uint32_t longest)
 {
     zval here;
     HashTable seen;
@@ -65,7 +68,8 @@ static void continue_traces(zval *throwable)
            zend_hash_index_add_empty_element(&seen, Z_OBJ_HANDLE_P(throwable))) {
         zval *trace = OBJ_PROP_NUM(Z_OBJ_P(throwable), TP_THROWABLE_TRACE);
         zval *frame = NULL;
-        if (Z_TYPE_P(trace) == IS_ARRAY && ends_in_worker(Z_ARR_P(trace))) {
+        if (Z_TYPE_P(trace) == IS_ARRAY && zend_hash_num_elements(Z_ARR_P(trace)) < longest &&
+            ends_in_worker(Z_ARR_P(trace))) {
             SEPARATE_ARRAY(trace);
             ZEND_HASH_FOREACH_VAL (Z_ARR(here), frame) {
                 if (zend_hash_next_index_insert(Z_ARR_P(trace), frame)) {
@@ -89,7 +93,7 @@ static bool throw_decoded(const tp_task *task, const tp_trailer *trailer)
     bool decoded = trailer->has_throwable && tp_decode_whole(&decoder, &throwable);
     tp_decoder_free(&decoder);
     if (decoded && Z_TYPE(throwable) == IS_OBJECT && instanceof_function(Z_OBJCE(throwable), zend_ce_throwable)) {
-        continue_traces(&throwable);
+        continue_traces(&throwable, task->state & TP_TASK_OF_GUEST ? LONGEST_TRACE_BETWEEN_TASKS : UINT32_MAX);
         zend_throw_exception_object(&throwable);
     } else if (decoded) {
         zval_ptr_dtor(&throwable);

@@ -552,7 +552,9 @@ void tp_encoder_free(tp_encoder *encoder)
 void tp_encoder_restart(tp_encoder *encoder)
 {
     HashTable **originals = encoder->originals;
+    const void *destination = encoder->destination;
     tp_encoder_free(encoder);
     encoder->originals = originals;
+    encoder->destination = destination;
     tp_encode_tag(encoder, TP_TAG_RESTART);
 }

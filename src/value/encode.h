@@ -28,6 +28,8 @@ typedef struct {
     tp_draft *draft;
     /* Set this when encoding a task's input. Objects to be kept are added to this list (see destructor.h). */
     HashTable **originals;
+    /* Set it for the same values: the hold to which the task is submitted. A Pool crosses only to its own tasks. */
+    const void *destination;
     /* Why a value was refused: its path and the cause. Null if user code threw instead. */
     zend_string *problem;
     /* The message names classes or code, which the receiver may have to look up. */

@@ -295,7 +295,13 @@ static void put_serialized(tp_encoder *encoder, zend_object *object)
 static void put_handle(tp_encoder *encoder, zend_object *object)
 {
     int kind = tp_native_kind_of(object->ce);
-    tp_handle *handle = tp_native_class_at(kind)->handle_of(object);
+    const tp_native_class *native = tp_native_class_at(kind);
+    const char *refusal = native->refusal ? native->refusal(object, encoder->destination) : NULL;
+    if (refusal) {
+        tp_encode_refuse(encoder, "%s", refusal);
+        return;
+    }
+    tp_handle *handle = native->handle_of(object);
     if (!handle) {
         tp_encode_refuse(encoder, "it is a %s that was never constructed", ZSTR_VAL(object->ce->name));
         return;

@@ -11,7 +11,9 @@ typedef struct {
     tp_handle *(*handle_of)(zend_object *object);
     /* Makes the object on the receiving side, and takes over the reference to the handle. */
     void (*create)(zval *object, zend_class_entry *class, tp_handle *handle);
-    /* Set instead of the two functions if the object crosses by its properties, although serialize() refuses it. */
+    /* May be null. Returns why this object cannot cross to the encoder's `destination`, or null if it can. */
+    const char *(*refusal)(zend_object *object, const void *destination);
+    /* Set instead of the functions if the object crosses by its properties, although serialize() refuses it. */
     bool by_properties;
 } tp_native_class;
 

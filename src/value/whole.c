@@ -25,6 +25,7 @@ static bool pack(tp_draft *draft, void *context)
     tp_encoder encoder;
     tp_encoder_init(&encoder, draft);
     encoder.originals = packing->originals;
+    encoder.destination = packing->destination;
     if (Z_TYPE_P(packing->value) > IS_STRING) {
         tp_encoder_restart(&encoder);
     }

@@ -16,8 +16,9 @@ typedef struct {
     tp_encode_mode mode;
     /* The value's name in an error message. */
     const char *name;
-    /* As in the encoder; it may be null. */
+    /* As in the encoder; both may be null. */
     HashTable **originals;
+    const void *destination;
     /* Outputs: why packing failed (null if user code threw), and whether the value names classes or code. */
     zend_string *problem;
     bool has_code;

@@ -6,6 +6,7 @@
 #include "engine/heap.h"
 #include "value/shared.h"
 #include "value/whole.h"
+#include "worker/actor.h"
 #include "worker/around.h"
 
 #define STACK_ARGUMENTS 8
@@ -156,7 +157,9 @@ static void call_with_arguments(call *state)
     }
     ZVAL_UNDEF(&state->result);
     arrived = arrived && read_named_arguments(state) && tp_decoder_complete(&state->decoder);
-    if (arrived) {
+    if (arrived && TP_UNLIKELY(Z_TYPE(state->callable) == IS_STRING)) {
+        arrived = tp_actor_find_method(state->worker, Z_STR(state->callable), &state->cache) && invoke(state);
+    } else if (arrived) {
         prepare(state);
         arrived = invoke(state);
     } else {
@@ -187,8 +190,9 @@ static bool is_over_memory_bound(const tp_worker *worker)
 static zend_always_inline bool is_called_off(tp_worker *worker, uint32_t run)
 {
     tp_control *control = worker->link->control;
-    return TP_PEEK(control->split_run) == run || TP_PEEK(control->stop_run) == run || TP_PEEK(control->abort) ||
-           (worker->settings.max_heap && is_over_memory_bound(worker));
+    /* A batch that runs in place has the outer job's run, and is never asked to split. */
+    return (TP_PEEK(control->split_run) == run && !worker->stopper.depth) || TP_PEEK(control->stop_run) == run ||
+           TP_PEEK(control->abort) || (worker->settings.max_heap && is_over_memory_bound(worker));
 }
 
 /* Leaves the result in `state->result`. False if the task could not be called. */

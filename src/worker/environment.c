@@ -392,7 +392,8 @@ void tp_environment_apply_first(tp_worker *worker)
     if (!EG(exception)) {
         apply_without_code(worker, tp_blob_handle(fetch_latest(worker->link)));
     }
-    if (!EG(exception) && applied.owes_code && (worker->settings.bootstrap || worker->settings.teardown)) {
+    if (!EG(exception) && applied.owes_code &&
+        (worker->settings.bootstrap || worker->settings.teardown || worker->settings.factory)) {
         apply_code_and_state(worker);
     }
     forget_files();

@@ -3,8 +3,6 @@
 #include "SAPI.h"
 #include "php_main.h"
 
-#include "base/fork.h"
-#include "base/process.h"
 #include "code/files.h"
 #include "code/manifest.h"
 #include "engine/frames.h"
@@ -12,6 +10,7 @@
 #include "engine/threads.h"
 #include "value/shared.h"
 #include "value/whole.h"
+#include "worker/actor.h"
 #include "worker/environment.h"
 #include "worker/output.h"
 #include "worker/run.h"
@@ -77,6 +76,7 @@ static void bootstrap(tp_worker *worker)
     }
     tp_state_begin_watch(TP_CODE_IS_BOOTSTRAP);
     call_setting(worker, worker->settings.bootstrap);
+    tp_actor_begin(worker);
     tp_state_end_watch();
     tp_manifest_mark_files_included();
     tp_heap_report_usage(zend_memory_usage(false));
@@ -86,14 +86,7 @@ static void teardown(tp_worker *worker)
 {
     tp_environment_leave_root_if_told(worker);
     call_setting(worker, worker->settings.teardown);
-}
-
-static void exit_if_forked(const tp_worker *worker)
-{
-    /* This is a process that a task forked. It has no pool to return to. */
-    if (TP_UNLIKELY(worker->fork_generation != tp_fork_generation)) {
-        tp_process_exit(EG(exit_status));
-    }
+    tp_actor_end();
 }
 
 /* Hands the failure of a worker that cannot run tasks to its pool, and waits for a reload or the pool's end. */
@@ -119,7 +112,7 @@ static ending serve(tp_worker *worker, bool *in_good_order)
     int64_t tasks_run = 0;
     for (tp_job job; (order = link->calls->take(link, &job)) == TP_ORDER_RUN;) {
         *in_good_order = tp_run_job(worker, &job, false);
-        exit_if_forked(worker);
+        tp_worker_exit_if_forked(worker);
         tasks_run += job.items;
         bool restarts = worker->run.result.restarts = !*in_good_order || has_reached_limit(worker, tasks_run);
         link->calls->finish(link, &worker->run.result);
@@ -150,7 +143,7 @@ static void end_request(tp_worker *worker, bool in_good_order)
     php_request_shutdown(NULL);
     tp_stopper_end(&worker->stopper);
     tp_stopper_attach(&worker->stopper, false);
-    exit_if_forked(worker);
+    tp_worker_exit_if_forked(worker);
     tp_heap_report_usage(0);
     if (worker->fatal.size && !is_aborted(worker)) {
         tp_message outcome = tp_outcome_of_summary((tp_text){(const char *)worker->fatal.bytes, worker->fatal.size});

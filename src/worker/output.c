@@ -17,10 +17,7 @@ static sapi_module_struct server;
 static tp_turn stdout_turn, stderr_turn;
 static int (*redirected)(int descriptor, tp_text text);
 static unsigned redirected_generation;
-static _Thread_local struct {
-    zend_stack buffers;
-    php_output_handler *top;
-} aside;
+static _Thread_local tp_output_buffers aside;
 
 void tp_output_redirect(int (*write)(int descriptor, tp_text text))
 {
@@ -197,7 +194,8 @@ void tp_output_set_buffers_aside(void)
         aside.buffers = OG(handlers);
         aside.top = OG(active);
         zend_stack_init(&OG(handlers), sizeof(php_output_handler *));
-        OG(active) = NULL;
+        aside.running = OG(running);
+        OG(active) = OG(running) = NULL;
     }
 }
 
@@ -210,9 +208,26 @@ void tp_output_put_buffers_back(void)
         zend_stack_destroy(&OG(handlers));
         OG(handlers) = aside.buffers;
         OG(active) = aside.top;
-        OG(running) = NULL;
+        OG(running) = aside.running;
     }
     aside.top = NULL;
+}
+
+tp_outer_output tp_output_enter_inner(void)
+{
+    tp_outer_output outer = {.aside = aside};
+    aside.top = NULL;
+    tp_output_set_buffers_aside();
+    outer.own = aside;
+    aside.top = NULL;
+    return outer;
+}
+
+void tp_output_leave_inner(const tp_outer_output *outer)
+{
+    aside = outer->own;
+    tp_output_put_buffers_back();
+    aside = outer->aside;
 }
 
 bool tp_output_end_buffer(void)

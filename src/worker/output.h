@@ -7,6 +7,19 @@
 
 #include "engine/compat.h"
 
+#include "main/php_output.h"
+
+/* Output buffers that have been set aside. There are none if `top` is null. */
+typedef struct {
+    zend_stack buffers;
+    php_output_handler *top, *running;
+} tp_output_buffers;
+
+/* Those that the outer job had set aside, and its own. */
+typedef struct {
+    tp_output_buffers aside, own;
+} tp_outer_output;
+
 void tp_output_startup(void);
 void tp_output_shutdown(void);
 /* Defines STDIN, STDOUT and STDERR for a worker's request. */
@@ -14,6 +27,9 @@ void tp_output_open_standard_streams(void);
 /* Called before and after a task whose output is captured, so that the bootstrap's buffers do not take that output. */
 void tp_output_set_buffers_aside(void);
 void tp_output_put_buffers_back(void);
+/* Around a job that runs in place, whose output must not depend on where it runs. */
+tp_outer_output tp_output_enter_inner(void);
+void tp_output_leave_inner(const tp_outer_output *outer);
 /* Flushes and removes the top output buffer whatever its flags say, as the end of a script does. */
 bool tp_output_end_buffer(void);
 /* After a bailout, moves the contents of the output buffers to `into` without running their handlers. */

@@ -6,6 +6,7 @@
 #include "observe/meter.h"
 #include "value/whole.h"
 #include "worker/environment.h"
+#include "worker/inner_timeout.h"
 #include "worker/output.h"
 #include "worker/retry_on.h"
 
@@ -90,6 +91,14 @@ static bool absorb_exceptions(tp_worker *worker)
     return can_go_on;
 }
 
+static void end_guest_holds(tp_worker *worker, bool may_run_php)
+{
+    tp_run *run = &worker->run;
+    void (*end)(bool, bool) = run->end_guest_holds;
+    run->end_guest_holds = NULL;
+    end(run->result.phase != TP_RETURNED || tp_stop_is_wanted(&worker->stopper), may_run_php);
+}
+
 static bool conclude(tp_worker *worker)
 {
     tp_heap_raise_deferred_error();
@@ -97,6 +106,10 @@ static bool conclude(tp_worker *worker)
     for (void (*settle)(bool) = NULL; TP_UNLIKELY(settle = worker->end_dropped_pools);) {
         worker->end_dropped_pools = NULL;
         settle(worker->run.result.phase != TP_RETURNED && can_go_on);
+        can_go_on = absorb_exceptions(worker) && can_go_on;
+    }
+    while (TP_UNLIKELY(worker->run.end_guest_holds)) {
+        end_guest_holds(worker, true);
         can_go_on = absorb_exceptions(worker) && can_go_on;
     }
     return can_go_on;
@@ -142,6 +155,15 @@ static void seal(tp_run *run, bool has_allocations)
     }
 }
 
+static void set_deadline(tp_stopper *stopper, tp_time deadline)
+{
+    if (stopper->inner) {
+        tp_inner_timeout_set(stopper->inner, deadline);
+    } else {
+        tp_stopper_set_deadline(stopper, deadline);
+    }
+}
+
 /* Returns how many output buffers are not the task's. */
 static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
 {
@@ -165,7 +187,7 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
     run->result.metrics.argument_bytes = (int64_t)job->size;
     tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);
     if (TP_UNLIKELY(run->options.timeout) && run->options.timeout != TP_NEVER) {
-        tp_stopper_set_deadline(&worker->stopper, now + run->options.timeout);
+        set_deadline(&worker->stopper, now + run->options.timeout);
     }
     if (TP_UNLIKELY(run->options.memory_limit)) {
         tp_heap_limit_growth((size_t)run->options.memory_limit);
@@ -246,14 +268,16 @@ static bool check_memory_limit(tp_run *run)
     return false;
 }
 
-bool tp_run_job(tp_worker *worker, const tp_job *job, bool skips_around)
+bool tp_run_job(tp_worker *worker, const tp_job *job, bool is_in_place)
 {
     tp_run *run = &worker->run;
     volatile bool can_go_on = false;
     reset(run);
     run->items = job->items;
-    run->uses_around = worker->settings.around && !skips_around;
-    tp_stopper_begin(&worker->stopper, job->run);
+    run->uses_around = worker->settings.around && !is_in_place;
+    if (!is_in_place) {
+        tp_stopper_begin(&worker->stopper, job->run);
+    }
     zend_try
     {
         can_go_on = execute(worker, job) && !has_unnoticed_fatal(worker);
@@ -263,6 +287,9 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool skips_around)
         record_bailout(worker);
     }
     zend_end_try();
+    if (TP_UNLIKELY(run->end_guest_holds)) {
+        end_guest_holds(worker, false);
+    }
     run->function = NULL;
     if (TP_UNLIKELY(TP_PEEK(worker->sampler.due))) {
         tp_worker_attend(worker, NULL);
@@ -272,7 +299,7 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool skips_around)
         tp_heap_trace(NULL);
     }
     tp_meter_end();
-    if (TP_UNLIKELY(EG(timeout_seconds))) {
+    if (TP_UNLIKELY(EG(timeout_seconds)) && !is_in_place) {
         /* A time limit that this task set must not end a later task. */
         zend_unset_timeout();
         EG(timeout_seconds) = 0;
@@ -280,12 +307,13 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool skips_around)
     if (TP_UNLIKELY(run->options.memory_limit) && !check_memory_limit(run)) {
         can_go_on = false;
     }
-    if (tp_stopper_end(&worker->stopper)) {
+    if (is_in_place ? tp_stop_is_wanted(&worker->stopper) : tp_stopper_end(&worker->stopper)) {
         run->result.phase = TP_CANCELLED;
         run->whole_size = run->result.metrics.items_done = 0;
         run->has_throwable = false;
-        can_go_on = can_go_on && !worker->stopper.has_cut_loading;
     }
+    /* Code that is loaded halfway calls for a new worker, but need not fail the job in which this one runs. */
+    can_go_on = can_go_on && (is_in_place || !worker->stopper.has_cut_loading);
     seal(run, worker->traces_allocations);
     run->options.captures_output = false;
     tp_output_put_buffers_back();

@@ -9,7 +9,7 @@
 
 void tp_run_init(tp_run *run);
 /* Returns false if the worker must start a new request. */
-bool tp_run_job(tp_worker *worker, const tp_job *job, bool skips_around);
+bool tp_run_job(tp_worker *worker, const tp_job *job, bool is_in_place);
 /* Returns false if the code failed. Only then is there a result, whose summary starts with `what`. */
 bool tp_run_own_code(tp_worker *worker, void (*code)(tp_worker *), const char *what);
 

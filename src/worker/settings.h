@@ -4,12 +4,13 @@
 
 #include "sched/message.h"
 
-/* Starts a pool's settings. Then come: ini pairs up to an empty name, the bootstrap, the teardown and $around. */
+/* Starts a pool's settings. Then come: ini pairs up to an empty name, the bootstrap, the teardown, $around, and
+ * an actor's factory. */
 typedef struct {
     /* 0 for no limit. */
     int64_t max_tasks, max_heap;
     /* The offsets of the packed values, or 0. The bootstrap is a closure or a path. */
-    size_t bootstrap, teardown, around;
+    size_t bootstrap, teardown, around, factory;
 } tp_pool_settings;
 
 static inline tp_pool_settings tp_pool_settings_of(const tp_blob *blob)
@@ -21,7 +22,8 @@ static inline tp_pool_settings tp_pool_settings_of(const tp_blob *blob)
 
 /*
  * Starts a task's message, in its short form. Then come the context if it has one, the callable, and either the
- * arguments (a count and values, a count and named values) or a batch's items, each a whole value.
+ * arguments (a count and values, a count and named values) or a batch's items, each a whole value. For a call to an
+ * actor, the callable is the method's name.
  */
 typedef struct {
     /* 0 for no limit. */

@@ -37,6 +37,11 @@ typedef struct {
      * stop interrupted some loading, so the worker must start a new request.
      */
     bool is_inheriting, has_cut_loading;
+    /* For jobs that run in place: how many are nested, and the innermost one's timeout (see inner_timeout.h). */
+    unsigned depth;
+    struct tp_inner_timeout *inner;
+    /* The depth of the outermost of them that is past its timeout, or 0. */
+    _Atomic unsigned expired_depth;
 } tp_stopper;
 
 void tp_stopper_init(tp_stopper *stopper, tp_link *link);
@@ -63,8 +68,8 @@ static inline bool tp_stop_is_wanted(tp_stopper *stopper)
 {
     tp_control *control = stopper->link->control;
     uint32_t run = TP_PEEK(stopper->run);
-    return atomic_load(&control->abort) ||
-           (run && (atomic_load(&control->stop_run) == run || TP_PEEK(stopper->expired)));
+    return atomic_load(&control->abort) || (run && (atomic_load(&control->stop_run) == run ||
+                                                    TP_PEEK(stopper->expired) || TP_PEEK(stopper->expired_depth)));
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "worker/worker.h"
 
 #include "base/fork.h"
+#include "base/process.h"
 #include "worker/stop.h"
 
 _Thread_local tp_worker *tp_this_worker;
@@ -65,6 +66,14 @@ static bool may_stop_now(void)
 static bool attend(void)
 {
     return tp_worker_attend(tp_this_worker, EG(current_execute_data));
+}
+
+void tp_worker_exit_if_forked(const tp_worker *worker)
+{
+    /* This is a process that a task forked. It has no pool to return to. */
+    if (TP_UNLIKELY(worker->fork_generation != tp_fork_generation)) {
+        tp_process_exit(EG(exit_status));
+    }
 }
 
 void tp_worker_enter(tp_worker *worker)

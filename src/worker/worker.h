@@ -11,6 +11,12 @@
 #include "worker/stop.h"
 #include "wait/block.h"
 
+/* For submit/children.c. */
+typedef struct {
+    tp_list list;
+    size_t count, sweep_at;
+} tp_children;
+
 /* The state of the running job. It must survive a bailout, so none of it is on PHP's heap. */
 typedef struct {
     tp_draft outcome;
@@ -29,6 +35,9 @@ typedef struct {
     bool has_throwable;
     /* The task's function, which gets the samples that fall due outside any frame. */
     const zend_function *function;
+    tp_children children;
+    /* Set while the job has used a guest's hold. It is called once, when it is known whether the job has failed. */
+    void (*end_guest_holds)(bool has_failed, bool may_run_php);
 } tp_run;
 
 typedef struct {
@@ -76,6 +85,8 @@ static inline tp_text tp_running_context(void)
 void tp_worker_init(tp_worker *worker, tp_link *link);
 /* Makes the calling thread the one that runs this worker. */
 void tp_worker_enter(tp_worker *worker);
+/* Call this after any code of the program has run. */
+void tp_worker_exit_if_forked(const tp_worker *worker);
 /* Makes the worker read its control block again. Any thread may call this. */
 void tp_worker_nudge(tp_worker *worker);
 /* Call this once tp_worker_main() has returned and no thread can nudge the worker any more. */

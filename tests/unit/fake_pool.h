@@ -151,7 +151,7 @@ static inline tp_stats end_pool(void)
     tp_pool_join(pool);
     tp_stats stats = tp_pool_stats(pool);
     CHECK(stats.pending == 0 && stats.running == 0);
-    tp_pool_free(pool);
+    tp_pool_release(pool);
     release_completions(&completions);
     tp_submitter_close_bell(&submitter);
     tp_mutex_destroy(&completions.lock);

@@ -27,7 +27,7 @@ show_thrown(fn () => $pool->submit('count', [fn () => $database]));
 show_thrown(fn () => $pool->submit('count', new ArrayObject([STDIN])));
 $refused = [
     (fn () => yield)(),
-    $pool,
+    new TaskPool\Pool(1),
     [$pool->submit('time')],
     new Fiber('time'),
     new WeakMap(),

@@ -61,8 +61,9 @@ typedef struct {
     /*
      * News. `nudges`: look at `control` for a stop. `channel_changes`: try blocked channel calls again. `probe`: say
      * whether every thread is blocked. `abandons`: end the waits that are in a deadlock. `ping`: show a sign of life.
+     * `completions`: collect the ends of the child's own tasks.
      */
-    _Atomic uint64_t nudges, channel_changes, probe, abandons, ping;
+    _Atomic uint64_t nudges, channel_changes, probe, abandons, ping, completions;
     _Atomic bool abandons_own;
     /* The listener's answers: the last probe at which all the child's threads were blocked, and the last ping. */
     _Atomic uint64_t stuck_at, ping_seen;
@@ -116,6 +117,18 @@ typedef enum {
     TP_CALL_PUBLISH,
     TP_CALL_CREATE_CHANNEL,
     TP_CALL_CHANNEL,
+    /* The rest are for a child's own tasks and actor calls (see child/proxies.h). These three name an address. */
+    TP_CALL_SUBMIT,
+    TP_CALL_CLOSE_ACTOR,
+    TP_CALL_STATS,
+    /* From here on they name a task. */
+    TP_CALL_START_IN_PLACE,
+    TP_CALL_AWAIT,
+    /* From here on the reply has the records of the tasks that have ended. */
+    TP_CALL_FINISH_IN_PLACE,
+    TP_CALL_CANCEL,
+    TP_CALL_DISOWN,
+    TP_CALL_COLLECT,
 } tp_call_kind;
 
 /* The start of a call or of its reply. `size` bytes and `handle_count` ids follow. */
@@ -125,6 +138,8 @@ typedef struct {
     uint32_t detail;
     uint64_t id, number, size, handle_count;
     bool flag;
+    /* In the reply to a fetch. */
+    tp_handle_kind handle_kind;
 } tp_frame_header;
 
 void tp_link_describe_build(char build[128]);

@@ -12,6 +12,7 @@
 #include "sched/deadlock.h"
 #include "worker/output.h"
 #include "backend/process/child/parent.h"
+#include "backend/process/child/proxies.h"
 
 #define DESCRIPTOR(which) (TP_FIRST_INHERITED_DESCRIPTOR + (which))
 /* After a task this long, the submitter has probably stopped spinning, so the child rings the supervisor at once. */
@@ -232,6 +233,7 @@ static void listen_for_news(void *argument)
     tp_link_memory *memory = argument;
     uint64_t nudges = 0;
     uint64_t channel_changes = 0;
+    uint64_t completions = 0;
     uint64_t abandons = memory->abandons;
     while (tp_socket_take_rings(DESCRIPTOR(TP_LINK_NEWS_BELL), true)) {
         /* The probe is read first, so that the answer takes account of all the news that came before the probe. */
@@ -241,6 +243,9 @@ static void listen_for_news(void *argument)
         }
         if (has_changed(&memory->channel_changes, &channel_changes)) {
             tp_watch_list_wake(&tp_stand_in_watches);
+        }
+        if (has_changed(&memory->completions, &completions)) {
+            tp_proxies_collect();
         }
         if (has_changed(&memory->abandons, &abandons)) {
             tp_family_abandon_waits(&child.waiter, memory->abandons_own);
@@ -299,6 +304,7 @@ static void connect_to_parent(void)
     child.orders_seen = child.memory->down.number;
     tp_gauge_relocate(&child.memory->gauges);
     tp_parent_startup();
+    tp_proxies_startup();
     tp_process_call_in_forks(disconnect_from_parent);
     tp_output_redirect(write_through_parent);
     tp_parker_init(&child.waiter.parker);

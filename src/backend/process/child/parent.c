@@ -12,6 +12,7 @@
 static tp_mutex socket_lock;
 static unsigned generation;
 static _Atomic bool has_unflushed_release;
+static const tp_guest_calls *guest_calls;
 
 void tp_parent_die(void)
 {
@@ -51,10 +52,11 @@ tp_frame_header tp_parent_call(tp_frame_header header, const tp_message *message
     tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_frame_header answer = exchange(header, message, (tp_text){0}, reply, &ids);
     /* The parent keeps a job's handles alive while the job runs, so the child fetches each only when it is needed. */
-    if (reply && header.kind != TP_CALL_JOB) {
+    if (reply && header.kind != TP_CALL_JOB && header.kind != TP_CALL_START_IN_PLACE) {
         tp_link_retain_all(reply, ids.bytes, ids.size / sizeof(uint64_t));
     }
-    for (size_t at = 0; header.kind == TP_CALL_CHANNEL && at < ids.size; at += sizeof(uint64_t)) {
+    bool were_kept_for_reply = header.kind == TP_CALL_CHANNEL || header.kind >= TP_CALL_FINISH_IN_PLACE;
+    for (size_t at = 0; were_kept_for_reply && at < ids.size; at += sizeof(uint64_t)) {
         release(tp_cursor_handle_id(&(tp_cursor){ids.bytes + at}));
     }
     tp_buffer_free(&ids);
@@ -80,6 +82,9 @@ bool tp_parent_publish(const tp_message *message)
         if (blob->handle.kept_by_parent) {
             continue;
         }
+        if (blob->handle.kind != TP_HANDLE_BLOB) {
+            return false;
+        }
         tp_frame_header header = {.kind = TP_CALL_PUBLISH, .id = blob->handle.id, .detail = blob->category};
         if (!tp_parent_publish(&blob->message) || !tp_parent_call(header, &blob->message, NULL).id) {
             return false;
@@ -97,7 +102,11 @@ static tp_handle *fetch(uint64_t id)
     tp_handle *handle = NULL;
     tp_draft_init(&draft, TP_MEM_CODE);
     tp_frame_header reply = tp_parent_call((tp_frame_header){.kind = TP_CALL_FETCH, .id = id}, NULL, &draft);
-    if (reply.id && reply.flag) {
+    if (reply.id && reply.handle_kind == TP_HANDLE_ADDRESS) {
+        tp_address_facts facts;
+        memcpy(&facts, draft.bytes.bytes, sizeof(facts));
+        handle = &tp_address_create_stand_in(id, &facts, guest_calls)->handle;
+    } else if (reply.id && reply.handle_kind == TP_HANDLE_CHANNEL) {
         handle = tp_channel_handle(tp_channel_create_stand_in(id, reply.number, reply.detail));
     } else if (reply.id) {
         tp_buffer_recategorize(&draft.bytes, reply.detail);
@@ -151,6 +160,11 @@ static void call_channel(tp_channel *channel, tp_channel_call *call)
     } else if (call->status == TP_CHANNEL_DONE && !tp_draft_seal(&received, &call->message)) {
         call->status = TP_CHANNEL_NO_MEMORY;
     }
+}
+
+void tp_parent_set_guest_calls(const tp_guest_calls *calls)
+{
+    guest_calls = calls;
 }
 
 void tp_parent_startup(void)

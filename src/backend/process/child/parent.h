@@ -6,14 +6,17 @@
 #define TP_BACKEND_PROCESS_CHILD_PARENT_H
 
 #include "backend/process/protocol.h"
+#include "sched/guest.h"
 
 void tp_parent_startup(void);
+/* The calls that a fetched address gets. */
+void tp_parent_set_guest_calls(const tp_guest_calls *calls);
 /* Makes one call. The caller still owns `message`, and `reply` receives the reply's body. Both may be null. */
 tp_frame_header tp_parent_call(tp_frame_header header, const tp_message *message, tp_draft *reply);
 tp_frame_header tp_parent_call_with_bytes(tp_frame_header header, tp_text bytes);
 /* Waits until the parent has handled the releases sent so far, which get no reply of their own. */
 void tp_parent_flush_releases(void);
-/* Sends the parent those of the message's handles that it lacks. False if the parent's memory ran out. */
+/* Sends the parent those of the message's handles that it lacks. False if memory ran out, or one is no blob. */
 bool tp_parent_publish(const tp_message *message);
 _Noreturn void tp_parent_die(void);
 

@@ -5,6 +5,7 @@
 #include "observe/sampler.h"
 #include "sched/channel.h"
 #include "sched/completion.h"
+#include "sched/guest.h"
 #include "worker/output.h"
 
 /* The child's references to one handle. The parent counts them, so that it can release them if the child dies. */
@@ -23,6 +24,7 @@ typedef struct {
     /* `payload` is sent with the reply. It points to `own`, which is freed afterwards, or to a borrowed message. */
     tp_message own;
     const tp_message *payload;
+    bool must_hang_up;
 } exchange;
 
 static void tell_of_change(void *target)
@@ -89,8 +91,12 @@ void tp_supervisor_release_all(tp_supervisor *supervisor)
 static void fetch(exchange *call)
 {
     tp_handle *handle = tp_handle_acquire(call->header.id);
-    call->reply.flag = handle && handle->kind == TP_HANDLE_CHANNEL;
-    if (call->reply.flag) {
+    call->reply.handle_kind = handle ? handle->kind : TP_HANDLE_BLOB;
+    if (call->reply.handle_kind == TP_HANDLE_ADDRESS) {
+        TP_BUFFER_PUT_VALUE(&call->body.bytes, ((tp_address *)handle)->facts);
+        tp_draft_seal(&call->body, &call->own);
+        call->payload = &call->own;
+    } else if (call->reply.handle_kind == TP_HANDLE_CHANNEL) {
         call->reply.number = tp_channel_capacity((tp_channel *)handle);
         call->reply.detail = tp_channel_is_usable((tp_channel *)handle);
     } else if (handle) {
@@ -118,6 +124,15 @@ static void count_only_pinned(exchange *call)
     }
 }
 
+/* The handles must live until the child has fetched them. The child then releases these references. */
+static void reply_with_own(exchange *call)
+{
+    call->payload = &call->own;
+    for (size_t i = 0; i < tp_message_handle_count(&call->own); i++) {
+        keep_for_child(call->supervisor, tp_handle_retain(tp_message_handle(&call->own, i)));
+    }
+}
+
 static void use_channel(exchange *call, kept_handle *held)
 {
     tp_channel *channel = (tp_channel *)held->handle;
@@ -137,12 +152,20 @@ static void use_channel(exchange *call, kept_handle *held)
     call->reply = (tp_frame_header){.detail = use.status, .number = use.number, .flag = use.peer_is_waking};
     call->own = use.message;
     if (use.operation == TP_CHANNEL_RECEIVE) {
-        call->payload = &call->own;
-        /* The handles must live until the child has fetched them. The child then releases these references. */
-        for (size_t i = 0; i < tp_message_handle_count(&call->own); i++) {
-            keep_for_child(call->supervisor, tp_handle_retain(tp_message_handle(&call->own, i)));
-        }
+        reply_with_own(call);
     }
+}
+
+static void answer_guest(exchange *call)
+{
+    tp_draft reply;
+    tp_draft_init(&reply, TP_MEM_RESULTS);
+    tp_guest_call guest_call = {.header = &call->header, .body = &call->body, .reply = &reply};
+    call->reply = tp_guests_answer(call->supervisor, &guest_call);
+    /* The child would wait for ever for the records that are lost. It is replaced, and its task fails. */
+    call->must_hang_up = !tp_draft_seal(&reply, &call->own);
+    reply_with_own(call);
+    call->payload = guest_call.borrowed ? guest_call.borrowed : call->payload;
 }
 
 static tp_failure failure_in(exchange *call)
@@ -238,6 +261,9 @@ static tp_category category_of(const tp_frame_header *header)
     if (header->kind == TP_CALL_PUBLISH) {
         return header->detail;
     }
+    if (header->kind == TP_CALL_SUBMIT) {
+        return TP_MEM_ARGUMENTS;
+    }
     return header->kind == TP_CALL_CHANNEL ? TP_MEM_CHANNELS : TP_MEM_RESULTS;
 }
 
@@ -257,11 +283,12 @@ bool tp_supervisor_answer_call(tp_supervisor *supervisor)
     bool is_alive = tp_link_receive_body(socket, &call.header, &call.body, &ids);
     if (is_alive) {
         tp_link_retain_all(&call.body, ids.bytes, ids.size / sizeof(uint64_t));
-        answer(&call);
+        (call.header.kind >= TP_CALL_SUBMIT ? answer_guest : answer)(&call);
         /* A blocked child still takes samples and retries its channel. Neither counts as progress. */
         bool made_no_progress = call.header.kind == TP_CALL_CHANNEL && call.reply.detail == TP_CHANNEL_WOULD_BLOCK;
         atomic_fetch_add(&supervisor->epoch, !made_no_progress && call.header.kind != TP_CALL_SAMPLE);
-        is_alive = call.header.kind <= TP_CALL_RELEASE || tp_link_send(socket, &call.reply, call.payload);
+        is_alive = call.header.kind <= TP_CALL_RELEASE ||
+                   (!call.must_hang_up && tp_link_send(socket, &call.reply, call.payload));
     }
     tp_message_free(&call.own);
     tp_draft_clear(&call.body);

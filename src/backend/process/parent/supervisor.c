@@ -190,6 +190,7 @@ static void run_supervisor(void *argument)
         tp_buffer cause = tp_buffer_empty(TP_MEM_SCHEDULER);
         answer_until_gone(supervisor);
         reap(supervisor, &cause);
+        tp_guests_end(supervisor, (tp_text){(const char *)cause.bytes, cause.size});
         tp_mutex_lock(&supervisor->lock);
         bool had_started = clean_up_after_death(supervisor, &cause);
         tp_mutex_unlock(&supervisor->lock);
@@ -216,6 +217,7 @@ static void destroy(tp_supervisor *supervisor)
     }
     tp_shared_memory_close(supervisor->memory_descriptor);
     tp_buffer_free(&supervisor->launch);
+    tp_mutex_destroy(&supervisor->guests.completions.lock);
     tp_mutex_destroy(&supervisor->lock);
     tp_mutex_destroy(&supervisor->socket_lock);
     tp_free(TP_MEM_SCHEDULER, supervisor, sizeof(*supervisor));
@@ -242,6 +244,7 @@ static int start(tp_seat *seat)
     supervisor->seat = seat;
     supervisor->epoch = 1;
     tp_watchdog_init(supervisor);
+    tp_guests_init(supervisor);
     supervisor->held.category = supervisor->launch.category = TP_MEM_SCHEDULER;
     tp_mutex_init(&supervisor->lock);
     tp_mutex_init(&supervisor->socket_lock);

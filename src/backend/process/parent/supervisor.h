@@ -8,9 +8,26 @@
 #define TP_BACKEND_PROCESS_PARENT_SUPERVISOR_H
 
 #include "base/map.h"
+#include "observe/label.h"
 #include "sched/timer.h"
 #include "backend/process/protocol.h"
 #include "base/socket.h"
+
+/* The tasks that the child has submitted. Only the supervisor's thread uses this, apart from `completions`. */
+typedef struct {
+    tp_completions completions;
+    tp_submitter submitter;
+    tp_map tasks;
+    /* Most tasks have the label of the one before. */
+    tp_label *last_label;
+} tp_guests;
+
+typedef struct {
+    const tp_frame_header *header;
+    tp_draft *body, *reply;
+    /* If this is set, it is sent in place of `reply`. */
+    const tp_message *borrowed;
+} tp_guest_call;
 
 typedef struct {
     tp_seat *seat;
@@ -49,6 +66,7 @@ typedef struct {
     tp_gauge_ledger ledger;
     /* The handles that are kept alive for the child, by id. Only the supervisor's thread uses this map. */
     tp_map held;
+    tp_guests guests;
 } tp_supervisor;
 
 /* Whether the child has made a post that has not been served yet. */
@@ -76,6 +94,11 @@ void tp_supervisor_collect(tp_pool *pool);
 /* Only the supervisor's thread calls these. The first returns false if the child has gone. (answer.c) */
 bool tp_supervisor_answer_call(tp_supervisor *supervisor);
 void tp_supervisor_release_all(tp_supervisor *supervisor);
+
+/* For the calls from TP_CALL_SUBMIT on. tp_guests_end() is for a child that has gone, and needs no lock. (guests.c) */
+void tp_guests_init(tp_supervisor *supervisor);
+tp_frame_header tp_guests_answer(tp_supervisor *supervisor, tp_guest_call *call);
+void tp_guests_end(tp_supervisor *supervisor, tp_text cause);
 
 /* tp_watchdog_watch_job() is called under the lock, for a job that is being posted. (watchdog.c) */
 void tp_watchdog_init(tp_supervisor *supervisor);
