@@ -29,7 +29,7 @@ void tp_profile_class_init(zend_class_entry *class);
 
 /* For a struct that ends in `zend_object std`. Its objects cannot be cloned, and equal only themselves. */
 void tp_handlers_init(zend_object_handlers *handlers, size_t offset, void (*free_object)(zend_object *));
-/* Its fields are zeroed. */
+/* Creates such an object, with its own fields zeroed. */
 zend_object *tp_object_create(zend_class_entry *class, const zend_object_handlers *handlers);
 #define TP_OBJECT_OF(type, object) TP_CONTAINER_OF(object, type, std)
 

@@ -43,7 +43,7 @@ ZEND_METHOD(TaskPool_LeakReport, measure)
     }
 }
 
-/* With `probe_argument` it is the probe that is submitted. */
+/* Submits the task, or the probe if `probe_argument` is given. */
 static bool submit(check *state, zval *probe_argument, zval *future)
 {
     tp_call call = {.hold = tp_hold_from(Z_OBJ(state->pool)),
@@ -76,7 +76,7 @@ static bool run_tasks(check *state, zend_long count)
         while (submitted < TP_MIN(count, MOST_IN_FLIGHT) && submit(state, NULL, &futures[submitted])) {
             submitted++;
         }
-        /* The last one first, so that this thread is woken once. */
+        /* The last task is awaited first, so that this thread is woken only once. */
         if (!EG(exception)) {
             tp_task_wait(TP_OBJECT_OF(tp_future, Z_OBJ(futures[submitted - 1]))->task, TP_NEVER);
         }
@@ -139,7 +139,7 @@ static bool run_windows(check *state)
     return goes_on;
 }
 
-/* A Pool object, so that even a fatal error ends it in good order. */
+/* The pool is a real Pool object, so that it is shut down properly even after a fatal error. */
 static bool start_pool(check *state)
 {
     zval arguments[3];
@@ -171,7 +171,7 @@ static void run_check(check *state, zval *report)
     tp_callable_release(&state->probe);
 }
 
-/* As `...$args` would. */
+/* Splits the array into positional and named arguments, as `...$args` would. */
 static bool spread(check *state, HashTable *arguments)
 {
     zend_string *name = NULL;

@@ -5,7 +5,7 @@
 #include "api/api.h"
 #include "submit/hold.h"
 
-/* The constructor's arguments. A number is 0 where it was null, but for the queue's size. */
+/* The constructor's arguments. A number that was null is 0 here, except for the queue's size. */
 typedef struct {
     zend_long workers, queue_size, memory_limit, max_tasks, max_heap;
     zval bootstrap, teardown, around;

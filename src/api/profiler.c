@@ -9,7 +9,7 @@
 #define LONGEST_PERIOD 3600.0
 
 typedef struct {
-    /* Null once it has stopped. */
+    /* Null once the profiler has stopped. */
     tp_profile *profile;
     tp_time period, started_at, calendar_start;
     bool wall_clock, folded;
@@ -18,9 +18,9 @@ typedef struct {
 } profiler;
 
 static zend_object_handlers handlers;
-/* Not held: it clears this when it stops. */
+/* The profiler from startAll(), or null. It is not a counted reference, so the profiler clears it when it stops. */
 static _Thread_local profiler *samples_all;
-/* Those to save at the end. */
+/* The profilers whose profiles are saved at the end of the request. */
 static _Thread_local HashTable *to_save;
 
 void tp_profiler_include(tp_hold *hold)

@@ -1,3 +1,4 @@
+/* Registers the extension's classes at start-up. */
 #include "api/api.h"
 
 #include "ext/json/php_json.h"

@@ -33,9 +33,11 @@ typedef struct {
 /* One thread's way into one pool. */
 typedef struct tp_submitter {
     tp_completions *completions;
-    /* Null until it is opened. */
+    /* The bell that this submitter rings. Null until tp_submitter_open_bell(). */
     tp_bell *bell;
-    /* For a thread that gives two pools to event loops: each stream is readable only for its own pool. */
+    /*
+     * Used if another pool of the thread has the thread's bell, so that each stream is readable only for its own pool.
+     */
     tp_bell second_bell;
     bool is_rung;
     /* Set only during a search for deadlocks: a pool that is ending waits for one of this submitter's tasks. */
@@ -43,23 +45,29 @@ typedef struct tp_submitter {
 } tp_submitter;
 
 /*
- * Any thread. Moves the task from the phase `from` to the end `to`, and in the same step clears the keeper `release`,
- * which may be 0. False, with nothing changed, if the task is in another phase.
+ * Moves the task from the phase `from` to the final phase `to`. In the same atomic step it clears `release`, which is a
+ * TP_TASK_KEPT_BY_ bit or 0. Returns false, and changes nothing, if the task is in another phase. Any thread may call
+ * it.
  */
 bool tp_task_end(tp_task *task, tp_phase from, tp_phase to, uint32_t release);
 /* The same, but if the task is TP_TASK_KEPT_BY_DEPENDENTS, the caller must pass its outcome on (see waiting.h). */
 bool tp_task_end_alone(tp_task *task, tp_phase from, tp_phase to, uint32_t release);
 /* How tp_task_end() passes an outcome on. waiting.c sets it before any task has a dependent. */
 extern void (*tp_on_input_ended)(tp_task *input);
-/* Any thread. Takes a failure that belongs to no task, and queues it as a failed task that has no label. */
+/*
+ * Takes over a failure that belongs to no task, and queues it as a failed task with no label. Any thread may call it.
+ */
 void tp_submitter_report_failure(tp_submitter *submitter, tp_failure *failure);
 
-/* The rest is for the submitter's thread. The queue's TP_TASK_KEPT_BY_COMPLETION passes to the caller. */
+/*
+ * Only the submitter's thread calls the rest. This returns the next ended task, or null; the caller must release the
+ * task's TP_TASK_KEPT_BY_COMPLETION.
+ */
 tp_task *tp_completions_next(tp_completions *completions);
-/* Null if it could not be opened. The bell's descriptor is readable while it is rung. */
+/* Returns the bell, whose descriptor is readable while it is rung, or null if it could not be opened. */
 const tp_bell *tp_submitter_open_bell(tp_submitter *submitter);
 void tp_submitter_set_bell(tp_submitter *submitter, bool is_rung);
-/* Once none of its tasks can end any more. */
+/* Call this once all of the submitter's tasks have ended. */
 void tp_submitter_close_bell(tp_submitter *submitter);
 
 #endif

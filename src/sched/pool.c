@@ -61,13 +61,19 @@ int tp_pool_start(tp_pool *pool)
         }
     }
     tp_global_unlock(TP_LOCK_POOLS);
-    /* After the workers, whose start takes far longer. Aborting those that did start needs it too. */
+    /*
+     * The timer thread starts last, because workers take far longer to start. It is needed even after an error, to
+     * abort the workers that did start.
+     */
     int timer_error = tp_timers_retain();
     pool->uses_timers = !timer_error;
     return error ? error : timer_error;
 }
 
-/* Under the lock, so that a guest's task is either refused, or queued before the flag is seen. False if it was set. */
+/*
+ * Sets the flag under the lock, so that a guest's task is either refused or queued before the flag is seen. Returns
+ * false if the flag was set already.
+ */
 static bool set_once(tp_pool *pool, _Atomic bool *flag)
 {
     tp_mutex_lock(&pool->lock);
@@ -276,12 +282,15 @@ bool tp_pool_add_item(tp_pool *pool, tp_task *batch, tp_draft *item)
     return added;
 }
 
-/* Items that wait or run. */
+/* Counts the items that are queued or running. */
 static int64_t count_unfinished(tp_pool *pool)
 {
     int64_t unfinished = pool->submitted + pool->submitted_by_guests - pool->cancelled_queued - pool->failed_waiting;
     for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
-        /* Read first, as a cap: while two sides race to end a task, both have counted it. */
+        /*
+         * `taken` is read first and caps the sum, because two threads that race to end a task both count it for a
+         * moment.
+         */
         int64_t taken = seat->taken;
         int64_t ended = seat->completed + seat->failed + seat->cancelled + seat->given_back;
         ended += seat->cancelled_running + seat->timed_out;
@@ -318,7 +327,10 @@ static bool keep_unless_cancelled(void *task)
     return !is_cancelled;
 }
 
-/* Busy workers drop no cancelled tasks. Sweeping once those may be half of the queue costs each a constant time. */
+/*
+ * Busy workers do not remove cancelled tasks, so the owner does once they may be half of the queue. That costs a
+ * constant time for each cancellation.
+ */
 static void sweep_if_worth_it(tp_pool *pool)
 {
     uint64_t cancelled = ++pool->cancelled_since_sweep;

@@ -24,15 +24,15 @@ typedef struct tp_pool tp_pool;
 typedef struct tp_seat tp_seat;
 typedef struct tp_waker tp_waker;
 
-/* What the owner asks of a busy worker. It holds no pointers, so it can lie in memory shared with a process. */
+/* The control block: what submitters ask of a busy worker. It has no pointers, so it can be shared with a process. */
 typedef struct {
     /* The run that is to stop, and the batch that is to give back the items it has not begun. */
     _Atomic uint32_t stop_run, split_run;
-    /* Stop whatever runs, now and from now on. */
+    /* Stop the running task and every later one. */
     _Atomic bool abort;
     /* The pool takes no more tasks. */
     _Atomic bool closed;
-    /* The owner can never be root again. Its pool's latest environment has the ids that it has now. */
+    /* The owner has given up root for good. The pool's latest environment has the owner's new ids. */
     _Atomic bool has_left_root;
     /* The profiler's period, or 0. */
     _Atomic tp_time sample_period;
@@ -41,22 +41,22 @@ typedef struct {
 
 /* How a pool reaches its workers. */
 typedef struct {
-    /* The name of its case of TaskPool\Backend, and what to call a worker that cannot be started. */
+    /* The name of the backend's case in TaskPool\Backend, and the word for its workers in error messages. */
     const char *name, *worker_noun;
     /* Sets the seat's `control`. Returns 0 or an errno value. */
     int (*start)(tp_seat *seat);
-    /* After the worker has left. */
+    /* Called after the worker has left. */
     void (*join)(tp_seat *seat);
     /* Makes the worker look at its control block. */
     void (*nudge)(tp_seat *seat);
     bool (*is_stuck)(tp_seat *seat, uint64_t *progress);
     /* Ends the channel waits of the worker's draining pools, and with `own` its own too. */
     void (*abandon)(tp_seat *seat, bool own);
-    /* Null where workers take their own tasks. Otherwise hands them out: to one worker, or to all. */
+    /* Hands queued tasks to one worker, or to all. Null in a backend whose workers take their own tasks. */
     void (*feed)(tp_pool *pool, bool all);
-    /* Null likewise. Collects outcomes while the owner spins. */
+    /* Collects outcomes while the owner spins. Null if the workers end their tasks themselves. */
     void (*collect)(tp_pool *pool);
-    /* Null likewise. Brings the worker's gauges into ours. */
+    /* Adds a worker process's gauges to this process's. Null for threads. */
     void (*fold_gauges)(tp_seat *seat);
 } tp_backend;
 
@@ -72,7 +72,7 @@ struct tp_seat {
     void *backend_state, *observer_state;
     /* Set once the worker has gone for good. */
     _Atomic bool left;
-    /* It will take no more tasks. */
+    /* The worker will take no more tasks. */
     _Atomic bool is_leaving;
     /* 0, or one more than the generation under which it broke: see health.h. */
     _Atomic uint64_t broken_under;
@@ -84,13 +84,13 @@ struct tp_seat {
     tp_queue inbox;
     /* Items whose end came from the owner or the timer while the worker had them. */
     _Atomic int64_t cancelled_running, timed_out;
-    /* The rest has one writer: whoever acts for the worker. */
+    /* Only the thread that acts for the seat writes the remaining fields. */
     tp_task *task;
     uint32_t run, generation;
     bool spinning;
     /* Its task may submit more, so it counts in the pool's `waiting_count` and keeps the other workers from leaving. */
     bool keeps_workers;
-    /* Why it is broken, and whether the owner must hear of that. Changing the cause needs the pool's `lock`. */
+    /* Why the seat is broken, and whether the owner must be told. Changing the cause needs the pool's `lock`. */
     bool cause_warns;
     tp_failure cause;
     _Atomic int64_t taken, completed, failed, cancelled, given_back;
@@ -111,9 +111,9 @@ struct tp_pool {
     /* Runs on a worker's side just before each task that it took ends. */
     void (*observe)(tp_seat *seat, tp_task *task, tp_phase phase);
     void *observer_state;
-    /* Where its samples go; guarded by TP_LOCK_METRICS. */
+    /* The profile that gets the pool's samples. Guarded by TP_LOCK_METRICS. */
     struct tp_profile *profile;
-    /* In its owner's list of pools that need collecting. */
+    /* The pool's node in the list of pools whose outcomes the owner's thread collects. */
     tp_list_node collected;
     /* When the owner wants the pool to have ended. It is 0 once the pool is aborted. */
     tp_time ends_by;
@@ -129,7 +129,7 @@ struct tp_pool {
     _Atomic uint64_t ready_turn, waiting_count;
     TP_LINE_GAP(before_owner);
     _Atomic int64_t submitted, submitted_by_guests, cancelled_queued, restarts;
-    /* The owner's own: the last task's sequence, and the cancellations since the queue was last cleared of them. */
+    /* Only the owner uses these: the last task's sequence, and the number of cancellations since the last sweep. */
     uint64_t last_sequence, cancelled_since_sweep;
     tp_queue queue;
     /* Guests' tasks, and those whose worker died before it began them. They come first. Pushing needs `lock`. */
@@ -211,7 +211,7 @@ void tp_pool_close(tp_pool *pool);
 void tp_pool_close_as_guest(tp_pool *pool, bool may_feed);
 /* Closes, cancels what is queued and stops what runs. */
 void tp_pool_abort(tp_pool *pool);
-/* Once no worker is present. */
+/* Call this once no worker is present. */
 void tp_pool_join(tp_pool *pool);
 /* Any thread. The last reference frees it. */
 void tp_pool_release(tp_pool *pool);
@@ -232,7 +232,7 @@ bool tp_pool_has_room(tp_pool *pool);
 bool tp_pool_cancel(tp_pool *pool, tp_task *task);
 /* Asks a running batch to give back the items that it has not begun. False if it is not running. */
 bool tp_pool_split(tp_pool *pool, tp_task *batch);
-/* Counts items that were called off before they were queued. */
+/* Counts items that were cancelled before they were queued. */
 void tp_pool_count_cancelled(tp_pool *pool, int64_t items);
 /* Any thread. */
 tp_stats tp_pool_stats(tp_pool *pool);

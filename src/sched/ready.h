@@ -28,7 +28,7 @@ static inline bool tp_ready_is_next(tp_pool *pool)
             (turn <= TP_TURN_IN_QUEUE + atomic_load(&pool->queue.head) || tp_queue_is_empty(&pool->queue)));
 }
 
-/* With the schedules' lock. It ends with a full barrier, and wakes nobody. */
+/* Adds a ready task. The caller has the schedules' lock. This ends with a full barrier, and wakes no worker. */
 void tp_ready_add(tp_schedule *schedule);
 
 /* The rest take the lock. These two pass on the TP_TASK_KEPT_BY_WORKER of the task that they return, if any. */

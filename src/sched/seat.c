@@ -6,10 +6,10 @@
 #include "sched/ready.h"
 #include "sched/waiting.h"
 
-/* The owner frees these, at await or with the future: freeing them here would share its counters and free lists. */
+/* The submitter frees arguments up to this size. Freeing them here would contend for its counters and free lists. */
 #define SMALL_ARGUMENTS 256
 
-/* False if it was cancelled in the queue. */
+/* Returns false if the task was cancelled in the queue. */
 static inline bool mark_running(tp_seat *seat, tp_task *task, uint32_t run)
 {
     TP_ASSERT(tp_task_state(task) & TP_TASK_KEPT_BY_WORKER);
@@ -78,7 +78,10 @@ bool tp_seat_may_leave(tp_seat *seat)
     let_workers_go(seat);
     bool may_leave = tp_pool_is_running_out(pool) && !tp_pool_has_queued(pool) && tp_queue_is_empty(&seat->inbox);
     if (may_leave) {
-        /* Set before a second look: either we see a task that is given back now, or its seat sees us leaving. */
+        /*
+         * The flag is set before a second check. So either this seat sees a task that was just given back, or the seat
+         * that gave it back sees that this one is leaving.
+         */
         atomic_store(&seat->is_leaving, true);
         may_leave = tp_pool_is_running_out(pool) && !tp_pool_has_queued(pool);
     }
@@ -117,7 +120,7 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
     bool is_broken = TP_PEEK(seat->broken_under) != 0;
     for (;;) {
         let_workers_go(seat);
-        /* Read before the queue, as nothing is submitted after it. */
+        /* `closed` is read before the queue, so that a task that was queued before the closing is not missed. */
         bool closed = tp_pool_is_running_out(pool);
         bool leaves_queue_to_others = TP_UNLIKELY(is_broken) && tp_health_leaves_queue_to_others(seat);
         uint64_t position = 0;
@@ -214,7 +217,10 @@ static bool retry(tp_seat *seat, tp_task *task, tp_result *result, bool takes_ne
 
 static bool end(tp_seat *seat, tp_task *task, const tp_result *result, bool takes_next)
 {
-    /* A seat that is fed asks for its next task in this same call, so waking the waker for that task is a waste. */
+    /*
+     * A seat that its backend feeds asks for its next task in this same call, so the waker need not be woken for that
+     * task.
+     */
     if (TP_LIKELY(!(tp_task_state(task) & TP_TASK_KEPT_BY_DEPENDENTS)) || !seat->pool->backend->feed || !takes_next) {
         return tp_task_end(task, TP_RUNNING, result->phase, TP_TASK_KEPT_BY_WORKER);
     }
@@ -343,6 +349,6 @@ void tp_seat_leave(tp_seat *seat)
     let_workers_go(seat);
     atomic_fetch_sub(&seat->pool->workers_present, 1);
     tp_pool_wake_owner(seat->pool);
-    /* Only now, as it makes the seat look stuck. */
+    /* This is set last, because it makes the seat count as stuck in a search for deadlocks. */
     atomic_store(&seat->left, true);
 }

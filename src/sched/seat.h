@@ -12,7 +12,7 @@ typedef enum {
     TP_ORDER_LEAVE,
 } tp_order;
 
-/* What a worker sees of a task. It is lent until the worker finishes it. */
+/* What a worker sees of a task. The pointers are valid until the worker finishes the job. */
 typedef struct {
     const uint8_t *bytes;
     size_t size;
@@ -34,8 +34,10 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job);
 tp_order tp_seat_take(tp_seat *seat, tp_job *job);
 /* Describes the task that the seat has taken. */
 void tp_seat_job(tp_seat *seat, tp_job *job);
-/* Takes the outcome. Unless the worker restarts, the seat must ask for a task next: a retry or a dependent may be
- * queued for it. */
+/*
+ * Ends the seat's task, and takes over the result's outcome. Unless the worker restarts, the seat must ask for a task
+ * next, because a retry or a dependent may have been queued for it.
+ */
 void tp_seat_finish(tp_seat *seat, tp_result *result);
 /*
  * For a task with a schedule that the seat's task has submitted and waits for. False if it is not queued. The seat
@@ -55,7 +57,7 @@ void tp_seat_expire(tp_seat *seat);
  */
 bool tp_seat_requeue(tp_seat *seat);
 
-/* The worker cannot run tasks: see health.h. Takes the cause. TP_ORDER_RENEW mends the seat too. */
+/* Marks the seat as broken (see health.h), and takes over the cause. TP_ORDER_RENEW also restores a seat. */
 void tp_seat_break(tp_seat *seat, tp_failure *cause, bool warns);
 void tp_seat_restore(tp_seat *seat);
 /* Fails a broken seat's task with the cause. */
@@ -63,7 +65,7 @@ void tp_seat_refuse(tp_seat *seat);
 
 /* True if the pool is closed and nothing is queued for the seat. The other seats then no longer count on it. */
 bool tp_seat_may_leave(tp_seat *seat);
-/* The seat's last call. */
+/* The last call that is made for the seat. */
 void tp_seat_leave(tp_seat *seat);
 
 #endif

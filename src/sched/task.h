@@ -1,6 +1,11 @@
 /*
- * A task from submit to outcome. Its phase, its holders and what its end sets off share one atomic word, so that
- * of a worker that finishes, a timer that expires and an owner that cancels, exactly one ends it.
+ * The record of a task, from its submission to its outcome. A task is queued, then running, then in one of the final
+ * phases from TP_RETURNED on. It can also be cancelled in the queue, and returns there if its worker dies before
+ * beginning it. A task with a schedule can also be waiting (see schedule.h).
+ *
+ * The phase, the keepers and the subscriptions share one atomic word. So if a worker finishes, a timer expires and a
+ * submitter cancels at the same moment, exactly one of them ends the task. A final phase never changes. The task is
+ * freed when its last keeper releases it.
  */
 #ifndef TP_SCHED_TASK_H
 #define TP_SCHED_TASK_H
@@ -12,7 +17,7 @@ typedef enum {
     /* The owner is adding an item to a queued batch. */
     TP_FILLING,
     TP_RUNNING,
-    /* For an input or a backoff: see waiting.h. */
+    /* The task waits for an input or for a backoff to end. See waiting.h. */
     TP_WAITING,
     TP_RETURNED,
     TP_CANCELLED,
@@ -27,20 +32,23 @@ typedef enum {
 enum {
     TP_TASK_PHASE = 0xf,
     TP_TASK_STARTED = 1 << 4,
-    /* Who keeps the task. The last to release it frees it. The queue keeps it in the name of the worker. */
+    /* The task's keepers. TP_TASK_KEPT_BY_WORKER is also set while the task is in a queue. */
     TP_TASK_KEPT_BY_SUBMITTER = 1 << 5,
     TP_TASK_KEPT_BY_WORKER = 1 << 6,
     TP_TASK_KEPT_BY_COMPLETION = 1 << 7,
     /* Which ends the submitter has subscribed to: any, or only those that need attention (see completion.h). */
     TP_TASK_SUBSCRIBED_TO_END = 1 << 8,
     TP_TASK_SUBSCRIBED_TO_FAILURE = 1 << 9,
-    /* Its completion also makes the submitter's descriptor readable. */
+    /* The task's completion also rings the submitter's bell. */
     TP_TASK_RINGS = 1 << 10,
-    /* The rest is for the submitter's side: its future is gone; nobody has heard of a failure; it keeps originals. */
+    /*
+     * For submit/: the task's future is gone; a failure must give a warning; the submitter keeps originals for the
+     * task.
+     */
     TP_TASK_DROPPED = 1 << 11,
     TP_TASK_WARNS = 1 << 12,
     TP_TASK_KEEPS_ORIGINALS = 1 << 13,
-    /* Its end is queued as a completion, but wakes nobody. */
+    /* The task's end is queued as a completion, but does not wake the submitter. */
     TP_TASK_SUBSCRIBED_QUIETLY = 1 << 14,
     /* One more keeper: other tasks have waited for it, and its outcome has yet to be passed on to them. */
     TP_TASK_KEPT_BY_DEPENDENTS = 1 << 15,
@@ -59,9 +67,9 @@ typedef struct {
     /* Negative if the task was too short to be worth reading the CPU clock. */
     float cpu_time;
     uint32_t gc_runs : 30;
-    /* What it threw is of a class that the task's options want retried. */
+    /* The task threw an exception of a class that its options want retried. */
     uint32_t is_retried : 1;
-    /* The results hold objects that the owner must destruct, even if nobody awaits them. */
+    /* The results have objects that the submitter must destruct, even if nothing awaits them. */
     uint32_t has_destructors : 1;
     uint32_t gc_collected;
     /* Items that returned. A failure belongs to the next one. */
@@ -78,36 +86,38 @@ typedef struct {
 typedef struct tp_task {
     _Atomic uint32_t state;
     uint32_t items;
-    /* Which run of which worker it is; valid once it has started. */
+    /* The run and the worker of the task. Valid once it has started. */
     uint32_t run;
     uint16_t worker;
     uint16_t label_index;
-    /* Its number among the tasks of the shared queue, from 1; or 0 if it is for one certain worker. */
+    /* The task's number in the shared queue, from 1, or 0 if the task is for one particular worker. */
     uint64_t sequence;
     tp_time submitted_at;
     tp_handle *environment;
     tp_message arguments;
-    /* The worker's until it lets go. */
+    /* The worker may write these two until it releases the task, even after a stop has ended the task. */
     tp_message outcome;
     tp_metrics metrics;
     tp_handle *label;
-    /* Where its completion goes. */
+    /* The submitter that gets the task's completion. */
     struct tp_submitter *submitter;
     /* Null for a plain task. */
     tp_schedule *schedule;
     /* The inputs of other tasks that wait for this one; guarded by the schedules' lock. */
     tp_input *dependents;
-    /* Only the submitter's thread touches these. */
+    /*
+     * Only the submitter's thread uses these, except that the queue of completions links its tasks under its own lock.
+     */
     struct tp_subscription *subscriptions;
     struct tp_task *next_completion;
 } tp_task;
 
-/* Only the submitter keeps it. Null if memory ran out. */
+/* Returns a task that only the submitter keeps, or null if memory ran out. */
 tp_task *tp_task_create(void);
 void tp_task_free(tp_task *task);
-/* Clears one of the TP_TASK_KEPT_BY_ bits. */
+/* Clears one of the TP_TASK_KEPT_BY_ bits, and frees the task if that was the last. */
 void tp_task_release(tp_task *task, uint32_t keeper);
-/* Sets the flags, unless it has ended. */
+/* Sets the flags and returns true, unless the task has ended. */
 bool tp_task_mark_unless_ended(tp_task *task, uint32_t flags);
 
 static inline uint32_t tp_task_state(tp_task *task)

@@ -15,7 +15,7 @@ struct tp_waker {
     bool must_feed, must_stop;
 };
 
-/* What a thread carries through one hold of the schedules' lock. */
+/* The state of one pass, which lasts from taking the schedules' lock to releasing it. */
 typedef struct {
     /* The schedules of ended tasks whose dependents have yet to hear of it. A list, since a chain can be long. */
     tp_list ended;
@@ -163,7 +163,7 @@ static tp_time end_backoffs(tp_pool *pool)
         tp_ranking_remove(&pool->backoffs, first);
         schedule->ranking = NULL;
         make_ready(&state, schedule);
-        /* Only now, so that the search for deadlocks sees either the backoff or a worker that was woken. */
+        /* The count falls last, so that a search for deadlocks sees either the backoff or a worker that was woken. */
         pool->backoff_count--;
     }
     complete(&state);
@@ -347,7 +347,7 @@ void tp_waiting_cancel_all(tp_pool *pool)
 {
     step state = {0};
     tp_schedules_lock();
-    /* From the back, so that each task is cancelled in its own name, and not in that of an input. */
+    /* The last task is cancelled first, so that each one's error names that task, and not one of its inputs. */
     while (pool->waiting.last) {
         end_without_running(&state, schedule_at(pool->waiting.last), TP_CANCELLED);
     }

@@ -5,7 +5,10 @@
 
 static bool call_closure(tp_hold *hold, zval *value)
 {
-    /* The closure would call itself without end. A fatal error leaves `context_caller` set, and is no such case. */
+    /*
+     * Submitting from the closure would call it again without end. After a fatal error, `context_caller` is merely
+     * stale.
+     */
     if (hold->context_caller == EG(current_fiber_context) && !CG(unclean_shutdown)) {
         zend_throw_error(NULL, "A pool's $context cannot submit to that pool");
         return false;

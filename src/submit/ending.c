@@ -71,7 +71,7 @@ static void finish_now(void *context)
     tp_hold *hold = context;
     /* A pool can be dropped anywhere, also inside the event loop's own code, which must not be suspended. */
     close_and_wait(hold, TP_NEVER, false);
-    /* If the wait was interrupted, there is no later chance. */
+    /* If the wait was interrupted, the remaining tasks are cancelled, because nothing can wait for them later. */
     tp_hold_abandon(hold);
     tp_hold_clean_up(hold);
 }
@@ -95,7 +95,7 @@ void tp_hold_finish(tp_hold *hold)
     if (!exception || !instanceof_function(exception->ce, zend_ce_throwable)) {
         /* Outside a worker, a graceful exit is only a suspended fiber being destroyed. */
         bool is_stopped = exception && zend_is_graceful_exit(exception);
-        /* The trace of what a task threw may have been the last to hold the pool. */
+        /* A task that threw has failed even now: its exception's trace may have had the last reference to the pool. */
         finish(hold, tp_this_worker && (is_stopped || tp_this_worker->run.result.phase == TP_THREW));
     } else if (tp_frames_will_catch(exception) || !tp_list_holds(tp_holds(), &hold->node) || !tp_hold_is_alive(hold)) {
         finish(hold, false);
@@ -161,7 +161,7 @@ static tp_hold *next_to_end(void)
 void tp_holds_end_request(void)
 {
     for (tp_hold *hold = NULL; (hold = next_to_end());) {
-        /* One that was dropped has kept its Pool object's reference. */
+        /* A dropped hold still has its Pool object's reference. Any other needs one for the release below. */
         hold->references += !hold->is_dropped;
         hold->is_undecided = false;
         finish_despite_bailout(hold);
@@ -172,7 +172,7 @@ void tp_holds_end_request(void)
 
 void tp_endings_prepare(void)
 {
-    /* The program has got over those exceptions, and must not pile up pools. */
+    /* The program has survived the exceptions that left holds undecided, so those end now and do not pile up. */
     if (!EG(exception) && !tp_frames_are_cleaning_up(EG(current_execute_data))) {
         end_undecided(false);
     }

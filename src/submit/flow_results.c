@@ -53,7 +53,7 @@ static bool split_if_workers_idle(tp_flow *flow, bool now)
     return can_split && flow->hold->worker_count > 1 && (unfinished < flow->hold->worker_count || flow->is_ordered);
 }
 
-static void learn_from(tp_flow *flow, tp_batch *batch)
+static void adapt_batch_size(tp_flow *flow, tp_batch *batch)
 {
     const tp_metrics *metrics = &batch->task->metrics;
     if (tp_task_phase(batch->task) != TP_RETURNED) {
@@ -62,7 +62,10 @@ static void learn_from(tp_flow *flow, tp_batch *batch)
     flow->item_time = TP_MAX(tp_duration(metrics->wall_time) / metrics->items_done, 1);
     flow->time_so_far += tp_duration(metrics->wall_time);
     flow->items_so_far += metrics->items_done;
-    /* A run of cheap items says little where others were dear, and two dear ones in a batch cannot run at once. */
+    /*
+     * The average counts too, because a few cheap items say little after costly ones, and two costly items in one batch
+     * cannot run in parallel.
+     */
     uint64_t affordable =
         (uint64_t)(flow->target_time / TP_MAX(flow->item_time, flow->time_so_far / flow->items_so_far));
     uint64_t proven = TP_MAX((uint64_t)metrics->items_done * GROWTH, flow->size);
@@ -130,7 +133,7 @@ tp_batch *tp_flow_next(tp_flow *flow)
         }
         tp_batch *batch = tp_flow_ready(flow);
         if (batch) {
-            learn_from(flow, batch);
+            adapt_batch_size(flow, batch);
             /* A stream counts each result as it yields it. */
             progress->done += flow->kind == TP_FLOW_STREAM ? 0 : batch->count;
             return batch;

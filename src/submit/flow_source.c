@@ -58,7 +58,7 @@ static bool has_thrown(void)
     return EG(exception) && instanceof_function(EG(exception)->ce, zend_ce_throwable);
 }
 
-/* Takes `problem`. For settle() the item fails alone; otherwise the flow ends here. */
+/* Takes over `problem`. In settle() only this item fails, and any other flow ends here. */
 static bool refuse_item(tp_flow *flow, tp_batch *batch, zend_string *problem)
 {
     if (!problem && flow->kind == TP_FLOW_SETTLE && has_thrown()) {
@@ -183,7 +183,7 @@ static tp_batch *fill_from_array(tp_flow *flow)
     return NULL;
 }
 
-/* It does not wait while results are to come: the channel's sender may be waiting for those. */
+/* This does not wait while batches are in flight, because the channel's sender may be waiting for their results. */
 static bool read_from_channel(tp_flow *flow, zval *key, zval *value)
 {
     tp_channel *channel = tp_channel_require_usable(flow->channel) ? flow->channel : NULL;
@@ -234,7 +234,7 @@ static bool read_item(tp_flow *flow, zval *key, zval *value)
 static tp_batch *open_batch(const tp_flow *flow)
 {
     tp_batch *last = (tp_batch *)flow->batches.last;
-    /* A later batch may have overtaken it and gone, and a batch's items must be neighbours. */
+    /* A later batch may have ended and been discarded already, and a batch's items must be consecutive. */
     if (!last || flow->hold->is_guest || last->first + last->count != flow->items_read) {
         return NULL;
     }
@@ -302,7 +302,7 @@ static bool may_read(tp_flow *flow, uint32_t in_flight)
         (in_flight >= window_of(flow) && !(in_flight == window_of(flow) && open_batch(flow)))) {
         return false;
     }
-    /* What is ready does not wait for a slow source. */
+    /* Results that are ready are handed out first, so that they do not wait for a slow source. */
     return !(flow->is_source_slow && tp_flow_ready(flow)) && check_room(flow);
 }
 

@@ -5,7 +5,7 @@
 #include "submit/task_wait.h"
 
 /* await_all() subscribes to the other futures' failures only once a wait has lasted this long. */
-#define PATIENCE TP_MILLISECOND
+#define SUBSCRIBE_AFTER TP_MILLISECOND
 
 typedef struct member {
     tp_subscription subscription;
@@ -16,9 +16,9 @@ typedef struct member {
 
 struct tp_group {
     member *first_ended, *last_ended;
-    /* A task whose end, too, ends the wait; or null. */
+    /* A task whose end also ends the wait, or null. */
     tp_task *awaited;
-    /* That of the suspended wait for this group, or null. */
+    /* The waiter of the suspended wait for this group, or null. */
     tp_waiter *waiter;
     unsigned fork_generation;
     /* The members before `first_unfinished` have all ended. */
@@ -108,7 +108,10 @@ static bool wait_for_group(tp_group *group, tp_time deadline)
         if (tp_tasks_block(&wait) == TP_WAIT_READY) {
             tp_holds_clean_up();
         }
-        /* Not only when the wait ran out: a signal handler that uses a pool can have news ready for every round. */
+        /*
+         * The deadline is checked even if tp_block() did not time out, because a signal handler that uses a pool can
+         * make every round end early.
+         */
         if (!EG(exception) && !can_go_on(group) && tp_now() >= deadline) {
             zend_throw_exception(tp_errors.timeout_exception, "The wait timed out; the tasks go on", 0);
         }
@@ -138,7 +141,7 @@ static tp_future *wait_for_one(HashTable *futures, tp_future *future, tp_time de
     /* A task's wait for its own tasks needs the group at once, to find those that it can run meanwhile. */
     if (!*group && !tp_task_has_ended(future->task) &&
         ((future->hold->is_guest && !future->hold->is_actor) ||
-         tp_task_wait(future->task, TP_MIN(deadline, tp_now() + PATIENCE)) == TP_WAIT_TIMED_OUT)) {
+         tp_task_wait(future->task, TP_MIN(deadline, tp_now() + SUBSCRIBE_AFTER)) == TP_WAIT_TIMED_OUT)) {
         *group = tp_group_create(futures, TP_TASK_SUBSCRIBED_TO_FAILURE);
     }
     while (*group && !tp_task_has_ended(future->task)) {
@@ -155,7 +158,7 @@ static tp_future *wait_for_one(HashTable *futures, tp_future *future, tp_time de
     return EG(exception) ? NULL : future;
 }
 
-/* The caller hears of the group's failure, and can still ask each future for its own. */
+/* The caller gets the first failure and can still ask each future for its own, so the others give no warning. */
 static void observe_all(HashTable *futures)
 {
     zval *value = NULL;

@@ -126,7 +126,7 @@ tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *sched
 {
     /* A guest's task gets the environment of the task that submits it, or the actor's latest. */
     tp_handle *environment = hold->is_guest ? NULL : tp_environment_current();
-    /* Copying can run user code, which may have closed the pool. */
+    /* Encoding the task and capturing the environment can run user code, which may have closed the pool. */
     tp_task *task = (environment || hold->is_guest) && tp_hold_require_open(hold) ? tp_task_create() : NULL;
     if (!task) {
         tp_message_free(arguments);
@@ -134,7 +134,9 @@ tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *sched
         tp_throw_out_of_memory();
         return NULL;
     }
-    /* To every pool, since this task may send a value of a new class to a task of another. */
+    /*
+     * Every pool gets the new environment, because this task may send an object of a new class to another pool's task.
+     */
     if (environment && TP_UNLIKELY(environment->id != published_id)) {
         publish(environment);
     }

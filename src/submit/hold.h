@@ -26,7 +26,7 @@ typedef struct {
     bool (*split)(tp_hold *hold, tp_task *batch);
     void (*count_cancelled)(tp_hold *hold, int64_t items);
     bool (*has_room)(tp_hold *hold);
-    /* Whether this thread is to be woken when there may be room. */
+    /* Sets whether this thread is woken when there may be room in the queue. */
     void (*watch_room)(tp_hold *hold, bool is_wanted);
     tp_stats (*stats)(tp_hold *hold);
     void (*set_environment)(tp_hold *hold, tp_handle *environment);
@@ -36,13 +36,13 @@ typedef struct {
     bool (*find_broken_worker)(tp_hold *hold, tp_failure *cause);
     /* Whether no worker can go on unless this thread acts. It may take several calls to find that out. */
     bool (*is_stuck)(tp_hold *hold);
-    /* No more tasks come. With `cancels`, those that are there are stopped. */
+    /* No more tasks will be submitted. With `cancels`, the queued and running ones are cancelled. */
     void (*close)(tp_hold *hold, bool cancels);
     /* Says that this thread now waits for has_finished() until the deadline, or that it no longer does. */
     void (*set_finishing)(tp_hold *hold, bool is_finishing, tp_time deadline);
-    /* For a closed hold. The thread is woken when it becomes true. */
+    /* Whether all the work of a closed hold has ended. The thread is woken when that becomes true. */
     bool (*has_finished)(tp_hold *hold);
-    /* Once it has finished, or in a forked child. */
+    /* Gives up the pool. Called once the hold has finished, or in a forked process. */
     void (*leave)(tp_hold *hold);
     /* Frees the hold's memory. */
     void (*destroy)(tp_hold *hold);
@@ -52,7 +52,7 @@ struct tp_hold {
     tp_list_node node;
     const tp_hold_calls *calls;
     tp_submitter submitter;
-    /* The name of its case of TaskPool\Backend. */
+    /* The name of the pool's case in TaskPool\Backend. */
     const char *backend;
     unsigned worker_count, fork_generation;
     uint32_t references;
@@ -63,13 +63,15 @@ struct tp_hold {
      */
     tp_address *address;
     uint64_t address_id;
-    /* When items travel alone: always, when they come from an iterator, and unless a batch size is given. */
+    /* Whether each item must be its own task: always; if it comes from an iterator; unless a batch size is given. */
     bool forbids_batches, forbids_iterator_batches, prefers_no_batches;
     /* The Pool object has gone. */
     bool is_dropped;
-    /* An exception dropped it that may go uncaught. It works on until that is known. */
+    /* The Pool was dropped by an exception that may go uncaught. See ending.h. */
     bool is_undecided;
-    /* It was made after the script had failed, perhaps to report that, so the failure does not cancel it. */
+    /*
+     * The hold was made after the script had failed, perhaps to report that, so the failure does not cancel its tasks.
+     */
     bool follows_failure;
     /*
      * Null if its tasks have no context. Otherwise it writes the context of a task that is being submitted, as
@@ -79,17 +81,22 @@ struct tp_hold {
     /* For context.c: the Pool's $context or null, and the fiber in which that is running. */
     zend_object *context;
     const void *context_caller;
-    /* For callbacks.c: the futures with onDone() callbacks that still run, and those that dispatch() will call. */
+    /*
+     * For callbacks.c: the futures with onDone() callbacks whose tasks are still running, and those whose tasks have
+     * ended.
+     */
     tp_list watched, due;
-    /* For cleanup.c: the ended tasks, and a chain of what error handlers threw when they could not be let through. */
+    /*
+     * For cleanup.c: the ended tasks to clean up after, and the chain of error handlers' exceptions still to be thrown.
+     */
     tp_task *first_to_clean_up, *last_to_clean_up;
     zend_object *deferred;
     unsigned deferred_count;
 };
 
-/* Gives it one reference, and lists it. */
+/* Gives the hold one reference, and adds it to the thread's list of holds. */
 void tp_hold_init(tp_hold *hold, const tp_hold_calls *calls);
-/* Takes it off the list, unless it has been left already. */
+/* Gives up the pool, and removes the hold from the list. Does nothing if the hold has been left already. */
 void tp_hold_leave(tp_hold *hold);
 void tp_hold_release(tp_hold *hold);
 /* The calling thread's holds that have not been left. */

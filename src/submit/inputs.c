@@ -5,7 +5,7 @@
 #include "value/destructor.h"
 
 typedef struct {
-    /* The call's arguments keep it. */
+    /* The call's arguments keep this future alive. */
     tp_future *future;
     size_t slot;
     uint32_t position;

@@ -17,7 +17,7 @@ static _Thread_local struct {
 
 tp_completions *tp_own_completions(void)
 {
-    /* In a forked child, a thread that is gone may hold the lock. */
+    /* A forked process starts a new queue, because a thread that it has lost may have had the lock. */
     if (!thread.completions.waiter || thread.fork_generation != tp_fork_generation) {
         thread.completions = (tp_completions){.waiter = tp_block_waiter()};
         thread.fork_generation = tp_fork_generation;

@@ -14,11 +14,11 @@
 typedef struct tp_subscription {
     /* May be called from inside any wait. */
     void (*on_end)(struct tp_subscription *subscription, tp_task *task);
-    /* The list of its task; `link` points to the pointer that points here, and is null once it is over. */
+    /* The task's list of subscriptions. `link` points to the pointer to this one, and is null once this one is over. */
     struct tp_subscription *next, **link;
 } tp_subscription;
 
-/* The calling thread's. */
+/* Returns the calling thread's queue of completions. */
 tp_completions *tp_own_completions(void);
 
 /*
@@ -28,11 +28,11 @@ tp_completions *tp_own_completions(void);
 bool tp_subscribe(tp_task *task, tp_subscription *subscription, uint32_t flags);
 /* For a condition's watch(): the end of the task is to wake this waiter, which may be a suspended wait's, or null. */
 void tp_subscribe_waiter(tp_task *task, tp_waiter *waiter);
-/* Does nothing if it is over. */
+/* Does nothing if the subscription is over. */
 void tp_unsubscribe(tp_subscription *subscription);
-/* Before the submitter releases the task. */
+/* Must be called before the submitter releases the task. */
 void tp_unsubscribe_all(tp_task *task);
-/* Empties the thread's queue of completions. */
+/* Empties the thread's queue of completions, and tells each task's subscriptions. */
 void tp_subscriptions_deliver(void);
 
 #endif
