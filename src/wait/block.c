@@ -307,32 +307,32 @@ static zend_never_inline tp_wait_result suspend_until_ready(wait *state, tp_time
     return result;
 }
 
-static tp_wait_result block(wait state, tp_time deadline)
+static tp_wait_result block(wait *state, tp_time deadline)
 {
     const tp_waiting_worker *worker = this_worker();
     tp_waiter *waiter = tp_block_waiter();
-    state.stoppable = if_stoppable(worker);
+    state->stoppable = if_stoppable(worker);
     /* Handlers run before the condition is checked: the check may take a value, which a throwing handler would lose. */
     if (!tp_signals_dispatch()) {
         return TP_WAIT_INTERRUPTED;
     }
-    if (collect_and_check(&state) && state.is_ready) {
+    if (collect_and_check(state) && state->is_ready) {
         return TP_WAIT_READY;
     }
-    while (state.may_suspend && will_suspend(state.condition->blocked_on)) {
-        tp_time until = TP_MIN(deadline, state.pause_at);
-        tp_wait_result result = suspend_until_ready(&state, until);
+    while (state->may_suspend && will_suspend(state->condition->blocked_on)) {
+        tp_time until = TP_MIN(deadline, state->pause_at);
+        tp_wait_result result = suspend_until_ready(state, until);
         if (result != TP_WAIT_TIMED_OUT || tp_now() >= until) {
             return result;
         }
     }
     tp_time start = worker || deadline != TP_NEVER ? tp_now() : 0;
     if (start < deadline) {
-        spin(&state, &waiter->spinner);
+        spin(state, &waiter->spinner);
     }
     TP_POKE(waiter->abandoned, false);
-    tp_wait_result result = park_until_ready(&state, waiter, deadline);
-    if (worker && state.condition->blocked_on != TP_NOT_BLOCKED) {
+    tp_wait_result result = park_until_ready(state, waiter, deadline);
+    if (worker && state->condition->blocked_on != TP_NOT_BLOCKED) {
         tp_meter_add_wait(tp_now() - start);
     }
     return result;
@@ -345,20 +345,20 @@ tp_wait_result tp_block(const tp_condition *condition, void *context, tp_time de
 
 tp_wait_result tp_block_for_now(const tp_condition *condition, void *context, tp_time pause_at)
 {
-    return block((wait){.condition = condition, .context = context, .pause_at = pause_at, .may_suspend = true},
+    return block(&(wait){.condition = condition, .context = context, .pause_at = pause_at, .may_suspend = true},
                  TP_NEVER);
 }
 
 tp_wait_result tp_block_in_queue(const tp_condition *condition, void *context, tp_time deadline, const void *queue)
 {
     return block(
-        (wait){.condition = condition, .context = context, .pause_at = TP_NEVER, .queue = queue, .may_suspend = true},
+        &(wait){.condition = condition, .context = context, .pause_at = TP_NEVER, .queue = queue, .may_suspend = true},
         deadline);
 }
 
 tp_wait_result tp_block_thread(const tp_condition *condition, void *context, tp_time deadline)
 {
-    return block((wait){.condition = condition, .context = context, .pause_at = TP_NEVER}, deadline);
+    return block(&(wait){.condition = condition, .context = context, .pause_at = TP_NEVER}, deadline);
 }
 
 bool tp_block_would_suspend(void)
