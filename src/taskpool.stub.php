@@ -358,7 +358,7 @@ interface Waiter
 {
     /**
      * Until unwatch(), keep the loop alive and call $wake() whenever $stream is readable. Do not read or close it.
-     * A loop that can tell that nothing else keeps it alive calls $wake(true) now and then, so that deadlocks are found.
+     * A loop that can tell that nothing else keeps it alive calls $wake(true) now and then, to find deadlocks.
      */
     public function watch(mixed $stream, \Closure $wake): void;
 

@@ -6,6 +6,7 @@
 #include "observe/meter.h"
 #include "value/whole.h"
 #include "worker/environment.h"
+#include "worker/fibers.h"
 #include "worker/inner_timeout.h"
 #include "worker/output.h"
 #include "worker/retry_on.h"
@@ -276,6 +277,7 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool is_in_place)
     run->items = job->items;
     run->uses_around = worker->settings.around && !is_in_place;
     if (!is_in_place) {
+        tp_has_run_fibers = false;
         tp_stopper_begin(&worker->stopper, job->run);
     }
     zend_try
@@ -311,9 +313,10 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool is_in_place)
         run->result.phase = TP_CANCELLED;
         run->whole_size = run->result.metrics.items_done = 0;
         run->has_throwable = false;
+        worker->stopper.may_have_cut_loop |= can_go_on && tp_fibers_outlive_task();
     }
-    /* Code that is loaded halfway calls for a new worker, but need not fail the job in which this one runs. */
-    can_go_on = can_go_on && (is_in_place || !worker->stopper.has_cut_loading);
+    /* Half-loaded code or a broken loop calls for a new worker, but need not fail the job in which this one runs. */
+    can_go_on = can_go_on && (is_in_place || !(worker->stopper.has_cut_loading || worker->stopper.may_have_cut_loop));
     seal(run, worker->traces_allocations);
     run->options.captures_output = false;
     tp_output_put_buffers_back();

@@ -67,7 +67,7 @@ void tp_stopper_attach(tp_stopper *stopper, bool attached)
     stopper->thread = tp_kick_target_of_this_thread();
     stopper->cpu_clock = tp_cpu_clock_of_this_thread();
     tp_global_unlock(TP_LOCK_TIMERS);
-    stopper->is_inheriting = stopper->has_cut_loading = false;
+    stopper->is_inheriting = stopper->has_cut_loading = stopper->may_have_cut_loop = false;
 }
 
 void tp_stopper_begin(tp_stopper *stopper, uint32_t run)

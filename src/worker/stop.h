@@ -37,6 +37,8 @@ typedef struct {
      * stop interrupted some loading, so the worker must start a new request.
      */
     bool is_inheriting, has_cut_loading;
+    /* A stop may have broken an event loop (see fibers.h), so the worker must start a new request. */
+    bool may_have_cut_loop;
     /* For jobs that run in place: how many are nested, and the innermost one's timeout (see inner_timeout.h). */
     unsigned depth;
     struct tp_inner_timeout *inner;
