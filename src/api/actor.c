@@ -11,10 +11,10 @@
 #define LABEL_PREFIX "Actor::"
 
 typedef struct {
-    /* Both are null until it is constructed. */
+    /* Both are null until the object is constructed. */
     tp_address *address;
     tp_hold *hold;
-    /* That of the last call, since a loop mostly calls one method. */
+    /* The label of the last call, which is kept because a loop usually calls one method. */
     tp_label *label;
     bool is_starting;
     zend_object std;

@@ -51,7 +51,7 @@ static void finish_in_place(tp_address *address, tp_task *task, tp_seat *seat, t
     tp_seat_finish_in_place(seat, task, result);
 }
 
-/* No circle is ever recorded, so the walk ends. */
+/* A wait that would close a circle is never recorded, so this walk always ends. */
 static bool waits_for(const tp_pool *actor, const tp_pool *other)
 {
     while (actor != other && actor->awaited_call && !tp_task_has_ended(actor->awaited_call)) {

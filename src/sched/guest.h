@@ -14,7 +14,7 @@
 
 typedef struct tp_address tp_address;
 
-/* It holds no pointers, so it can be copied to another process. */
+/* What a guest needs to know about a pool. It has no pointers, so it can be copied to another process. */
 typedef struct {
     /* The id of the pool's settings, by which a worker recognises its own pool. */
     uint64_t settings_id;
@@ -35,7 +35,7 @@ typedef struct {
     bool (*disown)(tp_address *address, tp_task *task);
     /* Starts a queued task on the caller's seat, inside the task that runs there. False if it is not queued. */
     bool (*start_in_place)(tp_address *address, tp_task *task, tp_seat *seat, tp_job *job);
-    /* Takes the outcome. */
+    /* Ends a task that was started in place, and takes over the result's outcome. */
     void (*finish_in_place)(tp_address *address, tp_task *task, tp_seat *seat, tp_result *result);
     /*
      * For an actor's worker: says that it now waits for this call, or with null that it no longer does. False if the

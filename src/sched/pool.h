@@ -88,7 +88,10 @@ struct tp_seat {
     tp_task *task;
     uint32_t run, generation;
     bool spinning;
-    /* Its task may submit more, so it counts in the pool's `waiting_count` and keeps the other workers from leaving. */
+    /*
+     * The seat's task may submit more, so it counts in the pool's `waiting_count`, which keeps other workers from
+     * leaving.
+     */
     bool keeps_workers;
     /* Why the seat is broken, and whether the owner must be told. Changing the cause needs the pool's `lock`. */
     bool cause_warns;
@@ -213,7 +216,7 @@ void tp_pool_close_as_guest(tp_pool *pool, bool may_feed);
 void tp_pool_abort(tp_pool *pool);
 /* Call this once no worker is present. */
 void tp_pool_join(tp_pool *pool);
-/* Any thread. The last reference frees it. */
+/* Any thread may call this. Releasing the last reference frees the pool. */
 void tp_pool_release(tp_pool *pool);
 void tp_pool_reload(tp_pool *pool);
 

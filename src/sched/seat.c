@@ -147,7 +147,7 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
         if (!task && queue) {
             return TP_ORDER_NONE;
         }
-        /* Before the claim, or another seat could find the queue empty and nothing to stay for. */
+        /* The count rises before the claim, or another seat could find the queue empty and leave too early. */
         if (TP_UNLIKELY(TP_PEEK(pool->has_submitting_tasks))) {
             seat->keeps_workers = true;
             pool->waiting_count++;

@@ -12,7 +12,7 @@
 void tp_actor_close(tp_hold *hold);
 /* For an Actor object that is being destroyed, and still has its reference to the address. */
 void tp_actor_drop(tp_hold *hold, tp_address *address);
-/* It can raise the warnings of failed calls. */
+/* Leaves this thread's holds on actors that have finished. This can raise the warnings of failed calls. */
 void tp_actors_leave_finished(void);
 
 #endif

@@ -77,7 +77,7 @@ bool tp_children_visit(bool (*visit)(tp_task *task, void *context), void *contex
 }
 
 /* Returns whether this thread is done with the child. */
-static bool let_go(const child *self, bool has_failed)
+static bool cancel_or_disown(const child *self, bool has_failed)
 {
     tp_address *address = self->hold->address;
     uint32_t state = tp_task_state(self->task);
@@ -96,9 +96,9 @@ static bool let_go(const child *self, bool has_failed)
 void tp_children_end_job(bool has_failed)
 {
     tp_children *children = &tp_this_worker->run.children;
-    /* Newest first, so that a worker that a cancellation sets free does not start on the next child. */
+    /* The newest is cancelled first, so that a worker whose task is stopped does not start the next one. */
     for (child *last = NULL; (last = (child *)children->list.last);) {
-        if (let_go(last, has_failed)) {
+        if (cancel_or_disown(last, has_failed)) {
             forget(children, last);
         } else {
             unlist(children, last);

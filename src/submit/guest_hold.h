@@ -13,7 +13,7 @@
 
 /* A new reference to the calling thread's hold on that pool. It is a guest's, unless the thread made the pool. */
 tp_hold *tp_hold_for_address(tp_address *address);
-/* As tp_hold_release(), for an object's reference. It has the running job's end look for unused holds. */
+/* Like tp_hold_release(), for an object's reference. The end of the running job then looks for unused holds. */
 void tp_hold_release_for_object(tp_hold *hold);
 /* Whether the calling thread is a worker that has a guest's hold. */
 bool tp_guest_has_holds(void);

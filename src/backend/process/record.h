@@ -25,7 +25,9 @@ typedef struct {
 
 /* The draft keeps the outcome's handles. */
 void tp_record_write(tp_draft *draft, tp_task *task, tp_phase phase);
-/* Fills in a task that no other thread reads yet, but for its phase, which it returns. The handles must be known here.
+/*
+ * Fills in a task that no other thread reads yet, and returns its phase without setting it. The record's handles must
+ * be known in this process.
  */
 tp_phase tp_record_read(tp_cursor *cursor, tp_task *task);
 

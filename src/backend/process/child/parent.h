@@ -9,7 +9,7 @@
 #include "sched/guest.h"
 
 void tp_parent_startup(void);
-/* The calls that a fetched address gets. */
+/* Sets the calls for each stand-in address that this process fetches from the parent. */
 void tp_parent_set_guest_calls(const tp_guest_calls *calls);
 /* Makes one call. The caller still owns `message`, and `reply` receives the reply's body. Both may be null. */
 tp_frame_header tp_parent_call(tp_frame_header header, const tp_message *message, tp_draft *reply);

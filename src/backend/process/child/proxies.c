@@ -30,7 +30,7 @@ static void end_proxy(tp_cursor *cursor)
     tp_task_end(proxy, TP_QUEUED, tp_record_read(cursor, proxy), TP_TASK_KEPT_BY_WORKER);
 }
 
-/* With the lock, for a call whose reply has records. */
+/* Makes a call whose reply has records, and ends those proxies. The caller has the lock. */
 static tp_frame_header call_and_collect(tp_frame_header header, const tp_message *message)
 {
     tp_draft records;

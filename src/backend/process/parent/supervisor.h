@@ -18,7 +18,7 @@ typedef struct {
     tp_completions completions;
     tp_submitter submitter;
     tp_map tasks;
-    /* Most tasks have the label of the one before. */
+    /* The last task's label, which the next task usually has too. */
     tp_label *last_label;
 } tp_guests;
 
