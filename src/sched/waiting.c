@@ -30,6 +30,7 @@ static tp_schedule *schedule_at(tp_list_node *node)
 
 static void wake_workers(tp_pool *pool, bool all)
 {
+    TP_ASSERT(pool);
     tp_waker *waker = pool->waker;
     if (!pool->backend->feed) {
         (all ? tp_idle_wake_all : tp_idle_wake_one)(pool);
@@ -307,8 +308,9 @@ bool tp_waiting_retry(tp_seat *seat, tp_task *task, bool takes_next)
     tp_schedule *schedule = task->schedule;
     step state = {.taker = takes_next ? pool : NULL};
     tp_schedules_lock();
-    bool is_retried = !atomic_load(&pool->aborted) && take_back(task);
-    if (is_retried) {
+    bool is_taken = take_back(task);
+    if (is_taken) {
+        bool is_aborted = atomic_load(&pool->aborted);
         tp_time backoff = next_backoff(schedule);
         if (task == seat->task) {
             seat->task = NULL;
@@ -316,10 +318,12 @@ bool tp_waiting_retry(tp_seat *seat, tp_task *task, bool takes_next)
         TP_BUMP(seat->taken, -(int64_t)task->items);
         schedule->has_expired = false;
         schedule->retries_used++;
-        pool->retries++;
+        pool->retries += !is_aborted;
         pool->waiting_count++;
         tp_list_append(&pool->waiting, &schedule->node);
-        if (backoff) {
+        if (is_aborted) {
+            end_without_running(&state, schedule, TP_CANCELLED);
+        } else if (backoff) {
             begin_backoff(schedule, backoff);
         } else {
             make_ready(&state, schedule);
@@ -327,7 +331,7 @@ bool tp_waiting_retry(tp_seat *seat, tp_task *task, bool takes_next)
         complete(&state);
     }
     tp_schedules_unlock();
-    return is_retried;
+    return is_taken;
 }
 
 bool tp_waiting_cancel(tp_task *task)

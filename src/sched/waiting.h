@@ -25,8 +25,8 @@ void tp_waiting_enter(tp_pool *pool, tp_task *task, tp_seat *seat);
 /* For the seat that runs the task. Whether an attempt that ended so would be followed by another. */
 bool tp_waiting_would_retry(const tp_task *task, tp_phase phase, bool is_retried_throwable);
 /*
- * Takes a task of the seat back for another attempt. False, with nothing changed, if it has ended or the pool is
- * aborted. With `takes_next`, the seat is about to ask for a task, so nobody else is woken.
+ * Takes a task of the seat back for another attempt. An aborted pool cancels it. False, with nothing changed, if it has
+ * ended. With `takes_next`, the seat is about to ask for a task, so nobody else is woken.
  */
 bool tp_waiting_retry(tp_seat *seat, tp_task *task, bool takes_next);
 /*
