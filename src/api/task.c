@@ -198,7 +198,7 @@ ZEND_METHOD(TaskPool_Task, __construct)
     HashTable *retry_on = NULL;
     double backoff = 0;
     zend_long priority = 0;
-    zval names;
+    zval names = {0};
     zend_object *object = Z_OBJ_P(ZEND_THIS);
     zval closure = {0};
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "z|d!S!l!blhdl", &callable, &timeout, &no_timeout, &label, &memory_limit,

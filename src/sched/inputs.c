@@ -75,8 +75,13 @@ tp_phase tp_input_receive(tp_input *input, tp_task *source)
     tp_phase phase = tp_task_phase(source);
     TP_ASSERT(phase >= TP_RETURNED && !input->link);
     if (phase == TP_RETURNED) {
+        bool is_added = add_result(schedule->task, input->slot, source);
+        if ((tp_task_state(source) & TP_TASK_ONLY_PASSED_ON) && !source->dependents &&
+            !source->metrics.has_destructors) {
+            tp_message_free(&source->outcome);
+        }
         /* A failure with an empty outcome says that memory ran out. */
-        return add_result(schedule->task, input->slot, source) ? TP_RETURNED : TP_REFUSED;
+        return is_added ? TP_RETURNED : TP_REFUSED;
     }
     /* A stopped task's error needs no outcome, and its worker may still be writing that. */
     if (phase != TP_CANCELLED && phase != TP_TIMED_OUT) {

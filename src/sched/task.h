@@ -52,6 +52,8 @@ enum {
     TP_TASK_SUBSCRIBED_QUIETLY = 1 << 14,
     /* One more keeper: other tasks have waited for it, and its outcome has yet to be passed on to them. */
     TP_TASK_KEPT_BY_DEPENDENTS = 1 << 15,
+    /* Nobody can read its result but its dependents, so it is freed once they have it, unless it has destructors. */
+    TP_TASK_ONLY_PASSED_ON = 1 << 16,
     /* A guest submitted it, so its `submitter` is read and changed under TP_LOCK_GUESTS. */
     TP_TASK_OF_GUEST = 1 << 20,
     /* One more keeper: the job that submitted it, as in submit/children.h. */

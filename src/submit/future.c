@@ -110,8 +110,28 @@ bool tp_future_wait_for_metrics(tp_future *future)
             tp_block(&released, task, tp_now() + TP_STOP_KILL + TP_STOP_GRACE) == TP_WAIT_READY);
 }
 
+/* True if the future lives on until the tasks that were given it have ended. It is then dropped again. */
+static bool end_loan(tp_future *future)
+{
+    HashTable *loan = future->loan;
+    tp_task *task = future->task;
+    bool is_unreachable = GC_REFCOUNT(&future->std) == 1 && !(GC_FLAGS(&future->std) & IS_OBJ_WEAKLY_REFERENCED);
+    bool lives_on =
+        GC_REFCOUNT(loan) > 1 && (tp_task_mark_unless_ended(task, is_unreachable ? TP_TASK_ONLY_PASSED_ON : 0) ||
+                                  tp_results_have_destructors(task) || future->extras);
+    future->loan = NULL;
+    if (lives_on) {
+        tp_originals_add_overdue(loan, &future->std);
+    }
+    tp_originals_release(loan);
+    return lives_on;
+}
+
 void tp_future_drop(tp_future *future)
 {
+    if (TP_UNLIKELY(future->loan) && end_loan(future)) {
+        return;
+    }
     tp_task *task = future->task;
     bool warns = !future->is_observed;
     if (!task || !tp_hold_is_alive(future->hold) ||
@@ -133,6 +153,9 @@ void tp_future_free(tp_future *future)
     tp_task *task = future->task;
     future->task = NULL;
     future->extras = NULL;
+    if (TP_UNLIKELY(future->loan)) {
+        tp_originals_release(future->loan);
+    }
     /* The collector may free a future before the pool whose list it is on. */
     if (extras && extras->list) {
         tp_list_remove(extras->list, &extras->node);

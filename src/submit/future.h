@@ -38,6 +38,11 @@ struct tp_future {
     uint32_t readers;
     /* For inputs.c: the future's index among the inputs of the last call that it was given to. */
     uint32_t input_index;
+    /*
+     * Null, or a list of value/destructor.h that the tasks which were given this future keep. If the future is dropped
+     * before they have ended, and its result may have destructors, it enters that list.
+     */
+    HashTable *loan;
     zend_object std;
 };
 

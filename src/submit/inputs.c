@@ -89,7 +89,7 @@ void tp_inputs_keep(const tp_inputs *inputs, HashTable **originals)
     for (uint32_t i = 0; i < inputs->all.count; i++) {
         tp_future *future = inputs->all.items[i].future;
         if (!tp_task_has_ended(future->task) || tp_results_have_destructors(future->task) || result_if_read(future)) {
-            tp_originals_add(originals, &future->std);
+            tp_originals_add_list(originals, &future->loan);
         }
     }
 }

@@ -3,7 +3,7 @@
  * undecoded result (see sched/schedule.h). A result that has been read is sent like any other argument.
  *
  * A result stays its future's: the task gets a copy, in the sense of value/destructor.h. So a future whose result may
- * have destructors is kept among the task's originals.
+ * have destructors is kept among the task's originals, through its `loan`.
  */
 #ifndef TP_SUBMIT_INPUTS_H
 #define TP_SUBMIT_INPUTS_H

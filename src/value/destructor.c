@@ -125,6 +125,10 @@ bool tp_destructor_is_managed(const zend_class_entry *class)
 
 static void release_original(zval *entry)
 {
+    if (Z_TYPE_P(entry) == IS_PTR) {
+        tp_originals_release(Z_PTR_P(entry));
+        return;
+    }
     zend_object *object = Z_OBJ_P(entry);
     /* Null if the engine has freed it already, at the end of a request. */
     tp_destructor *record = record_of(object);
@@ -136,22 +140,40 @@ static void release_original(zval *entry)
     OBJ_RELEASE(object);
 }
 
-void tp_originals_add(HashTable **originals, zend_object *object)
+static HashTable *create_if_null(HashTable **originals)
 {
-    zval entry;
     if (!*originals) {
         ALLOC_HASHTABLE(*originals);
         zend_hash_init(*originals, 0, NULL, release_original, false);
     }
+    return *originals;
+}
+
+void tp_originals_add(HashTable **originals, zend_object *object)
+{
+    zval entry;
     attach(object)->keepers++;
     ZVAL_OBJ_COPY(&entry, object);
-    zend_hash_next_index_insert_new(*originals, &entry);
+    zend_hash_next_index_insert_new(create_if_null(originals), &entry);
+}
+
+void tp_originals_add_list(HashTable **originals, HashTable **inner)
+{
+    GC_ADDREF(create_if_null(inner));
+    zend_hash_next_index_insert_ptr(create_if_null(originals), *inner);
+}
+
+void tp_originals_add_overdue(HashTable *originals, zend_object *object)
+{
+    tp_originals_add(&originals, object);
+    record_of(object)->is_overdue = true;
 }
 
 void tp_originals_merge(HashTable **originals, HashTable *more)
 {
     const zval *entry = NULL;
     ZEND_HASH_FOREACH_VAL (more, entry) {
+        TP_ASSERT(Z_TYPE_P(entry) == IS_OBJECT);
         tp_originals_add(originals, Z_OBJ_P(entry));
     }
     ZEND_HASH_FOREACH_END();

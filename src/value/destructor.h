@@ -19,6 +19,10 @@ bool tp_destructor_is_managed(const zend_class_entry *class);
 
 /* Adds the object to a list, which is created if it is null. The objects can destruct once the list is released. */
 void tp_originals_add(HashTable **originals, zend_object *object);
+/* Makes the list keep another list, which is created if it is null, and which may still grow. */
+void tp_originals_add_list(HashTable **originals, HashTable **inner);
+/* For an object whose dtor_obj is running. That is called again once the list is released. */
+void tp_originals_add_overdue(HashTable *originals, zend_object *object);
 /* Adds the objects of `more` to the list, and releases `more`. */
 void tp_originals_merge(HashTable **originals, HashTable *more);
 /* The list may be null. Releasing it can run destructors. */
