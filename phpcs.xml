@@ -12,9 +12,10 @@
         <exclude-pattern>*/tests/*</exclude-pattern>
     </rule>
 
-    <!-- A test, an example or a benchmark is one file that both declares and runs. The stub is one file too. -->
+    <!-- A test, an example, a benchmark or a linter is one file that both declares and runs. The stub is one file too. -->
     <rule ref="PSR1.Files.SideEffects">
         <exclude-pattern>*/(tests|examples|benchmarks)/*</exclude-pattern>
+        <exclude-pattern>*/scripts/lib/check-layers.php</exclude-pattern>
     </rule>
     <rule ref="PSR1.Classes.ClassDeclaration">
         <exclude-pattern>*/(tests|examples|benchmarks)/*</exclude-pattern>

@@ -112,6 +112,24 @@ return [
     'chain' => new Comparison('A chain of 100,000 futures, each task with its edge', 'scheduling:linked_tasks:chain', [
         'the same tasks apart' => ['scheduling:linked_tasks:apart', 1 / 3],
     ]),
+    'merge-sort' => new Comparison('A recursive merge sort on 2 workers', 'recursion:sorting:pool', [
+        'serial' => ['recursion:sorting:serial', 1.7],
+    ]),
+    'process-merge-sort' => new Comparison('Processes: the same merge sort', 'recursion:sorting:processes', [
+        'serial' => ['recursion:sorting:serial', 1.7],
+    ]),
+    'deep-chain' => new Comparison('Each of 1,000 nested tasks on one worker', 'recursion:deep_chain', [
+        'an empty task' => ['taskpool:round_trip:1', null],
+    ]),
+    'actor' => new Comparison('An actor\'s call from the submitter', 'recursion:actor_call:submitter', [
+        'an empty task' => ['taskpool:round_trip:1', 1 / 1.5],
+    ]),
+    'actor-task' => new Comparison('An actor\'s call from a task', 'recursion:actor_call:task', [
+        'an empty task' => ['taskpool:round_trip:1', 1 / 1.5],
+    ]),
+    'actor-process' => new Comparison('An actor\'s call from a worker process', 'recursion:actor_call:process', [
+        'a channel message' => ['recursion:process_message', 1 / 2],
+    ]),
     'idle' => new Comparison('An idle pool of 16, share of one core', 'taskpool:idle:16', [], '%'),
     ...$crowded('many', null),
     ...$crowded('pinned', 'one CPU'),

@@ -27,6 +27,7 @@ final class Program
             $seed % self::DISTURBANCE_EVERY === 0 => 'disturbance',
             $seed % 40 === 10 => 'hooks',
             $seed % 40 === 22 => 'graph',
+            $seed % 40 === 34 => 'tree',
             default => ['schedule', 'value', 'schedule', 'closure'][$seed % 4],
         };
         $lines = match ($this->kind) {
@@ -34,6 +35,7 @@ final class Program
             'disturbance' => (new Disturbance())->generate($choices->part()),
             'hooks' => (new Hooks())->generate($choices->part()),
             'graph' => (new Graph())->generate($choices->part()),
+            'tree' => (new Tree())->generate($choices->part()),
             'value' => (new ValueGraph())->generate($choices->part()),
             'closure' => (new ClosureBody())->generate($choices->part()),
         };
@@ -82,7 +84,7 @@ final class Program
     {
         $rules = [];
         // A task that fails for want of memory would look like an innocent one that failed.
-        $mayFail = !in_array($this->kind, ['disturbance', 'hooks', 'graph'], true);
+        $mayFail = !in_array($this->kind, ['disturbance', 'hooks', 'graph', 'tree'], true);
         $weights = ['yield' => 2, 'delay' => 2, 'window' => 3, 'fail' => $mayFail ? 2 : 0];
         foreach ($choices->parts(3) as $rule) {
             $rules[] = match ($rule->weighted($weights)) {

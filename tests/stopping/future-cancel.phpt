@@ -41,4 +41,4 @@ TaskPool\TimeoutException: The wait timed out; the task goes on [task: %s, timeo
 TaskPool\CancelledException: The task was cancelled [task: %s]
 ["behind",false,"behind",[],["sent after the cancel"]]
 TaskPool\TimeoutException: The wait timed out
-{"pending":0,"running":0,"completed":2,"failed":0,"cancelled":3,"restarts":0}
+{"pending":0,"running":0,"completed":2,"failed":0,"cancelled":3,"restarts":0,"retries":0}

@@ -69,7 +69,13 @@ static void a_killed_child_names_the_signal(void)
 static void a_missing_program_is_an_error(void)
 {
     int process = 1;
+#ifdef TP_UNDER_QEMU
+    /* QEMU turns vfork() into fork(), so the C library cannot report the error, and the child exits instead. */
+    REQUIRE(spawn("/nonexistent", "", NULL, &process) == 0);
+    CHECK(ends_with(process, "exited with status 127"));
+#else
     CHECK(spawn("/nonexistent", "", NULL, &process) == ENOENT && process == 0);
+#endif
 }
 
 static void a_fork_shares_memory_but_no_socket_or_lock(void)

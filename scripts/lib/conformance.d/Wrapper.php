@@ -4,10 +4,9 @@ declare(strict_types=1);
 
 namespace Conformance;
 
-use PhpParser\Lexer;
 use PhpParser\Node;
 use PhpParser\Node\Stmt;
-use PhpParser\Parser\Php7;
+use PhpParser\ParserFactory;
 
 /** Makes an entry script of a test: its declarations, then a closure of its other statements. Copies source text. */
 final class Wrapper
@@ -31,7 +30,7 @@ final class Wrapper
     {
         // A parser is large and cyclic: one for each test would outrun the collector.
         static $parser;
-        $parser ??= new Php7(new Lexer(['usedAttributes' => ['startLine', 'startFilePos', 'endFilePos', 'comments']]));
+        $parser ??= (new ParserFactory())->createForHostVersion();
         try {
             $nodes = $parser->parse($source);
         } catch (\PhpParser\Error) {

@@ -1,6 +1,7 @@
 <?php
 
 // main.php TESTS [PATH…] -- PHP_OPTIONS…: judges the tests in a scratch copy of Zend/tests, and prints the report.
+// The caller prepends PHP-Parser's autoloader.
 
 declare(strict_types=1);
 
@@ -8,7 +9,6 @@ namespace Conformance;
 
 use TaskPool\Pool;
 
-require '/usr/share/php/PhpParser/autoload.php';
 foreach (['Excluded', 'Run', 'Test', 'Transcript', 'Verdict', 'Wrapper', 'find_tests'] as $file) {
     require __DIR__ . "/$file.php";
 }
