@@ -134,7 +134,6 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/submit/callable.c
     src/submit/callbacks.c
     src/submit/channel.c
-    src/submit/children.c
     src/submit/cleanup.c
     src/submit/context.c
     src/submit/ending.c
@@ -157,6 +156,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/submit/state_capture.c
     src/submit/stream.c
     src/submit/subscription.c
+    src/submit/subtasks.c
     src/submit/task_error.c
     src/submit/task_wait.c
     src/value/builtin.c

@@ -56,8 +56,8 @@ enum {
     TP_TASK_ONLY_PASSED_ON = 1 << 16,
     /* A guest submitted it, so its `submitter` is read and changed under TP_LOCK_GUESTS. */
     TP_TASK_OF_GUEST = 1 << 20,
-    /* One more keeper: the job that submitted it, as in submit/children.h. */
-    TP_TASK_KEPT_BY_PARENT = 1 << 21,
+    /* One more keeper: the job that submitted it, as in submit/subtasks.h. */
+    TP_TASK_KEPT_BY_JOB = 1 << 21,
     /* For that job's choice of what to run in place: the task is another's input; it was given a channel. */
     TP_TASK_IS_INPUT = 1 << 22,
     TP_TASK_HAS_CHANNEL = 1 << 23,
@@ -145,7 +145,7 @@ static inline bool tp_task_has_ended(tp_task *task)
 static inline bool tp_task_is_unreferenced(uint32_t state)
 {
     return !(state & (TP_TASK_KEPT_BY_SUBMITTER | TP_TASK_KEPT_BY_WORKER | TP_TASK_KEPT_BY_COMPLETION |
-                      TP_TASK_KEPT_BY_DEPENDENTS | TP_TASK_KEPT_BY_PARENT));
+                      TP_TASK_KEPT_BY_DEPENDENTS | TP_TASK_KEPT_BY_JOB));
 }
 
 #endif

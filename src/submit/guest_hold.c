@@ -1,6 +1,6 @@
 #include "submit/guest_hold.h"
 
-#include "submit/children.h"
+#include "submit/subtasks.h"
 #include "submit/cleanup.h"
 #include "submit/context.h"
 #include "wait/block.h"
@@ -27,7 +27,7 @@ static void leave_unused_holds(void)
 
 static void end_job(bool has_failed, bool may_run_php)
 {
-    tp_children_end_job(has_failed);
+    tp_subtasks_end_job(has_failed);
     /* A job that runs in place leaves the rest to the outermost, whose warnings must not fail it. */
     if (may_run_php && !tp_this_worker->stopper.depth) {
         tp_holds_clean_up();
@@ -65,7 +65,7 @@ static bool submit(tp_hold *hold, tp_task *task, int worker)
         task->schedule->inputs[i].task->state |= TP_TASK_IS_INPUT;
     }
     task->submitter = &hold->submitter;
-    task->state |= TP_TASK_KEPT_BY_PARENT | (has_channel(&task->arguments) ? TP_TASK_HAS_CHANNEL : 0);
+    task->state |= TP_TASK_KEPT_BY_JOB | (has_channel(&task->arguments) ? TP_TASK_HAS_CHANNEL : 0);
     int error = address->calls->submit(address, task, tp_guest_seat());
     if (error == EPIPE) {
         tp_hold_throw_closed(hold);
@@ -73,7 +73,7 @@ static bool submit(tp_hold *hold, tp_task *task, int worker)
         zend_throw_error(NULL, "A worker process cannot give its pool the future of a pool that it made itself, unless "
                                "that has ended: await it first");
     } else if (!error) {
-        tp_children_add(hold, task);
+        tp_subtasks_add(hold, task);
         call_at_end_of_job();
     }
     return !error;
@@ -120,7 +120,7 @@ static void leave(tp_hold *hold)
     hold_count--;
     hold->references--;
     if (tp_this_worker && hold->references > 1) {
-        tp_children_disown_all(hold);
+        tp_subtasks_disown_all(hold);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "submit/task_wait.h"
 
-#include "submit/children.h"
+#include "submit/subtasks.h"
 #include "submit/guest_hold.h"
 #include "submit/subscription.h"
 #include "wait/signals.h"
@@ -18,12 +18,12 @@ typedef struct {
     tp_task *last_unfinished;
 } search;
 
-/* Null unless the task is an unfinished child of this thread. */
+/* Null unless the task is an unfinished subtask of this thread. */
 static tp_hold *guest_hold_of(tp_task *task)
 {
     uint32_t state = tp_task_state(task);
-    bool is_child = (state & TP_TASK_KEPT_BY_PARENT) && tp_phase_of(state) < TP_RETURNED;
-    return is_child && tp_hold_is_alive(tp_hold_of(task)) ? tp_hold_of(task) : NULL;
+    bool is_subtask = (state & TP_TASK_KEPT_BY_JOB) && tp_phase_of(state) < TP_RETURNED;
+    return is_subtask && tp_hold_is_alive(tp_hold_of(task)) ? tp_hold_of(task) : NULL;
 }
 
 /* True if it ran, or if there is an exception. */
@@ -72,10 +72,10 @@ static bool try_awaited(tp_task *task, void *context)
 }
 
 /*
- * While the awaited task runs elsewhere, this worker can run the job's other children. It leaves out those that were
+ * While the awaited task runs elsewhere, this worker can run the job's other subtasks. It leaves out those that were
  * given a channel, since they may wait for what the job does next.
  */
-static bool try_other_child(tp_task *task, void *context)
+static bool try_other_subtask(tp_task *task, void *context)
 {
     const search *state = context;
     uint32_t flags = tp_task_state(task);
@@ -92,7 +92,7 @@ static bool run_one(search *state)
         return true;
     }
     const tp_hold *hold = state->last_unfinished ? guest_hold_of(state->last_unfinished) : NULL;
-    return hold && !hold->is_actor && tp_children_visit(try_other_child, state);
+    return hold && !hold->is_actor && tp_subtasks_visit(try_other_subtask, state);
 }
 
 static tp_wait_result block(const tp_tasks_wait *wait)

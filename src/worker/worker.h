@@ -11,11 +11,11 @@
 #include "worker/stop.h"
 #include "wait/block.h"
 
-/* For submit/children.c. */
+/* For submit/subtasks.c. */
 typedef struct {
     tp_list list;
     size_t count, sweep_at;
-} tp_children;
+} tp_subtasks;
 
 /* The state of the running job. It must survive a bailout, so none of it is on PHP's heap. */
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
     bool has_throwable;
     /* The task's function, which gets the samples that fall due outside any frame. */
     const zend_function *function;
-    tp_children children;
+    tp_subtasks subtasks;
     /* Set while the job has used a guest's hold. It is called once, when it is known whether the job has failed. */
     void (*end_guest_holds)(bool has_failed, bool may_run_php);
 } tp_run;

@@ -31,7 +31,8 @@ foreach ([1, 2] as $workers) {
 
         $attempts = new Channel();
         $flaky = fn () => [$attempts->send(1), count($attempts) < 3 ? throw new DomainException() : 'third time'][1];
-        echo $pool->submit(new Task($flaky, retries: 5, retryOn: [DomainException::class], backoff: 0.01))->await(), "\n";
+        $task = new Task($flaky, retries: 5, retryOn: [DomainException::class], backoff: 0.01);
+        echo $pool->submit($task)->await(), "\n";
     })->await();
     echo $pool->stats()->retries, " retries\n";
 }
