@@ -18,7 +18,7 @@ final class Tree
             'check_tree(%d, %s, cancelAfter: %s);',
             $choices->int(1, 3),
             json_encode($this->node($choices->part(), 4), JSON_THROW_ON_ERROR),
-            $choices->weighted(['null' => 6, '0' => 1, '300' => 1, '3000' => 1]),
+            $choices->oneIn(3) ? $choices->pick([0, 300, 3000]) : 'null',
         )];
     }
 

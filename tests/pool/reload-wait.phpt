@@ -35,11 +35,12 @@ echo "-- it does not wait for the queue\n";
 $gate = new Channel();
 $pool->submit('usleep', 50_000);
 $pool->submit('usleep', 50_000);
-$pool->submit(fn () => $GLOBALS['release'] === 'three' && $gate->recv());
+$queued = $pool->submit(fn () => $GLOBALS['release'] === 'three' && $gate->recv());
 file_put_contents($file, 'three');
 $pool->reload(wait: true);
 show($drain());
 $gate->send(true);
+$queued->await();
 
 echo "-- a failed bootstrap\n";
 foreach (['bad', 'half bad'] as $release) {
