@@ -124,6 +124,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/ready.c
     src/sched/schedule.c
     src/sched/seat.c
+    src/sched/sizer.c
     src/sched/spin.c
     src/sched/task.c
     src/sched/timer.c

@@ -65,9 +65,13 @@ final class Pool
      *     A worker starts afresh when a task leaves its heap above this size. Shared values that only the worker
      *     keeps alive count too.
      * @param ?\Closure $teardown
-     *     Run in a worker whenever it ends normally: at close(), at reload(), and at the two limits above.
+     *     Run in a worker whenever it ends normally: at close(), at reload(), at the two limits above, and after
+     *     $idleTimeout.
      * @param array<string, string> $ini
      *     Settings that differ from the submitter's.
+     * @param ?int $minWorkers
+     *     null: always $workers. Otherwise workers start as tasks queue up, and one above this number ends
+     *     after $idleTimeout seconds without a task. Stats::$workers counts those alive, and broadcast() runs in those.
      * @param ?\Closure $context
      *     fn (): mixed. Runs in the submitter for each submit() or map(); its result crosses with the task.
      * @param ?\Closure $around
@@ -84,6 +88,8 @@ final class Pool
         ?\Closure $teardown = null,
         array $ini = [],
         Backend $backend = \TaskPool\Backend::Auto,
+        ?int $minWorkers = null,
+        float $idleTimeout = 30.0,
         ?\Closure $context = null,
         ?\Closure $around = null,
     ) {}

@@ -12,7 +12,9 @@ final class Graph
     /** @return list<string> */
     public function generate(Choices $choices): array
     {
-        $lines = [sprintf('$graph = new TaskGraph(%d);', $choices->int(1, 3))];
+        $workers = $choices->int(1, 3);
+        $minWorkers = $choices->pick(['null', '0', '0', '1']);
+        $lines = ["\$graph = new TaskGraph($workers, minWorkers: $minWorkers);"];
         foreach ($choices->parts(20) as $step) {
             $lines[] = '$graph->' . $this->step($step) . ';';
         }

@@ -9,9 +9,13 @@ final class TaskGraph
     private array $pools;
     private array $nodes = [];
 
-    public function __construct(int $workers)
+    /** Workers above $minWorkers end as soon as they can, so that tasks often arrive while one is ending. */
+    public function __construct(int $workers, ?int $minWorkers)
     {
-        $this->pools = [new TaskPool\Pool($workers), new TaskPool\Pool(1)];
+        $this->pools = [
+            new TaskPool\Pool($workers, minWorkers: $minWorkers, idleTimeout: 0),
+            new TaskPool\Pool(1, minWorkers: $minWorkers, idleTimeout: 0),
+        ];
     }
 
     /** $fates has one for each attempt. Later attempts return, unless the first timed out: then all do. */

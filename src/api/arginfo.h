@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: db26e6ea9cd7b27791253ff40a5fdfb52686cb44 */
+ * Stub hash: bb8f01d43aebe5ed0150b84f5c8d6b532a0ab62e */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -47,6 +47,8 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_TaskPool_Pool___construct, 0, 0, 0)
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, teardown, Closure, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ini, IS_ARRAY, 0, "[]")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, backend, TaskPool\\Backend, 0, "TaskPool\\Backend::Auto")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, minWorkers, IS_LONG, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, idleTimeout, IS_DOUBLE, 0, "30.0")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, context, Closure, 1, "null")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, around, Closure, 1, "null")
 ZEND_END_ARG_INFO()

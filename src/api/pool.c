@@ -102,8 +102,9 @@ ZEND_METHOD(TaskPool_Pool, broadcast)
     }
     tp_task **tasks = (tp_task **)safe_emalloc(call.hold->worker_count, sizeof(tp_task *), 0);
     array_init(&futures);
-    if (tp_call_broadcast(&call, tasks)) {
-        for (unsigned i = 0; i < call.hold->worker_count; i++) {
+    unsigned count = 0;
+    if (tp_call_broadcast(&call, tasks, &count)) {
+        for (unsigned i = 0; i < count; i++) {
             zval future;
             tp_future_init(tp_future_create(&future), call.hold, tasks[i], call.callable.options.timeout);
             add_next_index_zval(&futures, &future);

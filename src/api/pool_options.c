@@ -18,9 +18,26 @@ enum {
     TEARDOWN,
     INI,
     BACKEND,
+    MIN_WORKERS,
+    IDLE_TIMEOUT,
     CONTEXT,
     AROUND,
 };
+
+#define DEFAULT_IDLE_TIMEOUT 30.0
+
+static bool check_elasticity(tp_pool_options *options, const bool *is_null)
+{
+    tp_time unused = 0;
+    zend_long most = is_null[WORKERS] ? TP_MAX_WORKERS : options->workers;
+    options->has_min_workers = !is_null[MIN_WORKERS];
+    if (options->has_min_workers && (options->min_workers < 0 || options->min_workers > most)) {
+        zend_argument_value_error(MIN_WORKERS, "must be between 0 and " ZEND_LONG_FMT "%s", most,
+                                  is_null[WORKERS] ? "" : " ($workers)");
+        return false;
+    }
+    return tp_parse_timeout(IDLE_TIMEOUT, options->idle_timeout, false, &unused);
+}
 
 static bool check_numbers(tp_pool_options *options, const bool *is_null)
 {
@@ -32,7 +49,7 @@ static bool check_numbers(tp_pool_options *options, const bool *is_null)
     return tp_require_at_least(QUEUE_SIZE, options->queue_size, false, 0) &&
            tp_require_at_least(MEMORY_LIMIT, options->memory_limit, is_null[MEMORY_LIMIT], ZEND_MM_CHUNK_SIZE) &&
            tp_require_at_least(MAX_TASKS, options->max_tasks, is_null[MAX_TASKS], 1) &&
-           tp_require_at_least(MAX_HEAP, options->max_heap, is_null[MAX_HEAP], 1);
+           tp_require_at_least(MAX_HEAP, options->max_heap, is_null[MAX_HEAP], 1) && check_elasticity(options, is_null);
 }
 
 bool tp_require_callable_with(uint32_t argument, zend_object *closure, uint32_t count)
@@ -47,14 +64,14 @@ bool tp_require_callable_with(uint32_t argument, zend_object *closure, uint32_t 
 
 bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *options)
 {
-    bool is_null[] = {
-        [WORKERS] = true, [QUEUE_SIZE] = true, [MEMORY_LIMIT] = true, [MAX_TASKS] = true, [MAX_HEAP] = true};
+    bool is_null[] = {[WORKERS] = true,   [QUEUE_SIZE] = true, [MEMORY_LIMIT] = true,
+                      [MAX_TASKS] = true, [MAX_HEAP] = true,   [MIN_WORKERS] = true};
     zend_object *bootstrap = NULL;
     zend_object *teardown = NULL;
     zend_object *around = NULL;
     zend_string *file = NULL;
-    *options = (tp_pool_options){0};
-    ZEND_PARSE_PARAMETERS_START(0, 11)
+    *options = (tp_pool_options){.idle_timeout = DEFAULT_IDLE_TIMEOUT};
+    ZEND_PARSE_PARAMETERS_START(0, AROUND)
     Z_PARAM_OPTIONAL
     Z_PARAM_LONG_OR_NULL(options->workers, is_null[WORKERS])
     Z_PARAM_LONG_OR_NULL(options->queue_size, is_null[QUEUE_SIZE])
@@ -65,6 +82,8 @@ bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *opt
     Z_PARAM_OBJ_OF_CLASS_OR_NULL(teardown, zend_ce_closure)
     Z_PARAM_ARRAY_HT(options->ini)
     Z_PARAM_OBJ_OF_CLASS(options->backend, tp_classes.backend)
+    Z_PARAM_LONG_OR_NULL(options->min_workers, is_null[MIN_WORKERS])
+    Z_PARAM_DOUBLE(options->idle_timeout)
     Z_PARAM_OBJ_OF_CLASS_OR_NULL(options->context, zend_ce_closure)
     Z_PARAM_OBJ_OF_CLASS_OR_NULL(around, zend_ce_closure)
     ZEND_PARSE_PARAMETERS_END_EX(return false);
@@ -249,10 +268,15 @@ tp_hold *tp_pool_options_start(tp_pool_options *options)
         return NULL;
     }
     unsigned workers = options->workers ? (unsigned)options->workers : tp_cpu_count();
+    unsigned min_workers = (unsigned)options->min_workers;
+    workers = TP_MIN(TP_MAX(workers, min_workers), TP_MAX_WORKERS);
     return tp_own_pool_start(&(tp_pool_plan){.backend = backend,
                                              .settings = settings,
                                              .environment = environment,
-                                             .worker_count = TP_MIN(workers, TP_MAX_WORKERS),
+                                             .worker_count = workers,
+                                             .is_elastic = options->has_min_workers && min_workers < workers,
+                                             .min_workers = min_workers,
+                                             .idle_timeout = tp_duration(options->idle_timeout),
                                              .queue_size = options->queue_size,
                                              .log = log});
 }

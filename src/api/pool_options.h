@@ -8,6 +8,10 @@
 /* The constructor's arguments. A number that was null is 0 here, except for the queue's size. */
 typedef struct {
     zend_long workers, queue_size, memory_limit, max_tasks, max_heap;
+    /* Whether $minWorkers was given. */
+    bool has_min_workers;
+    zend_long min_workers;
+    double idle_timeout;
     zval bootstrap, teardown, around;
     /* Set only for an Actor. */
     zval factory;

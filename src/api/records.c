@@ -89,7 +89,7 @@ void tp_stats_create(zval *stats, tp_hold *hold)
     tp_stats counts = hold->calls->stats(hold);
     tp_record record = tp_record_create(stats, tp_classes.stats);
     ZVAL_OBJ_COPY(tp_record_next(&record), zend_enum_get_case_cstr(tp_classes.backend, hold->backend));
-    PUT_INTEGERS(&record, hold->worker_count, counts.pending, counts.running, counts.completed, counts.failed,
+    PUT_INTEGERS(&record, counts.workers, counts.pending, counts.running, counts.completed, counts.failed,
                  counts.cancelled, counts.restarts, counts.retries);
 }
 

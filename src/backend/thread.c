@@ -18,6 +18,7 @@ typedef struct {
     tp_seat *seat;
     const tp_builtins *builtins;
     tp_thread thread;
+    bool has_thread;
     TP_LINE_GAP(before_control);
     tp_control control;
     TP_LINE_GAP(before_worker);
@@ -79,6 +80,23 @@ static void run_thread(void *argument)
     tp_heap_stop_gauging();
 }
 
+static int fill(tp_seat *seat)
+{
+    worker_thread *self = seat->backend_state;
+    int error = TP_CHAOS_FAILS("thread.start") ? EAGAIN : tp_thread_start(&self->thread, STACK_SIZE, run_thread, self);
+    self->has_thread = !error;
+    return error;
+}
+
+static void vacate(tp_seat *seat)
+{
+    worker_thread *self = seat->backend_state;
+    if (self->has_thread) {
+        tp_thread_join(&self->thread);
+        self->has_thread = false;
+    }
+}
+
 static int start(tp_seat *seat)
 {
     static const tp_link_calls calls = {take, finish, expire, report_failure, break_seat, latest_environment, sample};
@@ -89,7 +107,7 @@ static int start(tp_seat *seat)
     seat->control = &self->control;
     seat->backend_state = self;
     tp_worker_init(&self->worker, &self->link);
-    int error = TP_CHAOS_FAILS("thread.start") ? EAGAIN : tp_thread_start(&self->thread, STACK_SIZE, run_thread, self);
+    int error = seat->left ? 0 : fill(seat);
     if (error) {
         tp_free(TP_MEM_SCHEDULER, self, sizeof(*self));
     }
@@ -99,7 +117,7 @@ static int start(tp_seat *seat)
 static void join(tp_seat *seat)
 {
     worker_thread *self = seat->backend_state;
-    tp_thread_join(&self->thread);
+    vacate(seat);
     tp_worker_destroy(&self->worker);
     tp_free(TP_MEM_SCHEDULER, self, sizeof(*self));
 }
@@ -125,6 +143,8 @@ static void abandon(tp_seat *seat, bool own)
 const tp_backend tp_thread_backend = {.name = "Threads",
                                       .worker_noun = "thread",
                                       .start = start,
+                                      .fill = fill,
+                                      .vacate = vacate,
                                       .join = join,
                                       .nudge = nudge,
                                       .is_stuck = is_stuck,

@@ -139,7 +139,7 @@ static void add_pool(tp_tally *sum, const watched_pool *watched, bool is_live)
     tp_stats stats = tp_pool_stats(pool);
     if (is_live) {
         sum->pools++;
-        sum->workers += pool->workers_present;
+        sum->workers += pool->is_elastic ? pool->sizer.workers_alive : pool->workers_present;
         sum->stats.pending += stats.pending;
         sum->stats.running += stats.running;
     }

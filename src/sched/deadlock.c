@@ -1,5 +1,7 @@
 #include "sched/deadlock.h"
 
+#include "sched/sizer.h"
+
 typedef struct {
     tp_waiter *root;
     bool stuck, everywhere, found_ending;
@@ -11,6 +13,9 @@ static void inspect(tp_pool *pool, void *context)
     search *state = context;
     /* A pool with a task in a backoff is not stuck, because the backoff ends without any thread's help. */
     if (pool->root == state->root && atomic_load(&pool->backoff_count)) {
+        state->stuck = false;
+    }
+    if (pool->root == state->root && tp_sizer_has_work(pool)) {
         state->stuck = false;
     }
     for (unsigned i = 0; pool->root == state->root && i < pool->started_count; i++) {

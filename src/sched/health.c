@@ -1,6 +1,7 @@
 #include "sched/health.h"
 
 #include "sched/completion.h"
+#include "sched/sizer.h"
 
 static uint64_t mark_of(uint32_t generation)
 {
@@ -104,7 +105,8 @@ bool tp_health_leaves_queue_to_others(tp_seat *seat)
 bool tp_health_have_all_started(tp_pool *pool)
 {
     for (unsigned i = 0; i < pool->worker_count; i++) {
-        if (atomic_load(&pool->seats[i].started_under) != atomic_load(&pool->generation)) {
+        tp_seat *seat = &pool->seats[i];
+        if (!tp_seat_is_empty(seat) && atomic_load(&seat->started_under) != atomic_load(&pool->generation)) {
             return false;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "base/chaos.h"
 #include "sched/health.h"
+#include "sched/sizer.h"
 
 /* The sleeper counts as spinning from this moment, so that the next submit does not wake another. */
 static bool wake_sleeper(tp_pool *pool)
@@ -28,10 +29,12 @@ void tp_idle_wake_one(tp_pool *pool)
     } else if (atomic_load(&pool->spinners) == 0 && atomic_load(&pool->sleeper_count) > 0) {
         wake_sleeper(pool);
     }
+    tp_sizer_notify(pool);
 }
 
 void tp_idle_wake_all(tp_pool *pool)
 {
+    tp_sizer_notify(pool);
     if (pool->backend->feed) {
         pool->backend->feed(pool, true);
         return;
@@ -46,7 +49,8 @@ static bool has_own_news(void *context)
 {
     tp_seat *seat = context;
     return !tp_queue_is_empty(&seat->inbox) || tp_pool_is_running_out(seat->pool) ||
-           atomic_load(&seat->pool->generation) != seat->generation;
+           atomic_load(&seat->pool->generation) != seat->generation ||
+           atomic_load(&seat->idle_since) == TP_SEAT_DISMISSED;
 }
 
 static bool has_news(void *context)

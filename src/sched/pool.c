@@ -8,6 +8,7 @@
 #include "sched/health.h"
 #include "sched/idle.h"
 #include "sched/ready.h"
+#include "sched/sizer.h"
 #include "sched/timer.h"
 #include "sched/waiting.h"
 
@@ -37,6 +38,7 @@ tp_pool *tp_pool_create(unsigned worker_count)
     pool->most_spinners = tp_cpu_affinity_count();
     pool->fork_generation = tp_fork_generation;
     tp_mutex_init(&pool->lock);
+    tp_parker_init(&pool->sizer.parker);
     for (unsigned i = 0; i < worker_count; i++) {
         pool->seats[i].pool = pool;
         pool->seats[i].index = i;
@@ -48,14 +50,18 @@ tp_pool *tp_pool_create(unsigned worker_count)
 int tp_pool_start(tp_pool *pool)
 {
     int error = 0;
+    if (pool->is_elastic) {
+        tp_sizer_prepare(pool);
+    }
     /* Under the lock, so that no search for deadlocks sees workers without their pool. */
     tp_global_lock(TP_LOCK_POOLS);
     tp_list_append(&live_pools, &pool->node);
     while (!error && pool->started_count < pool->worker_count) {
-        atomic_fetch_add(&pool->workers_present, 1);
+        unsigned starts_worker = !pool->seats[pool->started_count].left;
+        atomic_fetch_add(&pool->workers_present, starts_worker);
         error = pool->backend->start(&pool->seats[pool->started_count]);
         if (error) {
-            atomic_fetch_sub(&pool->workers_present, 1);
+            atomic_fetch_sub(&pool->workers_present, starts_worker);
         } else {
             pool->started_count++;
         }
@@ -67,7 +73,8 @@ int tp_pool_start(tp_pool *pool)
      */
     int timer_error = tp_timers_retain();
     pool->uses_timers = !timer_error;
-    return error ? error : timer_error;
+    error = error ? error : timer_error;
+    return error || !pool->is_elastic ? error : tp_sizer_start(pool);
 }
 
 /*
@@ -139,6 +146,7 @@ void tp_pool_join(tp_pool *pool)
     while (atomic_load(&pool->guests_inside)) {
         tp_thread_yield();
     }
+    tp_sizer_join(pool);
     tp_waiting_join(pool);
     tp_global_lock(TP_LOCK_POOLS);
     if (tp_list_holds(&live_pools, &pool->node)) {
@@ -173,6 +181,7 @@ void tp_pool_release(tp_pool *pool)
     for (unsigned i = 0; i < pool->worker_count; i++) {
         tp_parker_destroy(&pool->seats[i].waiter.parker);
     }
+    tp_parker_destroy(&pool->sizer.parker);
     tp_mutex_destroy(&pool->lock);
     tp_free(TP_MEM_SCHEDULER, pool, pool_size(pool->worker_count));
 }
@@ -413,6 +422,7 @@ tp_stats tp_pool_stats(tp_pool *pool)
 {
     /* Later stages are read first, so that an item on the move is not missed. */
     tp_stats stats = {.restarts = pool->restarts, .retries = pool->retries};
+    stats.workers = pool->is_elastic ? pool->sizer.workers_alive : pool->worker_count;
     int64_t all_taken = 0;
     for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
         int64_t completed = seat->completed;

@@ -43,8 +43,14 @@ typedef struct {
 typedef struct {
     /* The name of the backend's case in TaskPool\Backend, and the word for its workers in error messages. */
     const char *name, *worker_noun;
-    /* Sets the seat's `control`. Returns 0 or an errno value. */
+    /* Sets the seat's `control`. Starts its worker too, unless the seat has `left`. Returns 0 or an errno value. */
     int (*start)(tp_seat *seat);
+    /*
+     * For the sizer of an elastic pool. The first starts a worker on a vacant seat, and returns 0 or an errno value.
+     * The second is called after a dismissed worker has left.
+     */
+    int (*fill)(tp_seat *seat);
+    void (*vacate)(tp_seat *seat);
     /* Called after the worker has left. */
     void (*join)(tp_seat *seat);
     /* Makes the worker look at its control block. */
@@ -60,8 +66,9 @@ typedef struct {
     void (*fold_gauges)(tp_seat *seat);
 } tp_backend;
 
-/* Counted in items. */
+/* Tasks are counted in items. */
 typedef struct {
+    int64_t workers;
     int64_t pending, running, completed, failed, cancelled, restarts, retries;
 } tp_stats;
 
@@ -70,7 +77,7 @@ struct tp_seat {
     unsigned index;
     tp_control *control;
     void *backend_state, *observer_state;
-    /* Set once the worker has gone for good. */
+    /* The seat has no worker. Only in an elastic pool can it get one again. */
     _Atomic bool left;
     /* The worker will take no more tasks. */
     _Atomic bool is_leaving;
@@ -84,6 +91,8 @@ struct tp_seat {
     tp_queue inbox;
     /* Items whose end came from the owner or the timer while the worker had them. */
     _Atomic int64_t cancelled_running, timed_out;
+    /* In an elastic pool: since when its worker has had no task, or one of the states in sizer.h. */
+    _Atomic tp_time idle_since;
     /* Only the thread that acts for the seat writes the remaining fields. */
     tp_task *task;
     uint32_t run, generation;
@@ -100,6 +109,17 @@ struct tp_seat {
     TP_LINE_GAP(gap);
 };
 
+/* See sizer.h. */
+typedef struct {
+    tp_thread thread;
+    tp_parker parker;
+    /* Only the owner uses this. */
+    bool has_thread;
+    _Atomic bool wants_news, has_left;
+    /* This includes the workers that are starting or ending. */
+    _Atomic unsigned workers_alive;
+} tp_sizer;
+
 struct tp_pool {
     tp_list_node node;
     const tp_backend *backend;
@@ -111,6 +131,10 @@ struct tp_pool {
     tp_waiter *root;
     int64_t queue_size;
     unsigned worker_count, started_count, most_spinners, fork_generation;
+    /* An elastic pool has from `min_workers` to `worker_count` workers. Other pools do not use the two limits. */
+    bool is_elastic;
+    unsigned min_workers;
+    tp_time idle_timeout;
     /* Runs on a worker's side just before each task that it took ends. */
     void (*observe)(tp_seat *seat, tp_task *task, tp_phase phase);
     void *observer_state;
@@ -161,9 +185,11 @@ struct tp_pool {
     tp_ranking ready, backoffs;
     uint64_t schedules_entered;
     /* `failed_waiting` counts the items that failed because an input had. */
-    _Atomic int64_t backoff_count, retries, failed_waiting;
+    _Atomic int64_t ready_count, backoff_count, retries, failed_waiting;
     _Atomic(tp_waker *) waker;
     bool has_joined_waker;
+    TP_LINE_GAP(before_sizer);
+    tp_sizer sizer;
     TP_LINE_GAP(before_seats);
     tp_seat seats[];
 };

@@ -24,6 +24,7 @@ void tp_ready_add(tp_schedule *schedule)
     schedule->rank.key = -1 - schedule->options.priority;
     schedule->ranking = &pool->ready;
     tp_ranking_add(&pool->ready, &schedule->rank);
+    TP_BUMP(pool->ready_count, 1);
     atomic_store(&pool->ready_turn, turn_of(first_of(pool)));
 }
 
@@ -32,6 +33,7 @@ static tp_task *take(tp_schedule *schedule)
     tp_pool *pool = schedule->pool;
     tp_ranking_remove(&pool->ready, &schedule->rank);
     schedule->ranking = NULL;
+    TP_BUMP(pool->ready_count, -1);
     atomic_store_explicit(&pool->ready_turn, turn_of(first_of(pool)), memory_order_release);
     return schedule->task;
 }

@@ -4,6 +4,7 @@
 #include "sched/health.h"
 #include "sched/idle.h"
 #include "sched/ready.h"
+#include "sched/sizer.h"
 #include "sched/waiting.h"
 
 /* The submitter frees arguments up to this size. Freeing them here would contend for its counters and free lists. */
@@ -76,6 +77,9 @@ bool tp_seat_may_leave(tp_seat *seat)
 {
     tp_pool *pool = seat->pool;
     let_workers_go(seat);
+    if (atomic_load(&seat->idle_since) == TP_SEAT_ENDING) {
+        return true;
+    }
     bool may_leave = tp_pool_is_running_out(pool) && !tp_pool_has_queued(pool) && tp_queue_is_empty(&seat->inbox);
     if (may_leave) {
         /*
@@ -114,6 +118,27 @@ static tp_task *peek(tp_seat *seat, bool leaves_queue_to_others, tp_queue **queu
     }
 }
 
+/* The sizer changes neither of the states that this replaces. */
+static void begin_idle_time(tp_seat *seat)
+{
+    tp_time since = atomic_load(&seat->idle_since);
+    if (since == TP_SEAT_BUSY || since == TP_SEAT_STARTING) {
+        atomic_store(&seat->idle_since, tp_now());
+    }
+}
+
+/* For a seat of an elastic pool that has found no task. */
+static tp_order wait_or_leave(tp_seat *seat)
+{
+    if (atomic_load(&seat->idle_since) != TP_SEAT_DISMISSED) {
+        begin_idle_time(seat);
+        return TP_ORDER_NONE;
+    }
+    TP_CHAOS("seat.ending");
+    atomic_store(&seat->idle_since, TP_SEAT_ENDING);
+    return TP_ORDER_LEAVE;
+}
+
 tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
 {
     tp_pool *pool = seat->pool;
@@ -145,7 +170,7 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
             tp_pool_wake_owner(pool);
         }
         if (!task && queue) {
-            return TP_ORDER_NONE;
+            return TP_UNLIKELY(pool->is_elastic) ? wait_or_leave(seat) : TP_ORDER_NONE;
         }
         /* The count rises before the claim, or another seat could find the queue empty and leave too early. */
         if (TP_UNLIKELY(TP_PEEK(pool->has_submitting_tasks))) {
@@ -159,6 +184,10 @@ tp_order tp_seat_try_take(tp_seat *seat, tp_job *job)
         if (TP_UNLIKELY(is_broken)) {
             tp_seat_refuse(seat);
             continue;
+        }
+        /* The seat is vacant if the sizer is failing the tasks for which it cannot start a worker. */
+        if (TP_UNLIKELY(pool->is_elastic) && tp_seat_is_staffed(seat)) {
+            atomic_store(&seat->idle_since, TP_SEAT_BUSY);
         }
         /* The healthy seats are taking the tasks, so no task will tell the owner of a broken one. */
         if (TP_UNLIKELY(TP_PEEK(pool->owes_warning)) && task->sequence) {
@@ -240,6 +269,10 @@ static inline void finish(tp_seat *seat, tp_task *task, tp_result *result, bool 
     /* Before the task moves on, so that an owner that sees its end finds the restart counted. */
     if (TP_UNLIKELY(result->restarts)) {
         note_restart(seat);
+    }
+    /* Likewise, so that the owner's next task does not make the pool grow. */
+    if (TP_UNLIKELY(pool->is_elastic) && !is_in_place) {
+        begin_idle_time(seat);
     }
     if (TP_UNLIKELY(task->schedule) && retry(seat, task, result, takes_next)) {
         return;
@@ -343,10 +376,25 @@ void tp_seat_refuse(tp_seat *seat)
     tp_seat_finish(seat, &result);
 }
 
+static void tell_sizer_of_leaving(tp_seat *seat)
+{
+    tp_pool *pool = seat->pool;
+    bool was_dismissed = atomic_load(&seat->idle_since) == TP_SEAT_ENDING;
+    if (was_dismissed) {
+        tp_seat_restore(seat);
+    }
+    pool->sizer.workers_alive--;
+    atomic_store(&seat->idle_since, was_dismissed ? TP_SEAT_ENDED : TP_SEAT_CLOSED);
+    tp_unpark(&pool->sizer.parker);
+}
+
 void tp_seat_leave(tp_seat *seat)
 {
-    TP_ASSERT(!seat->task && !seat->left && seat->pool->closed);
+    TP_ASSERT(!seat->task && !seat->left && (seat->pool->closed || seat->idle_since == TP_SEAT_ENDING));
     let_workers_go(seat);
+    if (seat->pool->is_elastic) {
+        tell_sizer_of_leaving(seat);
+    }
     atomic_fetch_sub(&seat->pool->workers_present, 1);
     tp_pool_wake_owner(seat->pool);
     /* This is set last, because it makes the seat count as stuck in a search for deadlocks. */

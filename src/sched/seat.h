@@ -63,9 +63,12 @@ void tp_seat_restore(tp_seat *seat);
 /* Fails a broken seat's task with the cause. */
 void tp_seat_refuse(tp_seat *seat);
 
-/* True if the pool is closed and nothing is queued for the seat. The other seats then no longer count on it. */
+/*
+ * True if the pool is closed and nothing is queued for the seat; the other seats then no longer count on it. Also true
+ * if the seat's worker was dismissed, and has been ordered to leave.
+ */
 bool tp_seat_may_leave(tp_seat *seat);
-/* The last call that is made for the seat. */
+/* The last call that is made for the seat, until a sizer gives it a new worker. */
 void tp_seat_leave(tp_seat *seat);
 
 #endif

@@ -54,25 +54,30 @@ static tp_task *submit_copy(tp_call *call, const tp_message *message, int worker
     return tp_draft_seal(&draft, &copy) ? submit_message(call, &copy, worker) : NULL;
 }
 
-bool tp_call_broadcast(tp_call *call, tp_task **tasks)
+bool tp_call_broadcast(tp_call *call, tp_task **tasks, unsigned *count)
 {
     tp_message message;
     tp_hold *hold = call->hold;
-    unsigned count = 0;
+    bool has_failed = false;
+    *count = 0;
     if (!encode(call, &message)) {
         forget_inputs(call, false);
         return false;
     }
-    while (count < hold->worker_count && (tasks[count] = submit_copy(call, &message, (int)count))) {
-        count++;
+    for (unsigned worker = 0; worker < hold->worker_count && !has_failed; worker++) {
+        if (!hold->is_elastic || hold->calls->has_worker(hold, worker)) {
+            tasks[*count] = submit_copy(call, &message, (int)worker);
+            has_failed = !tasks[*count];
+            *count += !has_failed;
+        }
     }
     tp_message_free(&message);
-    forget_inputs(call, count == hold->worker_count);
-    if (count == hold->worker_count) {
+    forget_inputs(call, !has_failed && *count);
+    if (!has_failed) {
         return true;
     }
     /* Nobody could await or cancel the parts of a broadcast that failed halfway. */
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < *count; i++) {
         hold->calls->cancel(hold, tasks[i]);
         tp_task_release(tasks[i], TP_TASK_KEPT_BY_SUBMITTER);
     }

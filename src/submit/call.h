@@ -15,7 +15,8 @@ typedef struct {
 
 /* Null, with an exception, on failure. The caller releases the task, or gives it to a future. */
 tp_task *tp_call_submit(tp_call *call);
-/* Fills in one task for each worker. False, with an exception and none of them left, on failure. */
-bool tp_call_broadcast(tp_call *call, tp_task **tasks);
+/* Fills in one task for each worker that is alive, and their number. False, with an exception and none of them left, on
+ * failure. */
+bool tp_call_broadcast(tp_call *call, tp_task **tasks, unsigned *count);
 
 #endif

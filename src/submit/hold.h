@@ -29,6 +29,8 @@ typedef struct {
     /* Sets whether this thread is woken when there may be room in the queue. */
     void (*watch_room)(tp_hold *hold, bool is_wanted);
     tp_stats (*stats)(tp_hold *hold);
+    /* Whether the seat with this index has a worker that takes tasks. Called only if the hold is elastic. */
+    bool (*has_worker)(tp_hold *hold, unsigned worker);
     void (*set_environment)(tp_hold *hold, tp_handle *environment);
     void (*reload)(tp_hold *hold);
     /* These three are called only after a reload() that did not throw. The first two are as in sched/health.h. */
@@ -57,6 +59,8 @@ struct tp_hold {
     unsigned worker_count, fork_generation;
     uint32_t references;
     bool is_closed, is_bounded;
+    /* The pool may have fewer workers than `worker_count`. */
+    bool is_elastic;
     /* A guest's hold lacks the calls that split or add to a batch, reload, and set the environment. */
     bool is_guest, is_actor;
     /* Null and 0 until the pool first crosses. An actor's own hold has only the id, so as not to keep the actor open.

@@ -5,6 +5,7 @@
 #include "observe/tally.h"
 #include "sched/deadlock.h"
 #include "sched/health.h"
+#include "sched/sizer.h"
 #include "submit/ending.h"
 #include "wait/block.h"
 #include "worker/settings.h"
@@ -81,6 +82,11 @@ static void watch_room(tp_hold *hold, bool is_wanted)
 static tp_stats stats(tp_hold *hold)
 {
     return tp_pool_stats(pool_of(hold));
+}
+
+static bool has_worker(tp_hold *hold, unsigned worker)
+{
+    return tp_seat_is_staffed(&pool_of(hold)->seats[worker]);
 }
 
 static void set_environment(tp_hold *hold, tp_handle *environment)
@@ -167,6 +173,7 @@ static const tp_hold_calls calls = {.submit = submit,
                                     .has_room = has_room,
                                     .watch_room = watch_room,
                                     .stats = stats,
+                                    .has_worker = has_worker,
                                     .set_environment = set_environment,
                                     .reload = reload,
                                     .has_reloaded = has_reloaded,
@@ -191,6 +198,7 @@ static tp_hold *create_hold(tp_pool *pool, const tp_pool_plan *plan)
                        .hold = {.backend = plan->backend->name,
                                 .worker_count = plan->worker_count,
                                 .is_actor = pool->is_actor,
+                                .is_elastic = plan->is_elastic,
                                 .is_bounded = plan->queue_size != TP_QUEUE_UNBOUNDED,
                                 .forbids_batches = settings.max_tasks != 0,
                                 .forbids_iterator_batches = settings.max_heap != 0,
@@ -219,6 +227,9 @@ tp_hold *tp_own_pool_start(const tp_pool_plan *plan)
     pool->backend = plan->backend;
     pool->settings = plan->settings;
     pool->queue_size = plan->queue_size;
+    pool->is_elastic = plan->is_elastic;
+    pool->min_workers = plan->min_workers;
+    pool->idle_timeout = plan->idle_timeout;
     pool->is_actor = tp_pool_settings_of(plan->settings).factory != 0;
     tp_pool_set_environment(pool, plan->environment);
     tp_tally_attach(pool, plan->log);

@@ -13,6 +13,10 @@ typedef struct {
     tp_blob *settings;
     tp_handle *environment;
     unsigned worker_count;
+    /* As in sched/pool.h. */
+    bool is_elastic;
+    unsigned min_workers;
+    tp_time idle_timeout;
     int64_t queue_size;
     /* The descriptor of the metrics log, or -1. */
     int log;

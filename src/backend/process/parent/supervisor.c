@@ -181,12 +181,10 @@ static bool replace(tp_supervisor *supervisor, tp_buffer *cause, false_starts *f
     }
 }
 
-static void run_supervisor(void *argument)
+static void supervise(tp_supervisor *supervisor, bool has_process, false_starts failures)
 {
-    tp_supervisor *supervisor = argument;
     tp_pool *pool = supervisor->seat->pool;
-    false_starts failures = {0};
-    for (bool has_process = true; has_process;) {
+    while (has_process) {
         tp_buffer cause = tp_buffer_empty(TP_MEM_SCHEDULER);
         answer_until_gone(supervisor);
         reap(supervisor, &cause);
@@ -207,6 +205,41 @@ static void run_supervisor(void *argument)
         tp_buffer_free(&cause);
     }
     tp_seat_leave(supervisor->seat);
+}
+
+static void run_supervisor(void *supervisor)
+{
+    supervise(supervisor, true, (false_starts){0});
+}
+
+/* The supervisor starts the child itself, so that a failure is retried like that of any replacement. */
+static void run_supervisor_of_vacant_seat(void *supervisor)
+{
+    false_starts failures = {0};
+    tp_buffer cause = tp_buffer_empty(TP_MEM_SCHEDULER);
+    bool has_process = replace(supervisor, &cause, &failures);
+    tp_buffer_free(&cause);
+    supervise(supervisor, has_process, failures);
+}
+
+static int fill(tp_seat *seat)
+{
+    tp_supervisor *supervisor = seat->backend_state;
+    tp_mutex_lock(&supervisor->lock);
+    supervisor->was_told_to_leave = false;
+    tp_mutex_unlock(&supervisor->lock);
+    int error = tp_thread_start(&supervisor->thread, TP_SERVICE_STACK_SIZE, run_supervisor_of_vacant_seat, supervisor);
+    supervisor->has_thread = !error;
+    return error;
+}
+
+static void vacate(tp_seat *seat)
+{
+    tp_supervisor *supervisor = seat->backend_state;
+    if (supervisor->has_thread) {
+        tp_thread_join(&supervisor->thread);
+        supervisor->has_thread = false;
+    }
 }
 
 static void destroy(tp_supervisor *supervisor)
@@ -238,11 +271,26 @@ static int open_memory(tp_supervisor *supervisor)
     return 0;
 }
 
+static int start_with_child(tp_supervisor *supervisor)
+{
+    int error = tp_launch(supervisor);
+    if (!error && (error = tp_thread_start(&supervisor->thread, TP_SERVICE_STACK_SIZE, run_supervisor, supervisor))) {
+        tp_buffer cause = tp_buffer_empty(TP_MEM_SCHEDULER);
+        reap(supervisor, &cause);
+        tp_buffer_free(&cause);
+    }
+    supervisor->has_thread = !error;
+    return error;
+}
+
 static int start(tp_seat *seat)
 {
     tp_supervisor *supervisor = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*supervisor));
     supervisor->seat = seat;
     supervisor->epoch = 1;
+    for (int i = 0; i < TP_LINK_SOCKETS; i++) {
+        supervisor->sockets[i] = -1;
+    }
     tp_watchdog_init(supervisor);
     tp_guests_init(supervisor);
     supervisor->held.category = supervisor->launch.category = TP_MEM_SCHEDULER;
@@ -251,11 +299,8 @@ static int start(tp_seat *seat)
     seat->backend_state = supervisor;
     tp_launch_describe(supervisor);
     int error = open_memory(supervisor);
-    error = error ? error : tp_launch(supervisor);
-    if (!error && (error = tp_thread_start(&supervisor->thread, TP_SERVICE_STACK_SIZE, run_supervisor, supervisor))) {
-        tp_buffer cause = tp_buffer_empty(TP_MEM_SCHEDULER);
-        reap(supervisor, &cause);
-        tp_buffer_free(&cause);
+    if (!error && !seat->left) {
+        error = start_with_child(supervisor);
     }
     if (error) {
         destroy(supervisor);
@@ -266,7 +311,7 @@ static int start(tp_seat *seat)
 static void join(tp_seat *seat)
 {
     tp_supervisor *supervisor = seat->backend_state;
-    tp_thread_join(&supervisor->thread);
+    vacate(seat);
     tp_timer_cancel(&supervisor->watchdog);
     destroy(supervisor);
 }
@@ -303,6 +348,8 @@ static void abandon(tp_seat *seat, bool own)
 const tp_backend tp_process_backend = {.name = "Processes",
                                        .worker_noun = "process (see taskpool.php_binary)",
                                        .start = start,
+                                       .fill = fill,
+                                       .vacate = vacate,
                                        .join = join,
                                        .nudge = tp_watchdog_nudge,
                                        .is_stuck = is_stuck,

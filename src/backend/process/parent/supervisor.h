@@ -36,7 +36,9 @@ typedef struct {
     /* The command line and the environment, each string ended by a NUL and each list by an empty string. */
     tp_buffer launch;
     bool inherits_stdin;
+    /* A vacant seat has no thread. */
     tp_thread thread;
+    bool has_thread;
     tp_timer watchdog;
     /* The time at which the child is killed if it has not obeyed the last stop. */
     _Atomic tp_time kill_at;
