@@ -144,7 +144,8 @@ void tp_draft_put_message(tp_draft *draft, const tp_message *message)
 static bool move_to_block(tp_draft *draft, tp_message *message)
 {
     tp_buffer block = draft->bytes;
-    if (TP_CHAOS_FAILS("message.alloc")) {
+    /* A worker process ends if it has no memory for the script's code, so tests inject no failure there. */
+    if (TP_CHAOS_FAILS("message.alloc") && !(tp_parent && block.category == TP_MEM_CODE)) {
         return false;
     }
     if (!block.allocated) {

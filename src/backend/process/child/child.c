@@ -79,12 +79,28 @@ static void wait_for_order(void)
     atomic_store(&memory->down.reader_is_asleep, false);
 }
 
+static void check(bool condition, const char *problem, const char *detail)
+{
+    if (!condition) {
+        (void)fprintf(stderr, "taskpool: this worker process %s%s\n", problem, detail);
+        tp_process_exit(EXIT_CANNOT_WORK);
+    }
+}
+
+/* This fetches all that the environment refers to. A task must not run without it, and so fails with its worker. */
+static tp_handle *fetch_environment(uint64_t id)
+{
+    tp_handle *environment = tp_handle_acquire(id);
+    check(environment != NULL, "could not fetch the script's code and settings: ", "memory ran out");
+    return environment;
+}
+
 static void read_job(tp_job *job)
 {
     tp_link_memory *memory = child.memory;
     TP_POKE(memory->started_run, memory->down.run);
     if (!child.environment || child.environment->id != memory->down.environment_id) {
-        tp_handle *environment = tp_handle_acquire(memory->down.environment_id);
+        tp_handle *environment = fetch_environment(memory->down.environment_id);
         tp_handle_release(child.environment);
         child.environment = environment;
     }
@@ -191,7 +207,7 @@ static tp_handle *latest_environment(tp_link *link)
 {
     (void)link;
     uint64_t id = tp_parent_call((tp_frame_header){.kind = TP_CALL_ENVIRONMENT}, NULL, NULL).id;
-    tp_handle *environment = id ? tp_handle_acquire(id) : NULL;
+    tp_handle *environment = id ? fetch_environment(id) : NULL;
     tp_parent->release(id);
     return environment;
 }
@@ -259,14 +275,6 @@ static void listen_for_news(void *argument)
         }
     }
     tp_parent_die();
-}
-
-static void check(bool condition, const char *problem, const char *detail)
-{
-    if (!condition) {
-        (void)fprintf(stderr, "taskpool: this worker process %s%s\n", problem, detail);
-        tp_process_exit(EXIT_CANNOT_WORK);
-    }
 }
 
 /* Removes the launch variables, so that a PHP process that a task starts does not become a worker too. */
