@@ -71,7 +71,10 @@ static void run_thread(void *argument)
 {
     worker_thread *self = argument;
     tp_this_worker = &self->worker;
+    /* A new thread reads php.ini's settings again. Their warnings are no news, and it has no engine to report them. */
+    self->worker.is_quiet = true;
     tp_engine_attach_thread(self->builtins);
+    self->worker.is_quiet = false;
     tp_heap_start_gauging();
     tp_worker_main(&self->worker);
     /* The seat is left first, so that the owner can stop the timers while this thread shuts its engine down. */

@@ -40,7 +40,7 @@ final class Probe
             $pool->submit(self::$body)->await();
             self::returned();
         } catch (WorkerError $error) {
-            self::record('stopped: ' . $error->getMessage());
+            self::record('stopped: ' . preg_replace('/ \[task: [^\n]*\]\z/', '', $error->getMessage()));
         } catch (\Throwable $thrown) {
             self::threw($thrown);
         }

@@ -59,6 +59,10 @@ final class Test
             throw new Excluded('it includes itself, and so the wrapping');
         }
         $task = $this->run('task');
+        // A worker thread cannot install the handler, so the test's own SIGUSR1 or SIGTERM ends the process.
+        if (in_array($task->crash, ['signal 10', 'signal 15'], true) && str_contains($source, 'posix_kill(')) {
+            return [Verdict::Differs, "it ended by the $task->crash that it sent itself"];
+        }
         if ($task->crash !== null) {
             return [Verdict::Crashes, substr("$task->crash\n$task->record$task->errors", 0, 2000)];
         }

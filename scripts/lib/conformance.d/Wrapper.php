@@ -19,6 +19,9 @@ final class Wrapper
     /** Loading the Probe takes resource numbers, and tests cast resources to int: both runs count on from 20. */
     private const ALIGN_RESOURCES = 'while ((int) \fopen("php://memory", "r") < 20);';
 
+    /** What ran before the closure has left gaps among the collector's roots, which decide the order of destructors. */
+    private const ALIGN_COLLECTOR = '\gc_collect_cycles();';
+
     private bool $wrapped = false;
 
     private function __construct(private readonly string $source)
@@ -68,8 +71,8 @@ final class Wrapper
             throw new Excluded('its statements are in several namespaces');
         }
         $this->wrapped = true;
-        return "\\Conformance\\Probe::\$body = function () {\n" . self::ALIGN_RESOURCES . "\n$statements"
-            . self::CALL . "\n";
+        return "\\Conformance\\Probe::\$body = function () {\n" . self::ALIGN_RESOURCES . self::ALIGN_COLLECTOR
+            . "\n$statements" . self::CALL . "\n";
     }
 
     private static function isDeclaration(Node $node): bool

@@ -1,0 +1,16 @@
+--TEST--
+A setting that PHP warns of at start-up does not harm a new worker
+--EXTENSIONS--
+mbstring
+--INI--
+zend.multibyte=1
+zend.script_encoding=pass
+display_startup_errors=0
+log_errors=0
+--FILE--
+<?php
+
+echo (new TaskPool\Pool(1))->submit('strrev', 'ko')->await(), "\n";
+?>
+--EXPECT--
+ok
