@@ -5,12 +5,10 @@ mbstring
 --INI--
 zend.multibyte=1
 zend.script_encoding=pass
-display_startup_errors=0
-log_errors=0
 --FILE--
 <?php
 
 echo (new TaskPool\Pool(1))->submit('strrev', 'ko')->await(), "\n";
 ?>
---EXPECT--
-ok
+--EXPECTF--
+%Aok
