@@ -38,17 +38,21 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/task.c
     src/api/testing.c
     src/api/waiter.c
+    src/backend/inline.c
     src/backend/process/child/child.c
+    src/backend/process/child/lanes.c
     src/backend/process/child/parent.c
     src/backend/process/child/proxies.c
     src/backend/process/parent/answer.c
     src/backend/process/parent/guests.c
+    src/backend/process/parent/lanes.c
     src/backend/process/parent/launch.c
     src/backend/process/parent/mailbox.c
     src/backend/process/parent/supervisor.c
     src/backend/process/parent/watchdog.c
     src/backend/process/protocol.c
     src/backend/process/record.c
+    src/backend/seat_lanes.c
     src/backend/thread.c
     src/base/alloc.c
     src/base/bell.c
@@ -117,6 +121,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/health.c
     src/sched/idle.c
     src/sched/inputs.c
+    src/sched/lanes.c
     src/sched/message.c
     src/sched/outcome.c
     src/sched/pool.c
@@ -188,6 +193,8 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/worker/identity.c
     src/worker/in_place.c
     src/worker/inner_timeout.c
+    src/worker/lane.c
+    src/worker/lanes.c
     src/worker/life.c
     src/worker/output.c
     src/worker/process_wide.c

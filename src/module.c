@@ -35,11 +35,12 @@ static ZEND_INI_MH(check_backend)
     (void)mh_arg2;
     (void)mh_arg3;
     if (zend_string_equals_literal_ci(new_value, "auto") || zend_string_equals_literal_ci(new_value, "threads") ||
-        zend_string_equals_literal_ci(new_value, "processes")) {
+        zend_string_equals_literal_ci(new_value, "processes") || zend_string_equals_literal_ci(new_value, "inline")) {
         return SUCCESS;
     }
     if (stage != ZEND_INI_STAGE_DEACTIVATE) {
-        zend_error(E_WARNING, "taskpool.backend must be auto, threads or processes, not \"%s\"", ZSTR_VAL(new_value));
+        zend_error(E_WARNING, "taskpool.backend must be auto, threads, processes or inline, not \"%s\"",
+                   ZSTR_VAL(new_value));
     }
     return FAILURE;
 }

@@ -15,6 +15,13 @@ enum Backend
     case Auto;
     case Threads;
     case Processes;
+    /**
+     * No threads or processes: each task runs as a fiber of the submitting thread whenever that waits, on copies as
+     * everywhere else. For step debuggers, coverage and mocks. `taskpool.backend=inline` makes Auto mean this.
+     * $around runs; bootstrap and teardown do not, and $ini, memory limits and renewal are ignored. A fatal error or
+     * exit() in a task ends the script.
+     */
+    case Inline;
 }
 
 /**
@@ -69,6 +76,9 @@ final class Pool
      *     $idleTimeout.
      * @param array<string, string> $ini
      *     Settings that differ from the submitter's.
+     * @param int $concurrency
+     *     Tasks that one worker runs at once, each as a fiber. Another runs while one sleeps or waits. They share
+     *     static state and the heap, and a fatal error fails them all.
      * @param ?int $minWorkers
      *     null: always $workers. Otherwise workers start as tasks queue up, and one above this number ends
      *     after $idleTimeout seconds without a task. Stats::$workers counts those alive, and broadcast() runs in those.
@@ -88,6 +98,7 @@ final class Pool
         ?\Closure $teardown = null,
         array $ini = [],
         Backend $backend = \TaskPool\Backend::Auto,
+        int $concurrency = 1,
         ?int $minWorkers = null,
         float $idleTimeout = 30.0,
         ?\Closure $context = null,

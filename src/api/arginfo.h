@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: bb8f01d43aebe5ed0150b84f5c8d6b532a0ab62e */
+ * Stub hash: addf388edac85c9362921c3420cb083b2901a335 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -47,6 +47,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_TaskPool_Pool___construct, 0, 0, 0)
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, teardown, Closure, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ini, IS_ARRAY, 0, "[]")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, backend, TaskPool\\Backend, 0, "TaskPool\\Backend::Auto")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, concurrency, IS_LONG, 0, "1")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, minWorkers, IS_LONG, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, idleTimeout, IS_DOUBLE, 0, "30.0")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, context, Closure, 1, "null")
@@ -620,6 +621,8 @@ static zend_class_entry *register_class_TaskPool_Backend(void)
 	zend_enum_add_case_cstr(class_entry, "Threads", NULL);
 
 	zend_enum_add_case_cstr(class_entry, "Processes", NULL);
+
+	zend_enum_add_case_cstr(class_entry, "Inline", NULL);
 
 	return class_entry;
 }

@@ -18,6 +18,7 @@ enum {
     TEARDOWN,
     INI,
     BACKEND,
+    CONCURRENCY,
     MIN_WORKERS,
     IDLE_TIMEOUT,
     CONTEXT,
@@ -45,6 +46,10 @@ static bool check_numbers(tp_pool_options *options, const bool *is_null)
         zend_argument_value_error(WORKERS, "must be between 1 and %d", TP_MAX_WORKERS);
         return false;
     }
+    if (options->concurrency < 1 || options->concurrency > TP_MAX_LANES) {
+        zend_argument_value_error(CONCURRENCY, "must be between 1 and %d", TP_MAX_LANES);
+        return false;
+    }
     options->queue_size = is_null[QUEUE_SIZE] ? TP_QUEUE_UNBOUNDED : options->queue_size;
     return tp_require_at_least(QUEUE_SIZE, options->queue_size, false, 0) &&
            tp_require_at_least(MEMORY_LIMIT, options->memory_limit, is_null[MEMORY_LIMIT], ZEND_MM_CHUNK_SIZE) &&
@@ -70,7 +75,7 @@ bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *opt
     zend_object *teardown = NULL;
     zend_object *around = NULL;
     zend_string *file = NULL;
-    *options = (tp_pool_options){.idle_timeout = DEFAULT_IDLE_TIMEOUT};
+    *options = (tp_pool_options){.concurrency = 1, .idle_timeout = DEFAULT_IDLE_TIMEOUT};
     ZEND_PARSE_PARAMETERS_START(0, AROUND)
     Z_PARAM_OPTIONAL
     Z_PARAM_LONG_OR_NULL(options->workers, is_null[WORKERS])
@@ -82,6 +87,7 @@ bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *opt
     Z_PARAM_OBJ_OF_CLASS_OR_NULL(teardown, zend_ce_closure)
     Z_PARAM_ARRAY_HT(options->ini)
     Z_PARAM_OBJ_OF_CLASS(options->backend, tp_classes.backend)
+    Z_PARAM_LONG(options->concurrency)
     Z_PARAM_LONG_OR_NULL(options->min_workers, is_null[MIN_WORKERS])
     Z_PARAM_DOUBLE(options->idle_timeout)
     Z_PARAM_OBJ_OF_CLASS_OR_NULL(options->context, zend_ce_closure)
@@ -106,6 +112,9 @@ static const tp_backend *choose_backend(zend_object *backend)
 {
     const char *setting = tp_ini_string("taskpool.backend");
     bool is_auto = !backend || tp_enum_is(backend, "Auto");
+    if (is_auto ? strcasecmp(setting, "inline") == 0 : tp_enum_is(backend, "Inline")) {
+        return &tp_inline_backend;
+    }
     bool wants_threads = is_auto ? strcasecmp(setting, "threads") == 0 : tp_enum_is(backend, "Threads");
     if (wants_threads && !TP_THREAD_SAFE) {
         zend_throw_error(NULL,
@@ -209,7 +218,9 @@ static bool write_code(tp_draft *draft, zval *code, const char *name, size_t *of
 
 static tp_blob *pack_settings(tp_pool_options *options)
 {
-    tp_pool_settings settings = {.max_tasks = options->max_tasks, .max_heap = options->max_heap};
+    tp_pool_settings settings = {.max_tasks = options->max_tasks,
+                                 .max_heap = options->max_heap,
+                                 .concurrency = (size_t)TP_MAX(options->concurrency, 1)};
     tp_draft draft;
     tp_draft_init(&draft, TP_MEM_CODE);
     TP_BUFFER_PUT_VALUE(&draft.bytes, settings);
@@ -274,7 +285,8 @@ tp_hold *tp_pool_options_start(tp_pool_options *options)
                                              .settings = settings,
                                              .environment = environment,
                                              .worker_count = workers,
-                                             .is_elastic = options->has_min_workers && min_workers < workers,
+                                             .is_elastic = options->has_min_workers && min_workers < workers &&
+                                                           backend != &tp_inline_backend,
                                              .min_workers = min_workers,
                                              .idle_timeout = tp_duration(options->idle_timeout),
                                              .queue_size = options->queue_size,

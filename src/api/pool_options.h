@@ -7,7 +7,7 @@
 
 /* The constructor's arguments. A number that was null is 0 here, except for the queue's size. */
 typedef struct {
-    zend_long workers, queue_size, memory_limit, max_tasks, max_heap;
+    zend_long workers, queue_size, memory_limit, max_tasks, max_heap, concurrency;
     /* Whether $minWorkers was given. */
     bool has_min_workers;
     zend_long min_workers;

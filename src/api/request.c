@@ -30,7 +30,9 @@ void tp_api_end_request(void)
     tp_api_set_live(false);
     tp_flows_end_request();
     tp_around_end_request();
-    tp_actor_end();
+    if (tp_this_worker) {
+        tp_actor_end(tp_this_worker);
+    }
     tp_locals_end_request();
     tp_lost_writes_end_request();
 }

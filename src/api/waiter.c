@@ -224,7 +224,7 @@ static loop *loop_of(zend_object *object)
 
 ZEND_FUNCTION(TaskPool_set_waiter)
 {
-    static const tp_scheduler scheduler = {accepts, suspend, resume};
+    static const tp_scheduler scheduler = {.accepts = accepts, .suspend = suspend, .resume = resume};
     zval *waiter = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "O!", &waiter, waiter_class) == FAILURE || !tp_require_live_request() ||
         (waiter && !open_bell())) {

@@ -5,6 +5,8 @@
 #include "engine/heap.h"
 #include "engine/threads.h"
 #include "sched/completion.h"
+#include "sched/lanes.h"
+#include "worker/lanes.h"
 #include "worker/life.h"
 
 /*
@@ -104,14 +106,20 @@ static int start(tp_seat *seat)
 {
     static const tp_link_calls calls = {take, finish, expire, report_failure, break_seat, latest_environment, sample};
     worker_thread *self = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*self));
-    self->link = (tp_link){&calls, &self->control, &seat->waiter, seat->pool->settings, seat->index, seat->pool};
+    self->link = (tp_link){&calls,      &self->control, &seat->waiter,      seat->pool->settings,
+                           seat->index, seat->pool,     &tp_seat_lane_calls};
     self->seat = seat;
     self->builtins = tp_engine_builtins();
     seat->control = &self->control;
     seat->backend_state = self;
     tp_worker_init(&self->worker, &self->link);
+    if (seat->lanes) {
+        tp_seat_use_stop_slots(seat, NULL);
+        tp_lanes_create(&self->worker);
+    }
     int error = seat->left ? 0 : fill(seat);
     if (error) {
+        tp_lanes_free(&self->worker);
         tp_free(TP_MEM_SCHEDULER, self, sizeof(*self));
     }
     return error;
@@ -121,19 +129,20 @@ static void join(tp_seat *seat)
 {
     worker_thread *self = seat->backend_state;
     vacate(seat);
+    tp_lanes_free(&self->worker);
     tp_worker_destroy(&self->worker);
     tp_free(TP_MEM_SCHEDULER, self, sizeof(*self));
 }
 
 static void nudge(tp_seat *seat)
 {
-    tp_worker_nudge(&((worker_thread *)seat->backend_state)->worker);
+    tp_lanes_nudge(&((worker_thread *)seat->backend_state)->worker);
 }
 
 static bool is_stuck(tp_seat *seat, uint64_t *progress)
 {
     return tp_waiter_is_stuck(&seat->waiter, progress) &&
-           !tp_stop_is_wanted(&((worker_thread *)seat->backend_state)->worker.stopper);
+           !tp_lanes_will_wake(&((worker_thread *)seat->backend_state)->worker);
 }
 
 static void abandon(tp_seat *seat, bool own)

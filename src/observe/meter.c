@@ -115,6 +115,31 @@ void tp_meter_resume(const tp_meter *outer, const tp_metrics *inner)
     zend_memory_reset_peak_usage();
 }
 
+void tp_meter_suspend(tp_meter *saved)
+{
+    *saved = meter;
+    if (meter.metrics) {
+        saved->earlier_peak = TP_MAX(meter.earlier_peak, (int64_t)zend_memory_peak_usage(false));
+        saved->left_cpu = tp_cpu_clock_read(tp_cpu_clock_of_this_thread());
+        saved->left_heap = (int64_t)zend_memory_usage(false);
+    }
+}
+
+void tp_meter_continue(const tp_meter *saved)
+{
+    meter = *saved;
+    if (!meter.metrics) {
+        /* The last reading of the CPU clock does not allow for the other tasks. */
+        meter.cpu_read_at = 0;
+        return;
+    }
+    int64_t growth = (int64_t)zend_memory_usage(false) - meter.left_heap;
+    meter.inner_cpu += tp_cpu_clock_read(tp_cpu_clock_of_this_thread()) - meter.left_cpu;
+    meter.heap_before += growth;
+    meter.earlier_peak += growth;
+    zend_memory_reset_peak_usage();
+}
+
 void tp_meter_add_wait(tp_time duration)
 {
     meter.waited += duration;

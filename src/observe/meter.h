@@ -14,6 +14,9 @@ typedef struct {
     /* For a task in which others have run in place: their CPU time, and the heap's peak before the last of them. */
     tp_time inner_cpu, paused_at;
     int64_t earlier_peak;
+    /* While other tasks run: the CPU clock and the heap as this task left them. */
+    tp_time left_cpu;
+    int64_t left_heap;
 } tp_meter;
 
 void tp_meter_startup(void);
@@ -25,6 +28,9 @@ void tp_meter_end(void);
 /* Around a task that runs in place. Its time counts as the outer task's waiting, and its memory as its own. */
 void tp_meter_pause(tp_meter *outer);
 void tp_meter_resume(const tp_meter *outer, const tp_metrics *inner);
+/* Around a time in which unrelated tasks run. Neither their CPU time nor their memory counts for this one. */
+void tp_meter_suspend(tp_meter *saved);
+void tp_meter_continue(const tp_meter *saved);
 void tp_meter_add_wait(tp_time duration);
 /* Leaves out of the task's figures the heap that taskpool's own caches took or freed. */
 void tp_meter_exclude(int64_t bytes);

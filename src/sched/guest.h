@@ -18,7 +18,7 @@ typedef struct tp_address tp_address;
 typedef struct {
     /* The id of the pool's settings, by which a worker recognises its own pool. */
     uint64_t settings_id;
-    unsigned worker_count;
+    unsigned worker_count, concurrency;
     bool is_actor;
     /* As in submit/hold.h. */
     bool forbids_batches, forbids_iterator_batches, prefers_no_batches;

@@ -22,8 +22,26 @@ static bool wake_sleeper(tp_pool *pool)
     return node != NULL;
 }
 
+/* Every worker with a free lane is woken, because any one of them may be in the middle of computing. */
+static void wake_lanes(tp_pool *pool)
+{
+    for (tp_seat *seat = pool->seats; seat < pool->seats + pool->worker_count; seat++) {
+        if (!atomic_load(&seat->wants_news) || !atomic_exchange(&seat->wants_news, false)) {
+            continue;
+        }
+        if (pool->backend->announce) {
+            pool->backend->announce(seat);
+        } else {
+            tp_waiter_wake(&seat->waiter);
+        }
+    }
+}
+
 void tp_idle_wake_one(tp_pool *pool)
 {
+    if (TP_UNLIKELY(pool->lane_count)) {
+        wake_lanes(pool);
+    }
     if (pool->backend->feed) {
         pool->backend->feed(pool, false);
     } else if (atomic_load(&pool->spinners) == 0 && atomic_load(&pool->sleeper_count) > 0) {
@@ -34,6 +52,9 @@ void tp_idle_wake_one(tp_pool *pool)
 
 void tp_idle_wake_all(tp_pool *pool)
 {
+    if (pool->lane_count) {
+        wake_lanes(pool);
+    }
     tp_sizer_notify(pool);
     if (pool->backend->feed) {
         pool->backend->feed(pool, true);

@@ -7,6 +7,7 @@
 #include "base/fork.h"
 #include "sched/health.h"
 #include "sched/idle.h"
+#include "sched/lanes.h"
 #include "sched/ready.h"
 #include "sched/sizer.h"
 #include "sched/timer.h"
@@ -17,6 +18,8 @@
 
 /* Runs are numbered in 32 bits, which wrap. A number that is less than this far ahead is taken for a later run. */
 #define RECENT_RUNS (1U << 16)
+/* A lane's runs are numbered in large steps. Its stop slot is reset for each, so it never holds an old number. */
+#define RECENT_LANE_RUNS (1U << 30)
 /* Guests' tasks are numbered from here, apart from the owner's. JSON keeps such numbers exact. */
 #define FIRST_GUEST_SEQUENCE ((uint64_t)1 << 52)
 
@@ -182,6 +185,7 @@ void tp_pool_release(tp_pool *pool)
         tp_parker_destroy(&pool->seats[i].waiter.parker);
     }
     tp_parker_destroy(&pool->sizer.parker);
+    tp_pool_free_lanes(pool);
     tp_mutex_destroy(&pool->lock);
     tp_free(TP_MEM_SCHEDULER, pool, pool_size(pool->worker_count));
 }
@@ -315,7 +319,7 @@ static unsigned count_takers(tp_pool *pool)
     for (unsigned i = 0; i < pool->worker_count; i++) {
         healthy += tp_health_is_healthy(&pool->seats[i]);
     }
-    return healthy ? healthy : pool->worker_count;
+    return (healthy ? healthy : pool->worker_count) * TP_MAX(pool->lane_count, 1);
 }
 
 bool tp_pool_has_room(tp_pool *pool)
@@ -357,8 +361,10 @@ static void sweep_if_worth_it(tp_pool *pool)
 /* Two submitters may be stopping two runs of one worker, and the earlier run must not take the later one's place. */
 static void name_run_to_stop(tp_control *control, uint32_t run)
 {
-    uint32_t named = control->stop_run;
-    while (named - run >= RECENT_RUNS && !atomic_compare_exchange_weak(&control->stop_run, &named, run)) {
+    _Atomic uint32_t *slot = tp_stop_slot(control, run);
+    uint32_t recent = control->lane_mask ? RECENT_LANE_RUNS : RECENT_RUNS;
+    uint32_t named = *slot;
+    while (named - run >= recent && !atomic_compare_exchange_weak(slot, &named, run)) {
     }
 }
 

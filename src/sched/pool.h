@@ -18,16 +18,21 @@
 #include "sched/queue.h"
 
 #define TP_MAX_WORKERS 1024
+#define TP_MAX_LANES 10000
 #define TP_QUEUE_UNBOUNDED INT64_MAX
 
 typedef struct tp_pool tp_pool;
 typedef struct tp_seat tp_seat;
+typedef struct tp_seat_lane tp_seat_lane;
 typedef struct tp_waker tp_waker;
 
 /* The control block: what submitters ask of a busy worker. It has no pointers, so it can be shared with a process. */
 typedef struct {
     /* The run that is to stop, and the batch that is to give back the items it has not begun. */
     _Atomic uint32_t stop_run, split_run;
+    /* A seat with several lanes has a slot for each in place of `stop_run`, this many bytes from here. */
+    uint32_t lane_mask;
+    uintptr_t stop_slots;
     /* Stop the running task and every later one. */
     _Atomic bool abort;
     /* The pool takes no more tasks. */
@@ -38,6 +43,21 @@ typedef struct {
     _Atomic tp_time sample_period;
     _Atomic bool sample_wall_clock;
 } tp_control;
+
+/* The place that holds this run's number once the run is to stop. */
+static inline _Atomic uint32_t *tp_stop_slot(tp_control *control, uint32_t run)
+{
+    if (TP_LIKELY(!control->lane_mask)) {
+        return &control->stop_run;
+    }
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the slots are outside the control block. */
+    return (_Atomic uint32_t *)((uintptr_t)control + control->stop_slots) + (run & control->lane_mask);
+}
+
+static inline bool tp_run_is_stopped(tp_control *control, uint32_t run)
+{
+    return run && atomic_load(tp_stop_slot(control, run)) == run;
+}
 
 /* How a pool reaches its workers. */
 typedef struct {
@@ -64,6 +84,8 @@ typedef struct {
     void (*collect)(tp_pool *pool);
     /* Adds a worker process's gauges to this process's. Null for threads. */
     void (*fold_gauges)(tp_seat *seat);
+    /* Tells a worker with lanes to ask for a task. Null if waking the seat's waiter does that. */
+    void (*announce)(tp_seat *seat);
 } tp_backend;
 
 /* Tasks are counted in items. */
@@ -93,7 +115,11 @@ struct tp_seat {
     _Atomic int64_t cancelled_running, timed_out;
     /* In an elastic pool: since when its worker has had no task, or one of the states in sizer.h. */
     _Atomic tp_time idle_since;
-    /* Only the thread that acts for the seat writes the remaining fields. */
+    /* A free lane has found no task, so the worker is to be woken for the next. */
+    _Atomic bool wants_news;
+    /* Only the thread that acts for the seat writes the remaining fields. The first three are for lanes.h. */
+    tp_seat_lane *lanes;
+    unsigned lane, busy_lanes;
     tp_task *task;
     uint32_t run, generation;
     bool spinning;
@@ -131,6 +157,8 @@ struct tp_pool {
     tp_waiter *root;
     int64_t queue_size;
     unsigned worker_count, started_count, most_spinners, fork_generation;
+    /* For each seat, as in lanes.h. Both are 0 if the seats have no lanes. */
+    unsigned lane_count, lane_mask;
     /* An elastic pool has from `min_workers` to `worker_count` workers. Other pools do not use the two limits. */
     bool is_elastic;
     unsigned min_workers;

@@ -34,9 +34,14 @@ static inline bool mark_running(tp_seat *seat, tp_task *task, uint32_t run)
 static bool start(tp_seat *seat, tp_task *task)
 {
     TP_ASSERT(!seat->task);
+    uint32_t step = seat->pool->lane_mask + 1;
+    if (TP_UNLIKELY(step > 1)) {
+        atomic_store(tp_stop_slot(seat->control, seat->run), seat->run);
+    }
     /* Run 0 stands for "none". */
-    seat->run += seat->run == UINT32_MAX ? 2 : 1;
+    seat->run += seat->run + step ? step : 2 * step;
     seat->task = mark_running(seat, task, seat->run) ? task : NULL;
+    seat->busy_lanes += seat->lanes && seat->task;
     return seat->task != NULL;
 }
 
@@ -122,7 +127,7 @@ static tp_task *peek(tp_seat *seat, bool leaves_queue_to_others, tp_queue **queu
 static void begin_idle_time(tp_seat *seat)
 {
     tp_time since = atomic_load(&seat->idle_since);
-    if (since == TP_SEAT_BUSY || since == TP_SEAT_STARTING) {
+    if ((since == TP_SEAT_BUSY || since == TP_SEAT_STARTING) && !seat->busy_lanes) {
         atomic_store(&seat->idle_since, tp_now());
     }
 }
@@ -263,7 +268,7 @@ static bool end(tp_seat *seat, tp_task *task, const tp_result *result, bool take
 static inline void finish(tp_seat *seat, tp_task *task, tp_result *result, bool is_in_place)
 {
     tp_pool *pool = seat->pool;
-    bool takes_next = !is_in_place && !result->restarts;
+    bool takes_next = !is_in_place && !result->restarts && !seat->lanes;
     TP_ASSERT(task && (tp_task_state(task) & TP_TASK_STARTED) && result->phase >= TP_RETURNED);
     TP_ASSERT(result->metrics.items_done <= task->items);
     /* Before the task moves on, so that an owner that sees its end finds the restart counted. */
@@ -304,7 +309,13 @@ static inline void finish(tp_seat *seat, tp_task *task, tp_result *result, bool 
 
 void tp_seat_finish(tp_seat *seat, tp_result *result)
 {
+    bool has_lanes = seat->lanes != NULL;
+    seat->busy_lanes -= has_lanes;
     finish(seat, seat->task, result, false);
+    /* This lane may not be the next one to ask for a task. */
+    if (TP_UNLIKELY(has_lanes)) {
+        let_workers_go(seat);
+    }
 }
 
 void tp_seat_finish_in_place(tp_seat *seat, tp_task *task, tp_result *result)
@@ -319,13 +330,18 @@ bool tp_seat_is_stopped(tp_seat *seat)
 
 void tp_seat_expire(tp_seat *seat)
 {
+    tp_seat_expire_task(seat, seat->task);
+}
+
+void tp_seat_expire_task(tp_seat *seat, tp_task *task)
+{
     /* The next attempt must not overlap this one, so it is left to tp_seat_finish(). */
-    if (tp_waiting_would_retry(seat->task, TP_TIMED_OUT, false)) {
-        seat->task->schedule->has_expired = true;
+    if (tp_waiting_would_retry(task, TP_TIMED_OUT, false)) {
+        task->schedule->has_expired = true;
         return;
     }
     atomic_fetch_add(&seat->timed_out, 1);
-    if (!tp_task_end(seat->task, TP_RUNNING, TP_TIMED_OUT, 0)) {
+    if (!tp_task_end(task, TP_RUNNING, TP_TIMED_OUT, 0)) {
         atomic_fetch_sub(&seat->timed_out, 1);
     }
     tp_pool_offer_room(seat->pool);

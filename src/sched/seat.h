@@ -50,6 +50,8 @@ bool tp_seat_is_stopped(tp_seat *seat);
 /* Fails the running task as timed out, unless it will be retried. Any thread, provided that the seat cannot finish it
  * meanwhile. */
 void tp_seat_expire(tp_seat *seat);
+/* The same for the task of any of the seat's lanes. */
+void tp_seat_expire_task(tp_seat *seat, tp_task *task);
 /*
  * Offers the seat's task, which its worker never began, to every seat. False if the seat still has it: it has ended,
  * it is for this worker alone or an actor's call, or memory ran out. If true, the caller wakes a worker once it holds

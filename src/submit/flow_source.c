@@ -25,7 +25,8 @@ typedef struct {
 
 static uint32_t window_of(const tp_flow *flow)
 {
-    return (flow->is_ordered ? ORDERED_WINDOW : WINDOW) * flow->hold->worker_count;
+    return (flow->is_ordered ? ORDERED_WINDOW : WINDOW) * flow->hold->worker_count +
+           2 * flow->hold->worker_count * (TP_MAX(flow->hold->concurrency, 1) - 1);
 }
 
 static size_t byte_limit(const tp_flow *flow)

@@ -142,7 +142,8 @@ void tp_future_drop(tp_future *future)
     tp_results_drop(task);
     tp_task_release_originals(task);
     /* An exit() in a task that ran in place ends this one too, whose failure then tells of it. */
-    if (warns && tp_task_phase(task) >= TP_THREW && !(future->hold->is_guest && tp_this_worker->fatal.size)) {
+    if (warns && tp_task_phase(task) >= TP_THREW &&
+        !(future->hold->is_guest && tp_this_worker && tp_this_worker->fatal.size)) {
         tp_task_error_warn(task, 0);
     }
 }

@@ -56,6 +56,11 @@ static bool submit(tp_hold *hold, tp_task *task, int worker)
 {
     (void)worker;
     tp_address *address = hold->address;
+    /* An inline task can leave its Pool in a static property, where the tasks of other pools may find it. */
+    if (tp_this_worker && !hold->is_actor && !tp_guest_is_worker_of(address)) {
+        tp_hold_throw_closed(hold);
+        return false;
+    }
     /* A teardown or a last destructor runs when the pool may have no worker left. */
     if (!tp_this_worker || (!hold->is_actor && !TP_PEEK(tp_this_worker->stopper.run))) {
         tp_hold_throw_closed(hold);
@@ -155,6 +160,7 @@ static tp_hold *create(tp_address *address)
     tp_hold *hold = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*hold));
     *hold = (tp_hold){.backend = facts->backend,
                       .worker_count = facts->worker_count,
+                      .concurrency = facts->concurrency,
                       .is_guest = true,
                       .is_actor = facts->is_actor,
                       .address = (tp_address *)tp_handle_retain(&address->handle),
@@ -173,7 +179,9 @@ static tp_hold *create(tp_address *address)
 tp_hold *tp_hold_for_address(tp_address *address)
 {
     tp_hold *hold = (tp_hold *)tp_holds()->first;
-    while (hold && hold->address_id != address->handle.id) {
+    /* An inline task shares its thread with the pool's owner, but is a guest like any other task. */
+    bool is_guest = tp_this_worker && tp_this_worker->is_inline && tp_guest_is_worker_of(address);
+    while (hold && (hold->address_id != address->handle.id || (is_guest && !hold->is_guest))) {
         hold = (tp_hold *)hold->node.next;
     }
     hold = hold ? hold : create(address);

@@ -56,7 +56,7 @@ struct tp_hold {
     tp_submitter submitter;
     /* The name of the pool's case in TaskPool\Backend. */
     const char *backend;
-    unsigned worker_count, fork_generation;
+    unsigned worker_count, concurrency, fork_generation;
     uint32_t references;
     bool is_closed, is_bounded;
     /* The pool may have fewer workers than `worker_count`. */

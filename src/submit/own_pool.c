@@ -5,6 +5,7 @@
 #include "observe/tally.h"
 #include "sched/deadlock.h"
 #include "sched/health.h"
+#include "sched/lanes.h"
 #include "sched/sizer.h"
 #include "submit/ending.h"
 #include "wait/block.h"
@@ -197,12 +198,13 @@ static tp_hold *create_hold(tp_pool *pool, const tp_pool_plan *plan)
     *self = (own_pool){.pool = pool,
                        .hold = {.backend = plan->backend->name,
                                 .worker_count = plan->worker_count,
+                                .concurrency = (unsigned)settings.concurrency,
                                 .is_actor = pool->is_actor,
                                 .is_elastic = plan->is_elastic,
                                 .is_bounded = plan->queue_size != TP_QUEUE_UNBOUNDED,
                                 .forbids_batches = settings.max_tasks != 0,
                                 .forbids_iterator_batches = settings.max_heap != 0,
-                                .prefers_no_batches = plan->log >= 0}};
+                                .prefers_no_batches = plan->log >= 0 || settings.concurrency > 1}};
     tp_hold_init(&self->hold, &calls);
     pool->owner = &self->hold.submitter;
     return &self->hold;
@@ -231,6 +233,10 @@ tp_hold *tp_own_pool_start(const tp_pool_plan *plan)
     pool->min_workers = plan->min_workers;
     pool->idle_timeout = plan->idle_timeout;
     pool->is_actor = tp_pool_settings_of(plan->settings).factory != 0;
+    unsigned concurrency = (unsigned)tp_pool_settings_of(plan->settings).concurrency;
+    if (concurrency > 1 || plan->backend == &tp_inline_backend) {
+        tp_pool_add_lanes(pool, concurrency);
+    }
     tp_pool_set_environment(pool, plan->environment);
     tp_tally_attach(pool, plan->log);
     tp_endings_prepare();
@@ -252,6 +258,7 @@ tp_address *tp_own_pool_create_address(tp_hold *hold)
     tp_pool *pool = pool_of(hold);
     tp_address_facts facts = {.settings_id = pool->settings->handle.id,
                               .worker_count = hold->worker_count,
+                              .concurrency = hold->concurrency,
                               .is_actor = hold->is_actor,
                               .forbids_batches = hold->forbids_batches,
                               .forbids_iterator_batches = hold->forbids_iterator_batches,

@@ -45,12 +45,12 @@ static void sweep(void)
     zend_array_destroy(before);
 }
 
-static void make(tp_blob *factory, zval *value)
+static void make(tp_blob *factory, void *caller, zval *value)
 {
     zval closure;
     zend_string *problem = NULL;
     tp_cursor cursor = tp_message_cursor(&factory->message);
-    if (!zend_hash_index_add_empty_element(locals.being_made, factory->handle.id)) {
+    if (!zend_hash_index_add_ptr(locals.being_made, factory->handle.id, caller)) {
         zend_throw_error(NULL, "This Local's factory is still running");
         return;
     }
@@ -70,7 +70,12 @@ static void make(tp_blob *factory, zval *value)
     }
 }
 
-void tp_local_get(tp_blob *factory, zval *return_value)
+void *tp_local_maker(uint64_t id)
+{
+    return locals.being_made ? zend_hash_index_find_ptr(locals.being_made, id) : NULL;
+}
+
+void tp_local_get(tp_blob *factory, void *caller, zval *return_value)
 {
     if (!locals.values) {
         locals.values = zend_new_array(0);
@@ -80,7 +85,7 @@ void tp_local_get(tp_blob *factory, zval *return_value)
     if (value) {
         RETURN_COPY(value);
     }
-    make(factory, return_value);
+    make(factory, caller, return_value);
 }
 
 void tp_local_reset(uint64_t id)

@@ -9,7 +9,9 @@
 #include "sched/message.h"
 
 /* Runs the factory, which may throw, if this thread has no value yet. */
-void tp_local_get(tp_blob *factory, zval *return_value);
+void tp_local_get(tp_blob *factory, void *caller, zval *return_value);
+/* The `caller`, which must not be null, for which that Local's factory is running; or null. */
+void *tp_local_maker(uint64_t id);
 /* Drops this thread's value, if it has one. That can run destructors. */
 void tp_local_reset(uint64_t id);
 /* The Local's id => its value. May be null. */

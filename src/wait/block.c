@@ -1,6 +1,7 @@
 #include "wait/block.h"
 
 #include "base/fork.h"
+#include "engine/frames.h"
 #include "engine/unwind.h"
 #include "observe/meter.h"
 #include "sched/deadlock.h"
@@ -42,6 +43,7 @@ static _Thread_local struct {
     /* For waits that suspend: when the turn of the fiber that was last resumed ends, and their spinner. */
     tp_time turn_ends_at;
     tp_spinner fiber_spinner;
+    bool is_parking;
 } thread;
 
 /*
@@ -87,7 +89,7 @@ void tp_block_disown_pool(tp_pool *pool)
     }
 }
 
-void tp_block_collect(void)
+static void collect(void)
 {
     TP_LIST_FOREACH (&thread.collected, node) {
         tp_pool *pool = TP_CONTAINER_OF(node, tp_pool, collected);
@@ -95,6 +97,42 @@ void tp_block_collect(void)
             pool->backend->collect(pool);
         }
     }
+}
+
+void tp_block_collect(void)
+{
+    collect();
+    if (TP_UNLIKELY(tp_this_runner)) {
+        tp_suspensions_dispatch();
+    }
+}
+
+static bool is_in_lane(void)
+{
+    return tp_this_scheduler && tp_this_scheduler->is_for_lanes;
+}
+
+static void give_lanes_a_turn(void *unused)
+{
+    (void)unused;
+    bool was_parking = thread.is_parking;
+    thread.is_parking = true;
+    zend_try
+    {
+        tp_suspensions_dispatch();
+    }
+    zend_catch
+    {
+        thread.is_parking = was_parking;
+        zend_bailout();
+    }
+    zend_end_try();
+    thread.is_parking = was_parking;
+}
+
+bool tp_block_is_parking(void)
+{
+    return thread.is_parking;
 }
 
 void tp_watch_nothing(void *context, tp_waiter *waiter)
@@ -116,7 +154,7 @@ static bool should_wake(void *context)
 
 static bool collect_and_check(void *context)
 {
-    tp_block_collect();
+    collect();
     return should_wake(context);
 }
 
@@ -144,7 +182,7 @@ void tp_block_guard(tp_channel_call *call)
 {
     const tp_waiting_worker *worker = this_worker();
     call->number = if_stoppable(worker) ? TP_PEEK(*worker->run) : 0;
-    call->stop_run = call->number ? &worker->control->stop_run : NULL;
+    call->stop_run = call->number ? tp_stop_slot(worker->control, call->number) : NULL;
 }
 
 static bool spin(wait *state, tp_spinner *spinner)
@@ -152,7 +190,9 @@ static bool spin(wait *state, tp_spinner *spinner)
     tp_blocked_on blocked_on = state->condition->blocked_on;
     /* A child does not spin on a channel, because each check would be a call to the parent. */
     bool is_worth_it = blocked_on == TP_BLOCKED_ON_POOL || (blocked_on == TP_BLOCKED_ON_CHANNEL && !tp_parent);
-    return is_worth_it && tp_spin(spinner, thread.collected.first ? collect_and_check : should_wake, state);
+    /* Nor does a thread that has lanes, since one of those may be what it waits for. */
+    return is_worth_it && !tp_this_runner &&
+           tp_spin(spinner, thread.collected.first ? collect_and_check : should_wake, state);
 }
 
 /* The tasks that wait for an input or a backoff in this thread's process pools. */
@@ -212,6 +252,9 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
     const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
     unsigned generation = tp_fork_generation;
     for (tp_time slice = FIRST_SLICE; !state->is_ready; slice = TP_MIN(slice * 2, LONGEST_SLICE)) {
+        if (TP_UNLIKELY(tp_this_runner) && !EG(exception)) {
+            give_lanes_a_turn(NULL);
+        }
         if (tp_block_is_interrupted()) {
             return TP_WAIT_INTERRUPTED;
         }
@@ -225,7 +268,7 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         tp_time until = worker && (!is_long || open_ended) ? deadline : TP_MIN(deadline, now + slice);
         until = TP_MIN(until, state->pause_at);
         if (now >= TP_MIN(deadline, state->pause_at)) {
-            return TP_WAIT_TIMED_OUT;
+            return tp_this_runner && should_wake(state) && state->is_ready ? TP_WAIT_READY : TP_WAIT_TIMED_OUT;
         }
         if (thread.collected.first && condition.blocked_on == TP_BLOCKED_ON_POOL) {
             until = spin_along_chains(state, &waiter->spinner, until);
@@ -233,7 +276,11 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         if (state->is_ready || tp_wait_round(waiter, &condition, state, until, open_ended)) {
             continue;
         }
-        if (atomic_exchange(&waiter->abandoned, false) && open_ended && condition.blocked_on == TP_BLOCKED_ON_CHANNEL) {
+        bool is_abandoned = atomic_exchange(&waiter->abandoned, false);
+        if (is_abandoned && tp_this_runner) {
+            tp_suspensions_abandon_channel_waits();
+        }
+        if (is_abandoned && open_ended && condition.blocked_on == TP_BLOCKED_ON_CHANNEL) {
             return TP_WAIT_ABANDONED;
         }
         if (zend_atomic_bool_load_ex(&EG(timed_out))) {
@@ -319,7 +366,7 @@ static tp_wait_result block(wait *state, tp_time deadline)
     if (collect_and_check(state) && state->is_ready) {
         return TP_WAIT_READY;
     }
-    while (state->may_suspend && will_suspend(state->condition->blocked_on)) {
+    while ((state->may_suspend || is_in_lane()) && will_suspend(state->condition->blocked_on)) {
         tp_time until = TP_MIN(deadline, state->pause_at);
         tp_wait_result result = suspend_until_ready(state, until);
         if (result != TP_WAIT_TIMED_OUT || tp_now() >= until) {
@@ -332,6 +379,10 @@ static tp_wait_result block(wait *state, tp_time deadline)
     }
     TP_POKE(waiter->abandoned, false);
     tp_wait_result result = park_until_ready(state, waiter, deadline);
+    if (TP_UNLIKELY(is_in_lane())) {
+        /* This wait may have used up a wake-up that was meant for the other lanes. */
+        tp_waiter_wake(waiter);
+    }
     if (worker && state->condition->blocked_on != TP_NOT_BLOCKED) {
         tp_meter_add_wait(tp_now() - start);
     }
@@ -413,6 +464,12 @@ bool tp_block_is_stopping(void)
 
 void tp_block_quietly(const tp_condition *condition, void *context)
 {
-    while (!tp_wait_round(tp_block_waiter(), condition, context, TP_NEVER, false)) {
+    do {
+        if (tp_this_runner) {
+            tp_run_aside_from_exception(give_lanes_a_turn, NULL);
+        }
+    } while (!tp_wait_round(tp_block_waiter(), condition, context, TP_NEVER, false));
+    if (tp_this_runner) {
+        tp_waiter_wake(tp_block_waiter());
     }
 }

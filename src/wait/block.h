@@ -40,7 +40,7 @@ typedef struct {
     bool (*attend)(void);
 } tp_waiting_worker;
 
-/* Marks the calling thread as a worker for the rest of its life. */
+/* Sets the worker whose code the calling thread runs from now on, or null. */
 void tp_block_enter_worker(const tp_waiting_worker *worker);
 tp_waiter *tp_block_waiter(void);
 
@@ -55,6 +55,8 @@ tp_wait_result tp_block_for_now(const tp_condition *condition, void *context, tp
 tp_wait_result tp_block_in_queue(const tp_condition *condition, void *context, tp_time deadline, const void *queue);
 /* Never suspends the fiber, for a wait at a place where the program cannot expect other fibers to run. */
 tp_wait_result tp_block_thread(const tp_condition *condition, void *context, tp_time deadline);
+/* Whether the calling code runs inside a wait that blocks the thread, so that no event loop can run. */
+bool tp_block_is_parking(void);
 /* Whether a wait for a pool would now suspend the calling fiber. */
 bool tp_block_would_suspend(void);
 /* Lets other fibers run, if there is a scheduler and they have not run for a while. False with an exception. */
@@ -66,7 +68,10 @@ void tp_block_note_idle(void);
 void tp_block_count_wait(tp_time duration);
 /* Whether the calling thread is a worker whose task is being stopped. */
 bool tp_block_is_stopping(void);
-/* Waits without running PHP code, and cannot be interrupted. Use it only for a condition that is sure to come true. */
+/*
+ * Waits without running PHP code, other than inline tasks, and cannot be interrupted. Use it only for a condition that
+ * is sure to come true.
+ */
 void tp_block_quietly(const tp_condition *condition, void *context);
 /* The `watch` function of a condition whose changes wake the thread anyway. */
 void tp_watch_nothing(void *context, tp_waiter *waiter);
@@ -82,7 +87,7 @@ void tp_block_guard(tp_channel_call *call);
  */
 void tp_block_own_pool(tp_pool *pool);
 void tp_block_disown_pool(tp_pool *pool);
-/* Collects the outcomes of the calling thread's pools without waiting. */
+/* Collects the outcomes of the calling thread's pools without waiting. Inline tasks get a turn to run. */
 void tp_block_collect(void);
 
 #endif

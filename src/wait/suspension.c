@@ -21,6 +21,7 @@ typedef struct tp_suspensions {
 } tp_suspensions;
 
 _Thread_local const tp_scheduler *tp_this_scheduler;
+_Thread_local void (*tp_this_runner)(void);
 static _Thread_local tp_suspensions thread = {.queues.category = TP_MEM_SCHEDULER};
 
 static void set_woken(tp_suspension *self, bool is_woken)
@@ -181,13 +182,13 @@ void tp_suspension_end(tp_suspension *self)
     }
 }
 
-static void abandon_channel_waits(void)
+void tp_suspensions_abandon_channel_waits(void)
 {
     TP_LIST_FOREACH (&thread.all, node) {
         tp_suspension *next = TP_CONTAINER_OF(node, tp_suspension, in_all);
         if (next->condition->blocked_on == TP_BLOCKED_ON_CHANNEL) {
             next->is_abandoned = true;
-            set_woken(next, true);
+            wake(&next->waiter);
         }
     }
 }
@@ -205,17 +206,14 @@ static tp_suspension *take_woken(size_t *left)
     return node ? TP_CONTAINER_OF(node, tp_suspension, in_woken) : NULL;
 }
 
-void tp_suspensions_dispatch(void)
+static void resume_woken(void)
 {
-    if (!thread.all.first) {
-        return;
-    }
     recover_from_fork();
     if (thread.deliver) {
         thread.deliver();
     }
     if (atomic_exchange(&thread.waiter->abandoned, false)) {
-        abandon_channel_waits();
+        tp_suspensions_abandon_channel_waits();
     }
     TP_LIST_FOREACH (&thread.unspecific, node) {
         set_woken(TP_CONTAINER_OF(node, tp_suspension, in_unspecific), true);
@@ -232,6 +230,32 @@ void tp_suspensions_dispatch(void)
     if (left) {
         tp_waiter_wake(thread.waiter);
     }
+}
+
+void tp_suspensions_dispatch(void)
+{
+    if (thread.all.first) {
+        resume_woken();
+    }
+    if (tp_this_runner && !EG(exception)) {
+        tp_this_runner();
+    }
+}
+
+void tp_suspensions_set_runner(void (*run)(void))
+{
+    tp_this_runner = run;
+}
+
+bool tp_suspensions_are_woken(void)
+{
+    if (!thread.all.first) {
+        return false;
+    }
+    tp_mutex_lock(&thread.lock);
+    bool are_woken = thread.woken_count != 0;
+    tp_mutex_unlock(&thread.lock);
+    return are_woken;
 }
 
 void tp_suspensions_set_delivery(void (*deliver)(void))
@@ -260,8 +284,12 @@ tp_blocked_on tp_suspensions_blocked_on(void)
 void tp_suspensions_end_request(void)
 {
     thread.is_ending = true;
-    while (thread.all.last) {
-        tp_suspension_end(TP_CONTAINER_OF(thread.all.last, tp_suspension, in_all));
+    for (tp_list_node *node = thread.all.last, *previous = NULL; node; node = previous) {
+        tp_suspension *next = TP_CONTAINER_OF(node, tp_suspension, in_all);
+        previous = node->previous;
+        if (!next->scheduler->is_for_lanes) {
+            tp_suspension_end(next);
+        }
     }
     thread.is_ending = false;
     tp_this_scheduler = NULL;

@@ -22,6 +22,11 @@ typedef struct {
     void (*suspend)(tp_suspension *suspension, tp_time until);
     /* Called at most once for each suspend(), and only by tp_suspensions_dispatch(). It may switch to the fiber. */
     void (*resume)(tp_suspension *suspension);
+    /*
+     * Its fibers are workers' lanes. No program can tell that one is suspended, so every wait may suspend, and none
+     * spins. The scheduler also ends its own waits at the end of a request.
+     */
+    bool is_for_lanes;
 } tp_scheduler;
 
 struct tp_suspension {
@@ -77,6 +82,12 @@ void tp_suspension_end(tp_suspension *self);
 void tp_suspensions_dispatch(void);
 /* Sets the function with which a dispatch first turns the thread's completions into wake-ups. */
 void tp_suspensions_set_delivery(void (*deliver)(void));
+/* Sets the function that each dispatch calls last, or null. While there is one, waits that block dispatch too. */
+void tp_suspensions_set_runner(void (*run)(void));
+extern _Thread_local void (*tp_this_runner)(void);
+/* Has the next dispatch end the suspended channel waits, as a deadlock. */
+void tp_suspensions_abandon_channel_waits(void);
+bool tp_suspensions_are_woken(void);
 bool tp_suspensions_exist(void);
 /* TP_BLOCKED_ON_CHANNEL if any wait is for a channel, and TP_NOT_BLOCKED if there is no wait or one is a sleep. */
 tp_blocked_on tp_suspensions_blocked_on(void);

@@ -2,10 +2,6 @@
 
 #include "value/whole.h"
 
-static _Thread_local struct {
-    zend_object *object, *failure;
-} actor;
-
 static void make_object(const tp_worker *worker)
 {
     zval factory;
@@ -20,8 +16,8 @@ static void make_object(const tp_worker *worker)
     call_user_function(NULL, NULL, &factory, &made, 0, NULL);
     const zval *value = Z_ISREF(made) ? Z_REFVAL(made) : &made;
     if (Z_TYPE_P(value) == IS_OBJECT) {
-        actor.object = Z_OBJ_P(value);
-        GC_ADDREF(actor.object);
+        worker->host->actor.object = Z_OBJ_P(value);
+        GC_ADDREF(worker->host->actor.object);
     } else if (!EG(exception)) {
         zend_type_error("An actor's $factory must return an object, %s returned", zend_zval_type_name(value));
     }
@@ -36,25 +32,25 @@ void tp_actor_begin(const tp_worker *worker)
     }
     make_object(worker);
     if (EG(exception) && instanceof_function(EG(exception)->ce, zend_ce_throwable)) {
-        actor.failure = EG(exception);
+        worker->host->actor.failure = EG(exception);
         EG(exception) = NULL;
     }
 }
 
 bool tp_actor_find_method(const tp_worker *worker, zend_string *name, zend_fcall_info_cache *cache)
 {
-    if (TP_UNLIKELY(actor.failure)) {
+    if (TP_UNLIKELY(worker->host->actor.failure)) {
         zval failure;
-        ZVAL_OBJ(&failure, actor.failure);
-        actor.failure = NULL;
+        ZVAL_OBJ(&failure, worker->host->actor.failure);
+        worker->host->actor.failure = NULL;
         zend_throw_exception_object(&failure);
-    } else if (TP_UNLIKELY(!actor.object)) {
+    } else if (TP_UNLIKELY(!worker->host->actor.object)) {
         make_object(worker);
     }
-    if (EG(exception) || !actor.object) {
+    if (EG(exception) || !worker->host->actor.object) {
         return false;
     }
-    zend_object *object = actor.object;
+    zend_object *object = worker->host->actor.object;
     zend_function *method = object->handlers->get_method(&object, name, NULL);
     if (method) {
         *cache = (zend_fcall_info_cache){.function_handler = method,
@@ -66,10 +62,10 @@ bool tp_actor_find_method(const tp_worker *worker, zend_string *name, zend_fcall
     return method != NULL;
 }
 
-void tp_actor_end(void)
+void tp_actor_end(tp_worker *worker)
 {
-    zend_object *objects[] = {actor.object, actor.failure};
-    actor.object = actor.failure = NULL;
+    zend_object *objects[] = {worker->host->actor.object, worker->host->actor.failure};
+    worker->host->actor.object = worker->host->actor.failure = NULL;
     for (size_t i = 0; i < TP_COUNT_OF(objects); i++) {
         if (objects[i]) {
             OBJ_RELEASE(objects[i]);

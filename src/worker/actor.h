@@ -12,6 +12,6 @@ void tp_actor_begin(const tp_worker *worker);
 /* False with an exception. Otherwise the caller must make the call, which frees what __call() needed. */
 bool tp_actor_find_method(const tp_worker *worker, zend_string *name, zend_fcall_info_cache *cache);
 /* It can run destructors. */
-void tp_actor_end(void);
+void tp_actor_end(tp_worker *worker);
 
 #endif

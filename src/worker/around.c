@@ -12,7 +12,6 @@ typedef struct {
 } open_call;
 
 static _Thread_local struct {
-    zval closure;
     /* An earlier $task that no code kept a reference to, which the next call reuses. */
     zval spare_task;
     tp_list open_calls;
@@ -93,12 +92,17 @@ static bool unpack(const char *name, tp_cursor cursor, zval *value, zend_string 
     return unpacked;
 }
 
-static bool load_closure(const tp_worker *worker, zend_string **problem)
+static bool load_closure(tp_worker *worker, zend_string **problem)
 {
     zval closure;
     tp_cursor cursor = {tp_message_bytes(&worker->link->settings->message) + worker->settings.around};
     bool unpacked = unpack("$around", cursor, &closure, problem);
-    ZVAL_COPY_VALUE(&around.closure, &closure);
+    /* Decoding can wait, and another lane may have decoded it meanwhile. */
+    if (Z_ISUNDEF(worker->host->around)) {
+        ZVAL_COPY_VALUE(&worker->host->around, &closure);
+    } else {
+        zval_ptr_dtor(&closure);
+    }
     return unpacked;
 }
 
@@ -109,13 +113,13 @@ bool tp_around_call(tp_worker *worker, const zend_fcall_info *info, const zend_f
     zval *task = &arguments[0];
     zval *context = &arguments[1];
     ZVAL_NULL(context);
-    if ((Z_ISUNDEF(around.closure) && !load_closure(worker, problem)) ||
+    if ((Z_ISUNDEF(worker->host->around) && !load_closure(worker, problem)) ||
         (worker->run.context.size && !unpack("$context()", tp_context_value(worker->run.context), context, problem))) {
         return false;
     }
     take_task(task);
     open_call call = {.name = name_of(task), .info = info, .cache = cache};
-    tp_closure *closure = tp_closure_of(Z_OBJ(around.closure));
+    tp_closure *closure = tp_closure_of(Z_OBJ(worker->host->around));
     tp_list_append(&around.open_calls, &call.node);
     zend_call_known_function(&closure->function, tp_closure_this(closure), closure->called_scope, info->retval, 2,
                              arguments, NULL);
@@ -125,10 +129,19 @@ bool tp_around_call(tp_worker *worker, const zend_fcall_info *info, const zend_f
     return true;
 }
 
+void tp_around_release(tp_worker *worker)
+{
+    zval closure = worker->around;
+    ZVAL_UNDEF(&worker->around);
+    zval_ptr_dtor(&closure);
+}
+
 void tp_around_end_request(void)
 {
-    zval kept[] = {around.closure, around.spare_task};
+    zval spare_task = around.spare_task;
     memset(&around, 0, sizeof(around));
-    zval_ptr_dtor(&kept[0]);
-    zval_ptr_dtor(&kept[1]);
+    if (tp_this_worker) {
+        tp_around_release(tp_this_worker);
+    }
+    zval_ptr_dtor(&spare_task);
 }

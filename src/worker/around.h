@@ -15,6 +15,8 @@
  */
 bool tp_around_call(tp_worker *worker, const zend_fcall_info *info, const zend_fcall_info_cache *cache,
                     zend_string **problem);
+/* Drops the worker's copy of $around. */
+void tp_around_release(tp_worker *worker);
 void tp_around_end_request(void);
 
 #endif

@@ -191,8 +191,9 @@ static zend_always_inline bool is_called_off(tp_worker *worker, uint32_t run)
 {
     tp_control *control = worker->link->control;
     /* A batch that runs in place has the outer job's run, and is never asked to split. */
-    return (TP_PEEK(control->split_run) == run && !worker->stopper.depth) || TP_PEEK(control->stop_run) == run ||
-           TP_PEEK(control->abort) || (worker->settings.max_heap && is_over_memory_bound(worker));
+    return (TP_PEEK(control->split_run) == run && !worker->stopper.depth) ||
+           TP_PEEK(*tp_stop_slot(control, run)) == run || TP_PEEK(control->abort) ||
+           (worker->settings.max_heap && is_over_memory_bound(worker));
 }
 
 /* Leaves the result in `state->result`. False if the task could not be called. */

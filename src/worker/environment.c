@@ -350,7 +350,7 @@ void tp_environment_apply(tp_worker *worker, tp_handle *environment, bool with_c
 
 static void catch_up(void)
 {
-    if (!tp_this_worker->stopper.is_inheriting && fetch_latest(tp_this_worker->link) &&
+    if (!tp_this_worker->stopper.is_inheriting && fetch_latest(tp_request_worker()->link) &&
         applied.latest != applied.environment) {
         apply_code(applied.latest);
     }

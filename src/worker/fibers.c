@@ -22,7 +22,8 @@ bool tp_fibers_outlive_task(void)
 {
     for (uint32_t handle = 1; tp_has_run_fibers && handle < EG(objects_store).top; handle++) {
         const zend_object *object = EG(objects_store).object_buckets[handle];
-        if (IS_OBJ_VALID(object) && object->ce == zend_ce_fiber) {
+        /* The fibers of lanes are marked as destructed. */
+        if (IS_OBJ_VALID(object) && object->ce == zend_ce_fiber && !(OBJ_FLAGS(object) & IS_OBJ_DESTRUCTOR_CALLED)) {
             return true;
         }
     }

@@ -7,6 +7,7 @@
 #include "engine/unwind.h"
 #include "worker/environment.h"
 #include "worker/fibers.h"
+#include "worker/lane.h"
 #include "engine/script.h"
 #include "code/missing.h"
 
@@ -45,13 +46,18 @@ static bool is_at_top_level(void)
     return frame && !frame->func->common.function_name;
 }
 
-/* The message goes into the task's WorkerError, and nowhere else. */
+/* The message goes into the task's WorkerError, and in a worker's own request nowhere else. */
 static void keep_fatal(tp_worker *worker, zend_string *file, const uint32_t line, zend_string *message)
 {
     worker->fatal.size = 0;
     tp_buffer_printf(&worker->fatal, "Fatal error: ");
     tp_buffer_put(&worker->fatal, ZSTR_VAL(message), ZSTR_LEN(message));
     tp_buffer_printf(&worker->fatal, " in %s on line %" PRIu32, file ? ZSTR_VAL(file) : "Unknown", line);
+    if (!worker->request_worker) {
+        /* The error of an inline task ends the script, which reports it as usual. */
+        worker->run.options.captures_output = false;
+        return;
+    }
     /*
      * The change is made as an ini setting, so that the end of the request, which follows every fatal error, undoes it.
      */
@@ -97,7 +103,7 @@ static void on_error(int type, zend_string *file, const uint32_t line, zend_stri
 
 static void on_throw(zend_object *exception)
 {
-    if (exception && tp_this_worker) {
+    if (exception && tp_request_worker()) {
         tp_missing_explain(exception);
     }
     if (next_throw) {
@@ -112,8 +118,15 @@ static void on_kick_in_generated_code(void)
     }
 }
 
+static void on_fiber_switch(zend_fiber_context *from, zend_fiber_context *to)
+{
+    (void)from;
+    tp_lane_note_switch(to);
+}
+
 void tp_hooks_startup(void)
 {
+    zend_observer_fiber_switch_register(on_fiber_switch);
     tp_on_kick_in_generated_code = on_kick_in_generated_code;
     next_interrupt = zend_interrupt_function;
     next_error = zend_error_cb;

@@ -51,7 +51,7 @@ static void put_aside(tp_worker *worker, outer_job *outer)
     outer->frame = EG(current_execute_data);
     /* The inner job must not suspend a fiber that the outer one made. */
     outer->fiber = EG(active_fiber);
-    EG(active_fiber) = NULL;
+    EG(active_fiber) = outer->fiber == worker->loop_fiber ? outer->fiber : NULL;
     outer->end_dropped_pools = worker->end_dropped_pools;
     worker->end_dropped_pools = NULL;
 }

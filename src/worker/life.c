@@ -12,6 +12,7 @@
 #include "value/whole.h"
 #include "worker/actor.h"
 #include "worker/environment.h"
+#include "worker/lanes.h"
 #include "worker/output.h"
 #include "worker/run.h"
 #include "worker/state_apply.h"
@@ -86,7 +87,7 @@ static void teardown(tp_worker *worker)
 {
     tp_environment_leave_root_if_told(worker);
     call_setting(worker, worker->settings.teardown);
-    tp_actor_end();
+    tp_actor_end(worker);
 }
 
 /* Hands the failure of a worker that cannot run tasks to its pool, and waits for a reload or the pool's end. */
@@ -108,6 +109,9 @@ static bool has_reached_limit(const tp_worker *worker, int64_t tasks_run)
 static ending serve(tp_worker *worker, bool *in_good_order)
 {
     tp_link *link = worker->link;
+    if (worker->lanes) {
+        return tp_lanes_serve(worker, in_good_order) == TP_ORDER_LEAVE ? LEAVE : RENEW;
+    }
     tp_order order = TP_ORDER_NONE;
     int64_t tasks_run = 0;
     for (tp_job job; (order = link->calls->take(link, &job)) == TP_ORDER_RUN;) {

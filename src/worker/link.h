@@ -23,6 +23,24 @@ typedef struct {
     void (*sample)(tp_link *link, const tp_buffer *sample);
 } tp_link_calls;
 
+/* The job of one lane (see lane.h), and what the backend keeps for it. */
+typedef struct {
+    unsigned lane;
+    tp_job job;
+    tp_task *task;
+    tp_message arguments;
+} tp_lane_job;
+
+/* A worker with lanes uses these in place of `take`, `finish` and `expire`. */
+typedef struct {
+    /* After TP_ORDER_NONE, the link's waiter is woken when there is news. `is_idle`: no lane has a job. */
+    tp_order (*try_take)(const tp_link *link, tp_lane_job *job, bool is_idle);
+    /* Says whose code runs from now on. Null means no lane's. */
+    void (*enter)(const tp_link *link, const tp_lane_job *job);
+    void (*finish)(const tp_link *link, tp_lane_job *job, tp_result *result);
+    void (*expire)(const tp_link *link, const tp_lane_job *job);
+} tp_lane_calls;
+
 struct tp_link {
     const tp_link_calls *calls;
     tp_control *control;
@@ -31,6 +49,7 @@ struct tp_link {
     unsigned index;
     /* Null in a worker process. */
     tp_pool *pool;
+    const tp_lane_calls *lanes;
 };
 
 #endif

@@ -113,7 +113,7 @@ static void lose_output(tp_worker *worker, int error)
 static size_t on_write(const char *bytes, size_t size)
 {
     tp_worker *worker = tp_this_worker;
-    if (!worker) {
+    if (!worker || (!worker->request_worker && !worker->run.options.captures_output)) {
         return strcmp(server.name, "cli") == 0 ? write_as_server(bytes, size) : server.ub_write(bytes, size);
     }
     if (worker->run.options.captures_output) {
@@ -129,34 +129,34 @@ static size_t on_write(const char *bytes, size_t size)
 
 static int on_activate(void)
 {
-    return tp_this_worker || !server.activate ? SUCCESS : server.activate();
+    return tp_request_worker() || !server.activate ? SUCCESS : server.activate();
 }
 
 static int on_deactivate(void)
 {
-    return tp_this_worker || !server.deactivate ? SUCCESS : server.deactivate();
+    return tp_request_worker() || !server.deactivate ? SUCCESS : server.deactivate();
 }
 
 static void on_flush(void *context)
 {
-    if (!tp_this_worker && server.flush) {
+    if (!tp_request_worker() && server.flush) {
         server.flush(context);
     }
 }
 
 static char *on_getenv(const char *name, size_t size)
 {
-    return tp_this_worker ? NULL : server.getenv(name, size);
+    return tp_request_worker() ? NULL : server.getenv(name, size);
 }
 
 static int on_send_headers(sapi_headers_struct *headers)
 {
-    return tp_this_worker ? SAPI_HEADER_SENT_SUCCESSFULLY : server.send_headers(headers);
+    return tp_request_worker() ? SAPI_HEADER_SENT_SUCCESSFULLY : server.send_headers(headers);
 }
 
 static void on_register_variables(zval *variables)
 {
-    if (tp_this_worker && strcmp(server.name, "cli") != 0) {
+    if (tp_request_worker() && strcmp(server.name, "cli") != 0) {
         php_import_environment_variables(variables);
     } else {
         server.register_server_variables(variables);
@@ -228,6 +228,27 @@ void tp_output_leave_inner(const tp_outer_output *outer)
     aside = outer->own;
     tp_output_put_buffers_back();
     aside = outer->aside;
+}
+
+void tp_output_state_init(tp_output_state *state)
+{
+    *state = (tp_output_state){0};
+    zend_stack_init(&state->own.buffers, sizeof(php_output_handler *));
+}
+
+void tp_output_state_free(tp_output_state *state)
+{
+    zend_stack_destroy(&state->own.buffers);
+}
+
+void tp_output_swap(tp_output_state *state)
+{
+    tp_output_state before = {.aside = aside, .own = {OG(handlers), OG(active), OG(running)}};
+    aside = state->aside;
+    OG(handlers) = state->own.buffers;
+    OG(active) = state->own.top;
+    OG(running) = state->own.running;
+    *state = before;
 }
 
 bool tp_output_end_buffer(void)

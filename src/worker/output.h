@@ -20,6 +20,9 @@ typedef struct {
     tp_output_buffers aside, own;
 } tp_outer_output;
 
+/* All that a lane has of output buffers. */
+typedef tp_outer_output tp_output_state;
+
 void tp_output_startup(void);
 void tp_output_shutdown(void);
 /* Defines STDIN, STDOUT and STDERR for a worker's request. */
@@ -30,6 +33,10 @@ void tp_output_put_buffers_back(void);
 /* Around a job that runs in place, whose output must not depend on where it runs. */
 tp_outer_output tp_output_enter_inner(void);
 void tp_output_leave_inner(const tp_outer_output *outer);
+void tp_output_state_init(tp_output_state *state);
+void tp_output_state_free(tp_output_state *state);
+/* Exchanges the thread's output buffers with these. */
+void tp_output_swap(tp_output_state *state);
 /* Flushes and removes the top output buffer whatever its flags say, as the end of a script does. */
 bool tp_output_end_buffer(void);
 /* After a bailout, moves the contents of the output buffers to `into` without running their handlers. */

@@ -183,7 +183,11 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
      * force.
      */
     run->options.captures_output = options.captures_output;
-    tp_environment_apply(worker, job->environment, !options.is_self_contained || run->uses_around);
+    if (TP_UNLIKELY(worker->is_inline)) {
+        options.memory_limit = 0;
+    } else {
+        tp_environment_apply(worker, job->environment, !options.is_self_contained || run->uses_around);
+    }
     run->options = options;
     run->result.metrics.argument_bytes = (int64_t)job->size;
     tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);
@@ -301,7 +305,7 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool is_in_place)
         tp_heap_trace(NULL);
     }
     tp_meter_end();
-    if (TP_UNLIKELY(EG(timeout_seconds)) && !is_in_place) {
+    if (TP_UNLIKELY(EG(timeout_seconds)) && !is_in_place && !worker->is_inline) {
         /* A time limit that this task set must not end a later task. */
         zend_unset_timeout();
         EG(timeout_seconds) = 0;
@@ -313,7 +317,7 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool is_in_place)
         run->result.phase = TP_CANCELLED;
         run->whole_size = run->result.metrics.items_done = 0;
         run->has_throwable = false;
-        worker->stopper.may_have_cut_loop |= can_go_on && tp_fibers_outlive_task();
+        worker->stopper.may_have_cut_loop |= can_go_on && !worker->loop_fiber && tp_fibers_outlive_task();
     }
     /* Half-loaded code or a broken loop calls for a new worker, but need not fail the job in which this one runs. */
     can_go_on = can_go_on && (is_in_place || !(worker->stopper.has_cut_loading || worker->stopper.may_have_cut_loop));

@@ -9,6 +9,8 @@
 typedef struct {
     /* 0 for no limit. */
     int64_t max_tasks, max_heap;
+    /* The tasks that a worker runs at once. */
+    size_t concurrency;
     /* The offsets of the packed values, or 0. The bootstrap is a closure or a path. */
     size_t bootstrap, teardown, around, factory;
 } tp_pool_settings;

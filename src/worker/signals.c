@@ -15,7 +15,7 @@ static bool shares_the_process(const tp_worker *worker)
 static ZEND_NAMED_FUNCTION(noted_signal)
 {
     /* pcntl_signal() would replace the script's handler, and reset the signal when the worker ends. */
-    if (shares_the_process(tp_this_worker)) {
+    if (shares_the_process(tp_request_worker())) {
         php_error_docref(NULL, E_WARNING, "A worker thread cannot handle signals; use Backend::Processes");
         RETURN_FALSE;
     }
@@ -42,7 +42,7 @@ static ZEND_NAMED_FUNCTION(start_program)
     while (strcmp(program_starters[index], ZSTR_VAL(EX(func)->common.function_name)) != 0) {
         index++;
     }
-    if (shares_the_process(tp_this_worker)) {
+    if (shares_the_process(tp_request_worker())) {
         tp_signal_mask_lift();
     }
     original_starters[index](INTERNAL_FUNCTION_PARAM_PASSTHRU);

@@ -6,6 +6,12 @@
 
 static zif_handler original_sleep, original_usleep, original_nanosleep, original_sleep_until;
 
+/* A script with an inline pool must let its tasks run while it sleeps. */
+static bool is_ours(void)
+{
+    return tp_this_worker || tp_this_runner;
+}
+
 static bool never(void *context)
 {
     (void)context;
@@ -21,10 +27,10 @@ static void sleep_for(double seconds)
 static ZEND_NAMED_FUNCTION(stoppable_sleep)
 {
     zend_long seconds = 0;
-    if (tp_this_worker && zend_parse_parameters(ZEND_NUM_ARGS(), "l", &seconds) == FAILURE) {
+    if (is_ours() && zend_parse_parameters(ZEND_NUM_ARGS(), "l", &seconds) == FAILURE) {
         RETURN_THROWS();
     }
-    if (!tp_this_worker || seconds < 0) {
+    if (!is_ours() || seconds < 0) {
         original_sleep(INTERNAL_FUNCTION_PARAM_PASSTHRU);
         return;
     }
@@ -35,10 +41,10 @@ static ZEND_NAMED_FUNCTION(stoppable_sleep)
 static ZEND_NAMED_FUNCTION(stoppable_usleep)
 {
     zend_long microseconds = 0;
-    if (tp_this_worker && zend_parse_parameters(ZEND_NUM_ARGS(), "l", &microseconds) == FAILURE) {
+    if (is_ours() && zend_parse_parameters(ZEND_NUM_ARGS(), "l", &microseconds) == FAILURE) {
         RETURN_THROWS();
     }
-    if (!tp_this_worker || microseconds < 0) {
+    if (!is_ours() || microseconds < 0) {
         original_usleep(INTERNAL_FUNCTION_PARAM_PASSTHRU);
         return;
     }
@@ -49,10 +55,10 @@ static ZEND_NAMED_FUNCTION(stoppable_nanosleep)
 {
     zend_long seconds = 0;
     zend_long nanoseconds = 0;
-    if (tp_this_worker && zend_parse_parameters(ZEND_NUM_ARGS(), "ll", &seconds, &nanoseconds) == FAILURE) {
+    if (is_ours() && zend_parse_parameters(ZEND_NUM_ARGS(), "ll", &seconds, &nanoseconds) == FAILURE) {
         RETURN_THROWS();
     }
-    if (!tp_this_worker || seconds < 0 || nanoseconds < 0 || nanoseconds >= TP_SECOND) {
+    if (!is_ours() || seconds < 0 || nanoseconds < 0 || nanoseconds >= TP_SECOND) {
         original_nanosleep(INTERNAL_FUNCTION_PARAM_PASSTHRU);
         return;
     }
@@ -63,11 +69,11 @@ static ZEND_NAMED_FUNCTION(stoppable_nanosleep)
 static ZEND_NAMED_FUNCTION(stoppable_sleep_until)
 {
     double timestamp = 0;
-    if (tp_this_worker && zend_parse_parameters(ZEND_NUM_ARGS(), "d", &timestamp) == FAILURE) {
+    if (is_ours() && zend_parse_parameters(ZEND_NUM_ARGS(), "d", &timestamp) == FAILURE) {
         RETURN_THROWS();
     }
     double seconds = timestamp - tp_seconds(tp_calendar_now());
-    if (!tp_this_worker || !(seconds > 0)) {
+    if (!is_ours() || !(seconds > 0)) {
         original_sleep_until(INTERNAL_FUNCTION_PARAM_PASSTHRU);
         return;
     }

@@ -6,6 +6,8 @@
 #include "engine/frames.h"
 
 #define RETRY TP_MILLISECOND
+/* Thousands of lanes may be stopped at once, and the first wake-up is enough for most. */
+#define RETRY_WHILE_AWAY (20 * TP_MILLISECOND)
 #define MOST_KICKS_IGNORED 3
 /* A worker that has not handled the interrupt after this long is taken to be in a system call. */
 #define KICK_AFTER (20 * TP_MILLISECOND)
@@ -32,9 +34,17 @@ static tp_time interrupt(tp_timer *timer, tp_time now)
         stopper->wanted_since = 0;
         return deadline > now ? deadline : TP_NEVER;
     }
+    if (stopper->is_away) {
+        stopper->wanted_since = 0;
+        tp_waiter_wake(stopper->link->waiter);
+        return now + RETRY_WHILE_AWAY;
+    }
     stopper->wanted_since = stopper->wanted_since ? stopper->wanted_since : now;
     zend_atomic_bool_store(&stopper->engine->vm_interrupt, true);
     tp_waiter_wake(stopper->link->waiter);
+    if (stopper->is_gentle) {
+        return now + RETRY;
+    }
     tp_time noticed_at = stopper->noticed_at;
     tp_time kicks_from = noticed_at ? noticed_at + TP_STOP_GRACE : stopper->wanted_since + KICK_AFTER;
     /*
@@ -117,7 +127,8 @@ static void bail_out(void)
 /* The tracing JIT can link traces into a cycle that never checks for interrupts, not even for PHP's own time limit. */
 void tp_stopper_note_kick(tp_stopper *stopper)
 {
-    if (tp_stop_is_wanted(stopper) && ++stopper->kicks_ignored > MOST_KICKS_IGNORED && EG(bailout)) {
+    if (tp_stop_is_wanted(stopper) && ++stopper->kicks_ignored > MOST_KICKS_IGNORED && EG(bailout) &&
+        !stopper->is_gentle) {
         stopper->kicks_ignored = 0;
         bail_out();
     }
@@ -149,7 +160,7 @@ bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame)
         /* Waking the timer can cost this thread its CPU, and that wait must not use up the time for cleaning up. */
         stopper->noticed_at = now = tp_now();
     }
-    if (now - stopper->noticed_at > TP_STOP_BAILOUT) {
+    if (now - stopper->noticed_at > TP_STOP_BAILOUT && !stopper->is_gentle) {
         bail_out();
     }
     if (tp_stopper_spares(stopper, frame)) {

@@ -30,6 +30,10 @@ typedef struct {
     _Atomic uint32_t run;
     _Atomic tp_time deadline, noticed_at, looked_at;
     _Atomic bool expired;
+    /* The task's lane is not running, so an interrupt or a kick would reach another task. */
+    _Atomic bool is_away;
+    /* The task is inline. A kick or a bailout would reach the script itself, so a stop uses neither. */
+    bool is_gentle;
     /* The kicks that found the worker in JIT-compiled code since it last handled an interrupt. */
     _Atomic unsigned kicks_ignored;
     /*
@@ -70,8 +74,8 @@ static inline bool tp_stop_is_wanted(tp_stopper *stopper)
 {
     tp_control *control = stopper->link->control;
     uint32_t run = TP_PEEK(stopper->run);
-    return atomic_load(&control->abort) || (run && (atomic_load(&control->stop_run) == run ||
-                                                    TP_PEEK(stopper->expired) || TP_PEEK(stopper->expired_depth)));
+    return atomic_load(&control->abort) ||
+           (run && (tp_run_is_stopped(control, run) || TP_PEEK(stopper->expired) || TP_PEEK(stopper->expired_depth)));
 }
 
 #endif

@@ -9,6 +9,7 @@ _Thread_local tp_worker *tp_this_worker;
 void tp_worker_init(tp_worker *worker, tp_link *link)
 {
     worker->link = link;
+    worker->host = worker->request_worker = worker;
     worker->fatal = tp_buffer_empty(TP_MEM_RESULTS);
     worker->fork_generation = tp_fork_generation;
     worker->settings = tp_pool_settings_of(link->settings);
@@ -29,12 +30,12 @@ void tp_worker_destroy(tp_worker *worker)
     tp_buffer_free(&worker->fatal);
 }
 
-static void take_sample(tp_worker *worker, const zend_execute_data *frame)
+static void take_sample(tp_worker *worker, const zend_execute_data *frame, const zend_function *task)
 {
     tp_time start = tp_now();
     tp_buffer sample = tp_buffer_empty(TP_MEM_PROFILER);
     worker->sampler.rests_until = TP_NEVER;
-    tp_sampler_take(&worker->sampler, frame, worker->run.function, &sample);
+    tp_sampler_take(&worker->sampler, frame, task, &sample);
     if (!sample.failed) {
         worker->link->calls->sample(worker->link, &sample);
     }
@@ -45,8 +46,9 @@ static void take_sample(tp_worker *worker, const zend_execute_data *frame)
 
 bool tp_worker_attend(tp_worker *worker, const zend_execute_data *frame)
 {
-    if (TP_UNLIKELY(TP_PEEK(worker->sampler.due)) && TP_PEEK(worker->sampler.in_task)) {
-        take_sample(worker, frame);
+    tp_worker *host = worker->host;
+    if (TP_UNLIKELY(TP_PEEK(host->sampler.due)) && TP_PEEK(host->sampler.in_task)) {
+        take_sample(host, frame, worker->run.function);
     }
     return tp_stopper_is_due(&worker->stopper, frame);
 }
@@ -76,9 +78,9 @@ void tp_worker_exit_if_forked(const tp_worker *worker)
     }
 }
 
-void tp_worker_enter(tp_worker *worker)
+static void prepare_waits(tp_worker *worker)
 {
-    const tp_link *link = worker->link;
+    const tp_link *link = worker->host->link;
     worker->for_waits = (tp_waiting_worker){.waiter = link->waiter,
                                             .control = link->control,
                                             .pool = link->pool,
@@ -88,6 +90,27 @@ void tp_worker_enter(tp_worker *worker)
                                             .is_stop_wanted = is_stop_wanted,
                                             .may_stop_now = may_stop_now,
                                             .attend = attend};
+}
+
+void tp_worker_switch(tp_worker *worker)
+{
     tp_this_worker = worker;
-    tp_block_enter_worker(&worker->for_waits);
+    tp_block_enter_worker(worker ? &worker->for_waits : NULL);
+}
+
+void tp_worker_enter(tp_worker *worker)
+{
+    prepare_waits(worker);
+    tp_worker_switch(worker);
+}
+
+void tp_worker_init_lane(tp_worker *worker, tp_link *link, tp_worker *host)
+{
+    tp_worker_init(worker, link);
+    worker->host = host;
+    worker->request_worker = host->request_worker;
+    worker->settings = host->settings;
+    worker->is_inline = worker->stopper.is_gentle = host->is_inline;
+    worker->stopper.is_away = true;
+    prepare_waits(worker);
 }

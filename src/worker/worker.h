@@ -40,14 +40,32 @@ typedef struct {
     void (*end_guest_holds)(bool has_failed, bool may_run_php);
 } tp_run;
 
+/* For actor.c. */
 typedef struct {
+    zend_object *object, *failure;
+} tp_actor_state;
+
+typedef struct tp_worker {
     tp_link *link;
+    /* For a lane, the worker that has it (see lanes.h). Otherwise this worker itself. */
+    struct tp_worker *host;
+    /* The worker whose PHP request this one uses. It is null for an inline worker in the script's own request. */
+    struct tp_worker *request_worker;
+    /* Null unless this worker is a host. */
+    struct tp_lanes *lanes;
+    _Atomic bool has_free_lane;
+    bool is_inline;
     tp_stopper stopper;
     tp_sampler sampler;
     /* Only the worker's thread uses the remaining fields. */
     tp_pool_settings settings;
     tp_waiting_worker for_waits;
     tp_run run;
+    /* For a lane: its Fiber, if an event loop may suspend the task. */
+    struct _zend_fiber *loop_fiber;
+    /* Lanes use their host's copy of $around, and its actor. */
+    zval around;
+    tp_actor_state actor;
     /* The engine's message for the fatal error that is ending this life. */
     tp_buffer fatal;
     /*
@@ -68,10 +86,16 @@ typedef struct {
 /* Null on a thread that is not a worker. */
 extern _Thread_local tp_worker *tp_this_worker;
 
+/* The worker whose request the calling thread is in, or null in a script's own request. */
+static inline tp_worker *tp_request_worker(void)
+{
+    return tp_this_worker ? tp_this_worker->request_worker : NULL;
+}
+
 /* Whether the calling thread is a worker that shares its process with its submitter. */
 static inline bool tp_is_worker_thread(void)
 {
-    return tp_this_worker && tp_this_worker->link->pool;
+    return tp_request_worker() && tp_request_worker()->link->pool;
 }
 
 /* The context of the job that the calling worker is running, as settings.h describes it. It lasts until that job ends.
@@ -85,6 +109,9 @@ static inline tp_text tp_running_context(void)
 void tp_worker_init(tp_worker *worker, tp_link *link);
 /* Makes the calling thread the one that runs this worker. */
 void tp_worker_enter(tp_worker *worker);
+void tp_worker_init_lane(tp_worker *worker, tp_link *link, tp_worker *host);
+/* Makes this the calling thread's worker, in place of a lane or its host. It may be null. */
+void tp_worker_switch(tp_worker *worker);
 /* Call this after any code of the program has run. */
 void tp_worker_exit_if_forked(const tp_worker *worker);
 /* Makes the worker read its control block again. Any thread may call this. */

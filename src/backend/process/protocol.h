@@ -28,6 +28,10 @@
  * NEWS goes from the parent to a child that may be busy. The parent changes a counter and rings the news bell, which
  * wakes the child's listener thread.
  *
+ * LANES. A child that runs several tasks at once does not post. It takes each task with TP_CALL_TAKE and ends it with
+ * TP_CALL_FINISH, and uses the mailbox only for the fields that describe the job and the result. It keeps `started_run`
+ * at the run whose code is running, and its other calls are made for that run.
+ *
  * Each side learns of the other's death when the sockets close.
  */
 #ifndef TP_BACKEND_PROCESS_PROTOCOL_H
@@ -61,9 +65,9 @@ typedef struct {
     /*
      * News. `nudges`: look at `control` for a stop. `channel_changes`: try blocked channel calls again. `probe`: say
      * whether every thread is blocked. `abandons`: end the waits that are in a deadlock. `ping`: show a sign of life.
-     * `completions`: collect the ends of the child's own tasks.
+     * `completions`: collect the ends of the child's own tasks. `task_news`: ask for a task for a free lane.
      */
-    _Atomic uint64_t nudges, channel_changes, probe, abandons, ping, completions;
+    _Atomic uint64_t nudges, channel_changes, probe, abandons, ping, completions, task_news;
     _Atomic bool abandons_own;
     /* The listener's answers: the last probe at which all the child's threads were blocked, and the last ping. */
     _Atomic uint64_t stuck_at, ping_seen;
@@ -96,6 +100,7 @@ typedef struct {
         /* The outcome, then its handles' ids. */
         uint8_t bytes[TP_MAILBOX_BYTES];
     } up;
+    _Atomic uint32_t stop_slots[TP_MAX_LANES];
 } tp_link_memory;
 
 typedef enum {
@@ -117,6 +122,9 @@ typedef enum {
     TP_CALL_PUBLISH,
     TP_CALL_CREATE_CHANNEL,
     TP_CALL_CHANNEL,
+    /* The `detail` of these two is a lane. */
+    TP_CALL_TAKE,
+    TP_CALL_FINISH,
     /* The rest are for a child's own tasks and actor calls (see child/proxies.h). These three name an address. */
     TP_CALL_SUBMIT,
     TP_CALL_CLOSE_ACTOR,

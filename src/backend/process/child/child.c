@@ -11,6 +11,8 @@
 #include "sched/channel.h"
 #include "sched/deadlock.h"
 #include "worker/output.h"
+#include "worker/lanes.h"
+#include "backend/process/child/lanes.h"
 #include "backend/process/child/parent.h"
 #include "backend/process/child/proxies.h"
 
@@ -240,7 +242,7 @@ static bool is_all_stuck(void)
     if (child.memory->down.reader_is_asleep) {
         return child.memory->down.number == child.orders_seen && tp_family_is_stuck(&child.waiter);
     }
-    return tp_waiter_is_stuck(&child.waiter, &before) && !tp_stop_is_wanted(&child.worker.stopper) &&
+    return tp_waiter_is_stuck(&child.waiter, &before) && !tp_lanes_will_wake(&child.worker) &&
            tp_family_is_stuck(&child.waiter) && tp_waiter_is_stuck(&child.waiter, &after) && before == after;
 }
 
@@ -250,15 +252,19 @@ static void listen_for_news(void *argument)
     uint64_t nudges = 0;
     uint64_t channel_changes = 0;
     uint64_t completions = 0;
+    uint64_t task_news = 0;
     uint64_t abandons = memory->abandons;
     while (tp_socket_take_rings(DESCRIPTOR(TP_LINK_NEWS_BELL), true)) {
         /* The probe is read first, so that the answer takes account of all the news that came before the probe. */
         uint64_t probe = memory->probe;
         if (has_changed(&memory->nudges, &nudges)) {
-            tp_worker_nudge(&child.worker);
+            tp_lanes_nudge(&child.worker);
         }
         if (has_changed(&memory->channel_changes, &channel_changes)) {
             tp_watch_list_wake(&tp_stand_in_watches);
+        }
+        if (has_changed(&memory->task_news, &task_news)) {
+            tp_waiter_wake(&child.waiter);
         }
         if (has_changed(&memory->completions, &completions)) {
             tp_proxies_collect();
@@ -319,7 +325,7 @@ static void connect_to_parent(void)
     tp_draft_init(&child.large_job, TP_MEM_ARGUMENTS);
     child.link = (tp_link){
         &calls, &child.memory->control, &child.waiter, tp_blob_acquire(child.memory->settings_id), child.memory->index,
-        NULL};
+        NULL,   &tp_child_lane_calls};
     check(child.link.settings != NULL, "could not fetch its settings", "");
 }
 
@@ -337,6 +343,9 @@ static zend_op_array *become_worker(zend_string *source, const char *file, zend_
     EG(bailout) = NULL;
     connect_to_parent();
     tp_worker_init(&child.worker, &child.link);
+    if (child.worker.settings.concurrency > 1) {
+        tp_lanes_create(&child.worker);
+    }
     int error = tp_timers_retain();
     error = error ? error : tp_thread_start(&child.listener, TP_SERVICE_STACK_SIZE, listen_for_news, child.memory);
     check(!error, "could not start a thread: ", strerror(error));

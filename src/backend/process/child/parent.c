@@ -52,7 +52,7 @@ tp_frame_header tp_parent_call(tp_frame_header header, const tp_message *message
     tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_frame_header answer = exchange(header, message, (tp_text){0}, reply, &ids);
     /* The parent keeps a job's handles alive while the job runs, so the child fetches each only when it is needed. */
-    if (reply && header.kind != TP_CALL_JOB && header.kind != TP_CALL_START_IN_PLACE) {
+    if (reply && header.kind != TP_CALL_JOB && header.kind != TP_CALL_TAKE && header.kind != TP_CALL_START_IN_PLACE) {
         tp_link_retain_all(reply, ids.bytes, ids.size / sizeof(uint64_t));
     }
     bool were_kept_for_reply = header.kind == TP_CALL_CHANNEL || header.kind >= TP_CALL_FINISH_IN_PLACE;

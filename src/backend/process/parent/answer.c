@@ -6,6 +6,7 @@
 #include "sched/channel.h"
 #include "sched/completion.h"
 #include "sched/guest.h"
+#include "sched/lanes.h"
 #include "worker/output.h"
 
 /* The child's references to one handle. The parent counts them, so that it can release them if the child dies. */
@@ -137,8 +138,9 @@ static void use_channel(exchange *call, kept_handle *held)
 {
     tp_channel *channel = (tp_channel *)held->handle;
     tp_channel_call use = {.operation = call->header.detail, .number = call->header.number};
-    use.stop_run =
-        tp_channel_is_guarded(use.operation) && use.number ? &call->supervisor->memory->control.stop_run : NULL;
+    use.stop_run = tp_channel_is_guarded(use.operation) && use.number
+                       ? tp_stop_slot(&call->supervisor->memory->control, (uint32_t)use.number)
+                       : NULL;
     if (!tp_draft_seal(&call->body, &use.message)) {
         use.status = TP_CHANNEL_NO_MEMORY;
     } else if (!tp_channel_try(channel, &use) && use.operation != TP_CHANNEL_WITHDRAW) {
@@ -187,6 +189,10 @@ static void act_for_seat(exchange *call)
         tp_failure failure = failure_in(call);
         supervisor->has_started = true;
         tp_seat_break(seat, &failure, true);
+    } else if (call->header.kind == TP_CALL_TAKE) {
+        call->payload = tp_supervisor_give_task(supervisor, &call->header);
+    } else if (call->header.kind == TP_CALL_FINISH) {
+        tp_supervisor_finish_task(supervisor, &call->header, &call->body);
     } else if (!seat->task) {
         return;
     } else if (call->header.kind == TP_CALL_JOB) {
@@ -196,7 +202,7 @@ static void act_for_seat(exchange *call)
     } else if (call->header.kind == TP_CALL_SAMPLE && !call->body.bytes.failed) {
         tp_sample_record(seat, call->body.bytes.bytes);
     } else if (call->header.kind == TP_CALL_EXPIRE) {
-        seat->control->stop_run = seat->run;
+        *tp_stop_slot(seat->control, seat->run) = seat->run;
         tp_seat_expire(seat);
     }
 }
@@ -208,8 +214,8 @@ static void act_for_seat(exchange *call)
 static bool is_write_unwanted(void *context)
 {
     tp_supervisor *supervisor = context;
-    const tp_control *control = &supervisor->memory->control;
-    return control->abort || (control->stop_run && control->stop_run == supervisor->memory->started_run) ||
+    tp_control *control = &supervisor->memory->control;
+    return control->abort || tp_run_is_stopped(control, supervisor->memory->started_run) ||
            tp_socket_wait(supervisor->sockets[TP_LINK_CALLS], 0);
 }
 
@@ -277,6 +283,11 @@ bool tp_supervisor_answer_call(tp_supervisor *supervisor)
     /* The mailbox is served first, because a posted result may name a handle that this call releases. */
     tp_mutex_lock(&supervisor->lock);
     tp_supervisor_serve_mailbox(supervisor);
+    if (TP_UNLIKELY(supervisor->seat->lanes)) {
+        uint32_t run =
+            call.header.kind == TP_CALL_EXPIRE ? (uint32_t)call.header.number : supervisor->memory->started_run;
+        tp_seat_enter_lane(supervisor->seat, run & supervisor->seat->pool->lane_mask);
+    }
     tp_mutex_unlock(&supervisor->lock);
     tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_draft_init(&call.body, category_of(&call.header));
@@ -285,7 +296,8 @@ bool tp_supervisor_answer_call(tp_supervisor *supervisor)
         tp_link_retain_all(&call.body, ids.bytes, ids.size / sizeof(uint64_t));
         (call.header.kind >= TP_CALL_SUBMIT ? answer_guest : answer)(&call);
         /* A blocked child still takes samples and retries its channel. Neither counts as progress. */
-        bool made_no_progress = call.header.kind == TP_CALL_CHANNEL && call.reply.detail == TP_CHANNEL_WOULD_BLOCK;
+        bool made_no_progress = (call.header.kind == TP_CALL_CHANNEL && call.reply.detail == TP_CHANNEL_WOULD_BLOCK) ||
+                                (call.header.kind == TP_CALL_TAKE && !call.payload);
         atomic_fetch_add(&supervisor->epoch, !made_no_progress && call.header.kind != TP_CALL_SAMPLE);
         is_alive = call.header.kind <= TP_CALL_RELEASE ||
                    (!call.must_hang_up && tp_link_send(socket, &call.reply, call.payload));

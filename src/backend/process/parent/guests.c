@@ -8,6 +8,7 @@
 
 #include "backend/process/record.h"
 #include "sched/guest.h"
+#include "sched/lanes.h"
 #include "sched/outcome.h"
 
 /* One reply takes no more records once it is this large. The child is then told to ask again. */
@@ -239,7 +240,10 @@ tp_frame_header tp_guests_answer(tp_supervisor *supervisor, tp_guest_call *call)
 static void end_after_death(tp_supervisor *supervisor, guest_task *entry)
 {
     tp_address *address = entry->address;
-    if (!address->facts.is_actor && entry->run == supervisor->memory->started_run) {
+    const tp_seat *seat = supervisor->seat;
+    bool has_lost_parent =
+        seat->lanes ? tp_seat_has_run(seat, entry->run) : entry->run == supervisor->memory->started_run;
+    if (!address->facts.is_actor && has_lost_parent) {
         address->calls->cancel(address, entry->task);
     }
     disown(entry, true);

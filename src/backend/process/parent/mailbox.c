@@ -19,17 +19,29 @@ static bool read_outcome(tp_supervisor *supervisor, tp_message *outcome)
     return tp_draft_seal(&draft, outcome);
 }
 
-static void take_result(tp_supervisor *supervisor)
+void tp_supervisor_take_result(tp_supervisor *supervisor, tp_result *result, bool has_outcome)
 {
     tp_link_memory *memory = supervisor->memory;
-    tp_result result = {.phase = memory->up.phase, .restarts = memory->up.restarts, .metrics = memory->up.metrics};
-    if (!read_outcome(supervisor, &result.outcome)) {
-        result.phase = TP_REFUSED;
-        result.metrics.result_bytes = result.metrics.items_done = 0;
-        result.outcome = tp_outcome_of_summary(tp_text_of("$result cannot be transferred: memory ran out"));
+    result->phase = memory->up.phase;
+    result->restarts = memory->up.restarts;
+    result->metrics = memory->up.metrics;
+    if (!has_outcome) {
+        result->phase = TP_REFUSED;
+        result->metrics.result_bytes = result->metrics.items_done = 0;
+        result->outcome = tp_outcome_of_summary(tp_text_of("$result cannot be transferred: memory ran out"));
     }
     tp_gauge_fold(&supervisor->ledger, &memory->gauges, false);
-    tp_seat_finish(supervisor->seat, &result);
+    tp_seat_finish(supervisor->seat, result);
+}
+
+void tp_supervisor_describe_job(tp_supervisor *supervisor, const tp_job *job)
+{
+    tp_link_memory *memory = supervisor->memory;
+    memory->down.run = job->run;
+    memory->down.items = job->items;
+    memory->down.environment_id = job->environment->id;
+    memory->down.size = job->size;
+    memory->down.submitted_at = job->submitted_at;
 }
 
 static void post(tp_supervisor *supervisor, tp_order order, const tp_job *job)
@@ -38,11 +50,7 @@ static void post(tp_supervisor *supervisor, tp_order order, const tp_job *job)
     TP_ASSERT(supervisor->wants_order && (order == TP_ORDER_RUN) == (supervisor->seat->task != NULL));
     memory->down.order = order;
     if (order == TP_ORDER_RUN) {
-        memory->down.run = job->run;
-        memory->down.items = job->items;
-        memory->down.environment_id = job->environment->id;
-        memory->down.size = job->size;
-        memory->down.submitted_at = job->submitted_at;
+        tp_supervisor_describe_job(supervisor, job);
         memcpy(memory->down.bytes, job->bytes, job->size <= TP_MAILBOX_BYTES ? job->size : 0);
         tp_watchdog_watch_job(supervisor, job);
     }
@@ -83,7 +91,8 @@ void tp_supervisor_serve_mailbox(tp_supervisor *supervisor)
     if (number != TP_PEEK(supervisor->up_served)) {
         bool wants_order = memory->up.wants_order;
         if (memory->up.has_result && supervisor->seat->task) {
-            take_result(supervisor);
+            tp_result result = {0};
+            tp_supervisor_take_result(supervisor, &result, read_outcome(supervisor, &result.outcome));
         }
         if (TP_UNLIKELY(!supervisor->has_started)) {
             supervisor->has_started = true;

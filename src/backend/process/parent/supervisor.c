@@ -7,6 +7,7 @@
 #include "base/socket.h"
 #include "sched/health.h"
 #include "sched/idle.h"
+#include "sched/lanes.h"
 #include "sched/outcome.h"
 #include "backend/backend.h"
 
@@ -93,6 +94,9 @@ static bool clean_up_after_death(tp_supervisor *supervisor, const tp_buffer *cau
     tp_seat *seat = supervisor->seat;
     supervisor->wants_order = memory->up.wants_order = false;
     tp_supervisor_serve_mailbox(supervisor);
+    if (seat->lanes) {
+        tp_supervisor_fail_lanes(supervisor, (tp_text){(const char *)cause->bytes, cause->size});
+    }
     bool is_unbegun = seat->task && memory->started_run != seat->run && !seat->control->abort;
     supervisor->owes_job = is_unbegun && !tp_seat_requeue(seat) && !tp_task_has_ended(seat->task);
     if (seat->task && !supervisor->owes_job) {
@@ -268,6 +272,7 @@ static int open_memory(tp_supervisor *supervisor)
     supervisor->memory->settings_id = supervisor->seat->pool->settings->handle.id;
     supervisor->memory->index = supervisor->seat->index;
     supervisor->seat->control = &supervisor->memory->control;
+    tp_seat_use_stop_slots(supervisor->seat, supervisor->memory->stop_slots);
     return 0;
 }
 
@@ -345,6 +350,14 @@ static void abandon(tp_seat *seat, bool own)
     tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
 }
 
+static void announce(tp_seat *seat)
+{
+    tp_supervisor *supervisor = seat->backend_state;
+    atomic_fetch_add(&supervisor->memory->task_news, 1);
+    atomic_fetch_add(&supervisor->epoch, 1);
+    tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
+}
+
 const tp_backend tp_process_backend = {.name = "Processes",
                                        .worker_noun = "process (see taskpool.php_binary)",
                                        .start = start,
@@ -356,4 +369,5 @@ const tp_backend tp_process_backend = {.name = "Processes",
                                        .abandon = abandon,
                                        .feed = tp_supervisor_feed,
                                        .collect = tp_supervisor_collect,
-                                       .fold_gauges = fold_gauges};
+                                       .fold_gauges = fold_gauges,
+                                       .announce = announce};

@@ -64,6 +64,8 @@ typedef struct {
     /* For a task with a timeout: whether the watchdog has pinged the child, and when it does so next. */
     bool was_pinged;
     tp_time ping_at;
+    /* For a child with lanes: the stopped run that the watchdog last found running. */
+    uint32_t stubborn_run;
     tp_message large_outcome;
     tp_gauge_ledger ledger;
     /* The handles that are kept alive for the child, by id. Only the supervisor's thread uses this map. */
@@ -89,6 +91,9 @@ static inline void tp_supervisor_ring(tp_supervisor *supervisor, int bell)
 
 /* Takes the child's result, if any, and posts its next order, if any. The caller has the lock. (mailbox.c) */
 void tp_supervisor_serve_mailbox(tp_supervisor *supervisor);
+/* These two need the lock too. The second fills in the result from the mailbox, and ends the seat's task with it. */
+void tp_supervisor_describe_job(tp_supervisor *supervisor, const tp_job *job);
+void tp_supervisor_take_result(tp_supervisor *supervisor, tp_result *result, bool has_outcome);
 /* Any thread. */
 void tp_supervisor_feed(tp_pool *pool, bool all);
 void tp_supervisor_collect(tp_pool *pool);
@@ -96,6 +101,11 @@ void tp_supervisor_collect(tp_pool *pool);
 /* Only the supervisor's thread calls these. The first returns false if the child has gone. (answer.c) */
 bool tp_supervisor_answer_call(tp_supervisor *supervisor);
 void tp_supervisor_release_all(tp_supervisor *supervisor);
+
+/* For TP_CALL_TAKE, TP_CALL_FINISH and a child's death. The first returns the arguments, or null. (lanes.c) */
+const tp_message *tp_supervisor_give_task(tp_supervisor *supervisor, const tp_frame_header *call);
+void tp_supervisor_finish_task(tp_supervisor *supervisor, const tp_frame_header *call, tp_draft *outcome);
+void tp_supervisor_fail_lanes(tp_supervisor *supervisor, tp_text cause);
 
 /* For the calls from TP_CALL_SUBMIT on. tp_guests_end() is for a child that has gone, and needs no lock. (guests.c) */
 void tp_guests_init(tp_supervisor *supervisor);

@@ -6,6 +6,7 @@
 #include "backend/process/parent/supervisor.h"
 
 #include "base/process.h"
+#include "sched/lanes.h"
 #include "worker/settings.h"
 #include "worker/stop.h"
 
@@ -40,7 +41,7 @@ static bool can_keep_time(tp_supervisor *supervisor)
 static tp_time expire_if_silent(tp_supervisor *supervisor, tp_time now)
 {
     tp_seat *seat = supervisor->seat;
-    if (!seat->task || supervisor->owes_job || tp_seat_is_stopped(seat)) {
+    if (seat->lanes || !seat->task || supervisor->owes_job || tp_seat_is_stopped(seat)) {
         return TP_NEVER;
     }
     if (now < supervisor->ping_at) {
@@ -57,6 +58,19 @@ static tp_time expire_if_silent(tp_supervisor *supervisor, tp_time now)
     return ask_to_stop(supervisor);
 }
 
+/*
+ * A stopped task may only be waiting for another to give way, which is no reason to kill them all. So the child is
+ * killed once the same stopped task has been found running twice in a row.
+ */
+static bool has_stubborn_lane(tp_supervisor *supervisor)
+{
+    uint32_t before = supervisor->stubborn_run;
+    uint32_t run = supervisor->memory->started_run;
+    tp_seat *seat = supervisor->seat;
+    supervisor->stubborn_run = tp_run_is_stopped(seat->control, run) && tp_seat_has_run(seat, run) ? run : 0;
+    return before && before == supervisor->stubborn_run;
+}
+
 static tp_time kill_if_stuck(tp_supervisor *supervisor, tp_time now)
 {
     const tp_control *control = &supervisor->memory->control;
@@ -64,9 +78,14 @@ static tp_time kill_if_stuck(tp_supervisor *supervisor, tp_time now)
     if (now < due || !atomic_compare_exchange_strong(&supervisor->kill_at, &due, TP_NEVER)) {
         return due;
     }
+    tp_seat *seat = supervisor->seat;
+    bool is_stuck = seat->lanes ? has_stubborn_lane(supervisor)
+                                : seat->task && control->stop_run == seat->run && !tp_supervisor_has_mail(supervisor);
+    if (seat->lanes && !is_stuck && !control->abort) {
+        return tp_seat_has_stopped_run(seat) ? (supervisor->kill_at = now + TP_STOP_KILL) : TP_NEVER;
+    }
     tp_mutex_lock(&supervisor->socket_lock);
-    if (control->abort ||
-        (supervisor->seat->task && control->stop_run == supervisor->seat->run && !tp_supervisor_has_mail(supervisor))) {
+    if (control->abort || is_stuck) {
         tp_process_kill(supervisor->process, true);
     }
     tp_mutex_unlock(&supervisor->socket_lock);
