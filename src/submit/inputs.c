@@ -77,6 +77,10 @@ tp_schedule *tp_inputs_create_schedule(const tp_inputs *inputs, const tp_schedul
     tp_schedule *schedule = tp_schedule_create(options, count);
     for (uint32_t i = 0; schedule && i < count; i++) {
         const tp_future *future = inputs->all.items[i].future;
+        /* A worker that waits for the new task may have to run this subtask of its own first. */
+        if (tp_task_state(future->task) & TP_TASK_KEPT_BY_JOB) {
+            future->task->state |= TP_TASK_IS_INPUT;
+        }
         schedule->inputs[i].task = future->task;
         schedule->inputs[i].slot = inputs->all.items[i].slot;
         schedule->inputs[i].origin = (tp_origin){.item = copy_item_name(future), .timeout = future->timeout};

@@ -9,12 +9,16 @@
 /* Nothing tells a waiter that a backoff or an input has put its task in the queue, so it looks this often. */
 #define QUEUE_CHECK_INTERVAL (2 * TP_MILLISECOND)
 
+/* A wait for an actor begins as an ordinary one, because only that kind spins in a worker process. */
+#define SHORT_CALL (10 * TP_MILLISECOND)
+
 /* One look for a task to run in place. */
 typedef struct {
     const tp_tasks_wait *wait;
     /* About the tasks that are waited for: one may enter the queue later; one may lack an input. */
     bool may_be_queued_later, may_lack_input;
-    unsigned unfinished;
+    /* How many have not ended; how many of those are actor calls; and how many are an actor's calls to itself. */
+    unsigned unfinished, calls, own_calls;
     tp_task *last_unfinished;
 } search;
 
@@ -63,12 +67,27 @@ static bool try_awaited(tp_task *task, void *context)
     if (run_if_queued(task)) {
         return true;
     }
-    const tp_schedule *schedule = guest_hold_of(task) ? task->schedule : NULL;
+    const tp_hold *hold = guest_hold_of(task);
+    /* A task of a pool that this worker made can have a subtask as its input too. */
+    const tp_schedule *schedule = hold && hold->is_actor ? NULL : task->schedule;
     state->may_lack_input |= schedule && schedule->input_count;
-    state->may_be_queued_later |= schedule && (schedule->input_count || schedule->options.retries);
+    state->may_be_queued_later |= hold && schedule && (schedule->input_count || schedule->options.retries);
+    state->calls += hold && hold->is_actor;
+    state->own_calls += hold && hold->is_actor && tp_guest_is_worker_of(hold->address);
     state->unfinished++;
     state->last_unfinished = task;
     return false;
+}
+
+static bool try_input(tp_task *task, void *context)
+{
+    search *state = context;
+    const tp_hold *hold = guest_hold_of(task);
+    if (!hold || hold->is_actor || !(tp_task_state(task) & TP_TASK_IS_INPUT)) {
+        return false;
+    }
+    state->may_be_queued_later |= task->schedule && (task->schedule->input_count || task->schedule->options.retries);
+    return run_if_queued(task);
 }
 
 /*
@@ -92,7 +111,10 @@ static bool run_one(search *state)
         return true;
     }
     const tp_hold *hold = state->last_unfinished ? guest_hold_of(state->last_unfinished) : NULL;
-    return hold && !hold->is_actor && tp_subtasks_visit(try_other_subtask, state);
+    if (hold && !hold->is_actor) {
+        return tp_subtasks_visit(try_other_subtask, state);
+    }
+    return state->may_lack_input && tp_subtasks_visit(try_input, state);
 }
 
 static tp_wait_result block(const tp_tasks_wait *wait)
@@ -101,13 +123,46 @@ static tp_wait_result block(const tp_tasks_wait *wait)
                           : tp_block(wait->condition, wait->context, wait->deadline);
 }
 
+/*
+ * For a wait that only actors can end. An actor stays open while the caller's pool ends, so the search for deadlocks
+ * leaves the actor's own waits alone. This wait therefore counts as one for a channel, which that search can abandon.
+ */
+static tp_wait_result block_on_actors(const tp_tasks_wait *wait)
+{
+    if (wait->deadline != TP_NEVER || wait->pause_at) {
+        return block(wait);
+    }
+    tp_condition abandonable = {wait->condition->ready, wait->condition->watch, TP_BLOCKED_ON_CHANNEL};
+    tp_wait_result result = tp_block_for_now(wait->condition, wait->context, tp_now() + SHORT_CALL);
+    if (result == TP_WAIT_TIMED_OUT) {
+        result = tp_block(&abandonable, wait->context, TP_NEVER);
+    }
+    /* The same search may have ended a wait that held the actor up, so only a second one is believed. */
+    if (result == TP_WAIT_ABANDONED) {
+        result = tp_block(&abandonable, wait->context, TP_NEVER);
+    }
+    if (result == TP_WAIT_ABANDONED) {
+        zend_throw_exception(tp_errors.closed_exception,
+                             "The pool is ending, and the actor that this task awaits is itself in a wait that nobody "
+                             "is left to end",
+                             0);
+        return TP_WAIT_INTERRUPTED;
+    }
+    return result;
+}
+
+static tp_wait_result refuse_own_call(void)
+{
+    zend_throw_error(NULL, "Deadlock: an actor cannot await a call to itself, since it takes one call at a time");
+    return TP_WAIT_INTERRUPTED;
+}
+
 /* For an actor's worker that waits for one call of an actor. */
 static tp_wait_result block_on_call(const tp_tasks_wait *wait, tp_hold *hold, tp_task *call)
 {
     tp_address *address = hold->address;
     if (tp_guest_is_worker_of(address)) {
-        zend_throw_error(NULL, "Deadlock: an actor cannot await a call to itself, since it takes one call at a time");
-        return TP_WAIT_INTERRUPTED;
+        return refuse_own_call();
     }
     if (wait->deadline != TP_NEVER) {
         return block(wait);
@@ -116,7 +171,7 @@ static tp_wait_result block_on_call(const tp_tasks_wait *wait, tp_hold *hold, tp
         zend_throw_error(NULL, "Deadlock: this actor awaits a call to an actor that is waiting for this one");
         return TP_WAIT_INTERRUPTED;
     }
-    tp_wait_result result = block(wait);
+    tp_wait_result result = block_on_actors(wait);
     address->calls->set_awaited(address, NULL, tp_guest_seat());
     return result;
 }
@@ -124,10 +179,22 @@ static tp_wait_result block_on_call(const tp_tasks_wait *wait, tp_hold *hold, tp
 static tp_wait_result block_after(const search *state)
 {
     const tp_tasks_wait *wait = state->wait;
-    bool has_only_one = state->unfinished == 1 && wait->condition->blocked_on == TP_BLOCKED_ON_POOL;
+    /* A task that ended during the search was not counted, and may be the one that ends this wait. */
+    if (state->calls && wait->condition->ready(wait->context)) {
+        return block(wait);
+    }
+    bool is_for_tasks_only = state->unfinished && wait->condition->blocked_on == TP_BLOCKED_ON_POOL;
+    bool has_only_one = is_for_tasks_only && state->unfinished == 1;
     tp_task *needed = wait->awaited || !has_only_one ? wait->awaited : state->last_unfinished;
-    tp_hold *hold = needed && tp_this_worker->settings.factory ? guest_hold_of(needed) : NULL;
-    return hold ? block_on_call(wait, hold, needed) : block(wait);
+    tp_hold *hold = needed ? guest_hold_of(needed) : NULL;
+    if (hold && tp_this_worker->settings.factory) {
+        return block_on_call(wait, hold, needed);
+    }
+    if (!needed && is_for_tasks_only && state->own_calls == state->unfinished) {
+        return refuse_own_call();
+    }
+    bool is_for_actors = needed ? hold && hold->is_actor : is_for_tasks_only && state->calls == state->unfinished;
+    return is_for_actors ? block_on_actors(wait) : block(wait);
 }
 
 static tp_wait_result block_as_guest(const tp_tasks_wait *wait)

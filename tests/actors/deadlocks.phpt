@@ -34,6 +34,8 @@ foreach ([Backend::Auto, Backend::Processes] as $backend) {
         fn () => $a->call('add', 2)->await(30.0),
         fn () => TaskPool\await_all([$b->call('seen'), $a->call('add', 3)]),
         fn () => TaskPool\select([$a->call('add', 4)]),
+        fn () => TaskPool\select([$a->call('seen'), $a->call('seen')]),
+        fn () => iterator_to_array(TaskPool\as_completed([$a->call('seen'), $b->call('seen'), $a->call('seen')])),
         fn () => $b->call('run', fn () => $c->call('run', fn () => $a->call('add', 5)->await())->await())->await(),
     ];
     foreach ($waits as $wait) {
@@ -48,8 +50,12 @@ Error: Deadlock: an actor cannot await a call to itself, since it takes one call
 Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
 Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
 Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
+Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
+Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
 Error: Deadlock: this actor awaits a call to an actor that is waiting for this one
 [1,2,3,4,5,6]
+Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
+Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
 Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
 Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
 Error: Deadlock: an actor cannot await a call to itself, since it takes one call at a time
