@@ -3,8 +3,7 @@ A setting that PHP warns of at start-up does not harm a new worker
 --EXTENSIONS--
 mbstring
 --INI--
-zend.multibyte=1
-zend.script_encoding=pass
+mbstring.detect_order=unknown
 --FILE--
 <?php
 
