@@ -2,8 +2,16 @@
 A setting that PHP warns of at start-up does not harm a new worker
 --EXTENSIONS--
 mbstring
+--SKIPIF--
+<?php
+
+if (!PHP_ZTS || PHP_VERSION_ID < 80400) {
+    echo 'skip needs threads, and a PHP that can run a script with this setting';
+}
+?>
 --INI--
-mbstring.detect_order=unknown
+zend.multibyte=1
+zend.script_encoding=pass
 --FILE--
 <?php
 
