@@ -54,7 +54,8 @@ static bool lacks_worker(tp_pool *pool)
     FOR_EACH_SEAT (pool, seat) {
         tp_time since = atomic_load(&seat->idle_since);
         if (since >= TP_SEAT_DISMISSED && tp_health_is_healthy(seat)) {
-            free_count += since != TP_SEAT_BUSY;
+            /* The free lanes of a busy worker do not count, because one of its tasks may be computing. */
+            free_count += since == TP_SEAT_BUSY ? 0 : TP_MAX(pool->lane_count, 1);
             has_working |= since != TP_SEAT_STARTING;
         } else {
             broken_count += since >= TP_SEAT_DISMISSED || since == TP_SEAT_CLOSED;
@@ -122,14 +123,15 @@ static bool has_healthy_worker(tp_pool *pool)
     return false;
 }
 
-/* The sizer acts for the vacant seat, and fails every task that the seat can take. */
-static void fail_tasks(tp_seat *seat, int error)
+/* The sizer acts for the vacant seat, and fails the next task that the seat can take. False if there is none. */
+static bool fail_task(tp_seat *seat, int error)
 {
     tp_job job;
     tp_pool *pool = seat->pool;
     tp_buffer cause = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_buffer_printf(&cause, "The pool could not start a worker %s: %s", pool->backend->worker_noun, strerror(error));
-    while (tp_seat_try_take(seat, &job) == TP_ORDER_RUN) {
+    bool has_task = tp_seat_try_take(seat, &job) == TP_ORDER_RUN;
+    if (has_task) {
         tp_result result = {.phase = atomic_load(&pool->aborted) ? TP_CANCELLED : TP_WORKER_DIED,
                             .metrics = {.argument_bytes = (int64_t)job.size},
                             .outcome = tp_outcome_of_summary((tp_text){(const char *)cause.bytes, cause.size})};
@@ -138,6 +140,7 @@ static void fail_tasks(tp_seat *seat, int error)
     tp_idle_end(seat);
     atomic_store(&seat->is_leaving, false);
     tp_buffer_free(&cause);
+    return has_task;
 }
 
 /* Returns false if a start failed. `failing_since` is the time of the first failure in a row, or 0. */
@@ -145,11 +148,13 @@ static bool grow(tp_pool *pool, tp_time *failing_since)
 {
     for (tp_seat *seat = NULL; (seat = find_seat_to_fill(pool));) {
         int error = fill(seat);
-        if (error) {
-            *failing_since = *failing_since ? *failing_since : tp_now();
-            if (tp_now() - *failing_since >= SHORTEST_TROUBLE && !has_healthy_worker(pool)) {
-                fail_tasks(seat, error);
-            }
+        if (!error) {
+            *failing_since = 0;
+            continue;
+        }
+        *failing_since = *failing_since ? *failing_since : tp_now();
+        /* One task fails for each failed start, so that none fails after the shortage is over. */
+        if (tp_now() - *failing_since < SHORTEST_TROUBLE || has_healthy_worker(pool) || !fail_task(seat, error)) {
             return false;
         }
     }

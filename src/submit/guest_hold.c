@@ -66,9 +66,6 @@ static bool submit(tp_hold *hold, tp_task *task, int worker)
         tp_hold_throw_closed(hold);
         return false;
     }
-    for (uint32_t i = 0; task->schedule && i < task->schedule->input_count; i++) {
-        task->schedule->inputs[i].task->state |= TP_TASK_IS_INPUT;
-    }
     task->submitter = &hold->submitter;
     task->state |= TP_TASK_KEPT_BY_JOB | (has_channel(&task->arguments) ? TP_TASK_HAS_CHANNEL : 0);
     int error = address->calls->submit(address, task, tp_guest_seat());

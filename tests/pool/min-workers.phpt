@@ -53,6 +53,13 @@ $pool->close();
 var_dump($last->await(), $pool->stats()->workers);
 (new Pool(2, minWorkers: 0))->cancel();
 
+echo "-- several tasks in each worker\n";
+$pool = new Pool(3, concurrency: 2, minWorkers: 0, idleTimeout: 0.01);
+foreach ([1, 2] as $round) {
+    var_dump(run_together($pool, 6));
+    wait_until(fn () => $pool->stats()->workers === 0);
+}
+
 echo "-- bad values\n";
 show_thrown(fn () => new Pool(2, minWorkers: 3));
 show_thrown(fn () => new Pool(minWorkers: -1));
@@ -81,6 +88,9 @@ array(0) {
 1 4 9 16 25
 string(7) "subtask"
 int(0)
+-- several tasks in each worker
+int(3)
+int(3)
 -- bad values
 ValueError: TaskPool\Pool::__construct(): Argument #%d ($minWorkers) must be between 0 and 2 ($workers)
 ValueError: TaskPool\Pool::__construct(): Argument #%d ($minWorkers) must be between 0 and 1024
