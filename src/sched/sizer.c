@@ -18,7 +18,7 @@
 #define SHORTEST_TROUBLE TP_SECOND
 
 #define FOR_EACH_SEAT(pool, seat)                                                                                      \
-    for (tp_seat *seat = (pool)->seats; seat < (pool)->seats + (pool)->worker_count; seat++)
+    for (tp_seat * (seat) = (pool)->seats; (seat) < (pool)->seats + (pool)->worker_count; (seat)++)
 
 static bool is_idle(tp_time since)
 {
