@@ -14,7 +14,8 @@ final class Graph
     {
         $workers = $choices->int(1, 3);
         $minWorkers = $choices->pick(['null', '0', '0', '1']);
-        $lines = ["\$graph = new TaskGraph($workers, minWorkers: $minWorkers);"];
+        $concurrency = $choices->pick([1, 1, 2, 8]);
+        $lines = ["\$graph = new TaskGraph($workers, concurrency: $concurrency, minWorkers: $minWorkers);"];
         foreach ($choices->parts(20) as $step) {
             $lines[] = '$graph->' . $this->step($step) . ';';
         }

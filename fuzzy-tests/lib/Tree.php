@@ -15,10 +15,11 @@ final class Tree
     public function generate(Choices $choices): array
     {
         return [sprintf(
-            'check_tree(%d, %s, cancelAfter: %s);',
+            'check_tree(%d, %s, cancelAfter: %s, concurrency: %d);',
             $choices->int(1, 3),
             json_encode($this->node($choices->part(), 4), JSON_THROW_ON_ERROR),
             $choices->oneIn(3) ? $choices->pick([0, 300, 3000]) : 'null',
+            $choices->pick([1, 1, 2, 8]),
         )];
     }
 

@@ -10,11 +10,11 @@ final class TaskGraph
     private array $nodes = [];
 
     /** Workers above $minWorkers end as soon as they can, so that tasks often arrive while one is ending. */
-    public function __construct(int $workers, ?int $minWorkers)
+    public function __construct(int $workers, int $concurrency, ?int $minWorkers)
     {
         $this->pools = [
-            new TaskPool\Pool($workers, minWorkers: $minWorkers, idleTimeout: 0),
-            new TaskPool\Pool(1, minWorkers: $minWorkers, idleTimeout: 0),
+            new TaskPool\Pool($workers, concurrency: $concurrency, minWorkers: $minWorkers, idleTimeout: 0),
+            new TaskPool\Pool(1, concurrency: $concurrency, minWorkers: $minWorkers, idleTimeout: 0),
         ];
     }
 

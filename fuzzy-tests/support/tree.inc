@@ -74,11 +74,11 @@ function tree_run(TaskPool\Pool $pool, TaskPool\Actor $log, array $node): int
     };
 }
 
-function check_tree(int $workers, array $root, ?int $cancelAfter): void
+function check_tree(int $workers, array $root, ?int $cancelAfter, int $concurrency): void
 {
     // Tasks that were dropped, or whose parent failed first, fail unawaited. Workers inherit this setting.
     $level = error_reporting(E_ALL & ~E_USER_WARNING);
-    $pool = new TaskPool\Pool($workers);
+    $pool = new TaskPool\Pool($workers, concurrency: $concurrency);
     $log = new TaskPool\Actor(fn () => new TreeLog());
     $future = tree_submit($pool, $log, $root);
     $isCancelled = $cancelAfter !== null && !usleep($cancelAfter) && $future->cancel();

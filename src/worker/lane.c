@@ -325,6 +325,11 @@ bool tp_lane_start(tp_lane *lane)
     }
     tp_lane *before = tp_this_lane;
     release_fiber(lane);
+    /* The engine could otherwise defer the memory limit's error, and then refuse to start the fiber. */
+    tp_heap_require_room(2 * ZEND_FIBER_VM_STACK_SIZE);
+    if (EG(exception)) {
+        zend_bailout();
+    }
     create_fiber(lane);
     unsigned ban = lift_switch_ban();
     zend_call_method(&lane->fiber->std, zend_ce_fiber, NULL, ZEND_STRL("start"), NULL, 0, NULL, NULL);
@@ -393,7 +398,7 @@ tp_lane *tp_lane_create(tp_worker *host, unsigned number, tp_woken_lanes *woken)
     lane->job.lane = number;
     lane->woken = woken;
     lane->function = (zend_internal_function){
-        .type = ZEND_INTERNAL_FUNCTION, .function_name = ZSTR_KNOWN(ZEND_STR_FUNCTION), .handler = run_jobs};
+        .type = ZEND_INTERNAL_FUNCTION, .function_name = ZSTR_EMPTY_ALLOC(), .handler = run_jobs};
     tp_worker_init_lane(&lane->worker, &lane->link, host);
     tp_run_init(&lane->worker.run);
     return lane;

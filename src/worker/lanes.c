@@ -195,6 +195,9 @@ static void start(tp_lanes *self, tp_lane *lane)
     if (self->has_failed) {
         refuse(self, lane, "The script has had a fatal error");
     } else if (!tp_lane_start(lane)) {
+        if (!EG(exception) || !instanceof_function(EG(exception)->ce, zend_ce_throwable)) {
+            zend_bailout();
+        }
         zend_clear_exception();
         refuse(self, lane, "Memory ran out for the task's stack (see fiber.stack_size and vm.max_map_count)");
     }
@@ -239,7 +242,11 @@ static zend_never_inline void end_lane(tp_lane *lane, bool bails_out)
 /* A lane that is still busy fails with the cause of the host's failure. */
 static void end_lanes(tp_lanes *self)
 {
-    const tp_buffer *cause = &self->worker->fatal;
+    tp_buffer *cause = &self->worker->fatal;
+    /* Memory can run out in a new fiber before its job has begun. */
+    for (unsigned i = 0; self->has_failed && !cause->size && i < self->count; i++) {
+        tp_buffer_put(cause, self->all[i]->worker.fatal.bytes, self->all[i]->worker.fatal.size);
+    }
     for (unsigned i = 0; i < self->count; i++) {
         tp_lane *lane = self->all[i];
         if (lane->is_busy && cause->size) {
@@ -249,7 +256,7 @@ static void end_lanes(tp_lanes *self)
         end_lane(lane, self->has_failed);
         /* A fatal error came before the lane's fiber could start. */
         if (lane->is_busy) {
-            refuse(self, lane, "Memory ran out for the task's stack");
+            refuse(self, lane, "The worker's memory limit left no room for one more task at once");
         }
     }
 }
