@@ -145,6 +145,8 @@ static HashTable *create_if_null(HashTable **originals)
     if (!*originals) {
         ALLOC_HASHTABLE(*originals);
         zend_hash_init(*originals, 0, NULL, release_original, false);
+        /* Its holders share one list, which may still grow. A debug build would take that for a missed copy. */
+        HT_ALLOW_COW_VIOLATION(*originals);
     }
     return *originals;
 }

@@ -43,7 +43,8 @@ $channel = new Channel(0);
 $pool->submit(fn () => array_map($channel->send(...), [1, 2, 3]) && $channel->close());
 echo implode(' ', iterator_to_array($channel)), "\n";
 
-$talker = $pool->submit(new Task(fn () => str_repeat("x", 8 << 20) && print "captured", memoryLimit: 1 << 21, captureOutput: true));
+$talk = fn () => str_repeat("x", 8 << 20) && print "captured";
+$talker = $pool->submit(new Task($talk, memoryLimit: 1 << 21, captureOutput: true));
 wait_until($talker->isDone(...));
 echo $talker->output(), "\n";
 show_thrown($pool->submit(new Task(fn () => sleep(600), timeout: 0.01))->await(...));
