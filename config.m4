@@ -33,6 +33,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/request.c
     src/api/select.c
     src/api/sequence.c
+    src/api/served.c
     src/api/shared.c
     src/api/stream.c
     src/api/task.c
@@ -63,6 +64,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/base/cpus.c
     src/base/fork.c
     src/base/gauge.c
+    src/base/hash.c
     src/base/kick.c
     src/base/map.c
     src/base/pages.c
@@ -86,6 +88,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/code/partials.c
     src/code/relink.c
     src/code/snapshot.c
+    src/code/source.c
     src/engine/errors.c
     src/engine/frames.c
     src/engine/heap.c
@@ -113,9 +116,21 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/pprof/profile.c
     src/pprof/protobuf.c
     src/pprof/table.c
+    src/remote/backlog.c
+    src/remote/blobs.c
+    src/remote/clients.c
+    src/remote/connected_hold.c
+    src/remote/connection.c
+    src/remote/envelope.c
+    src/remote/names.c
+    src/remote/server.c
+    src/remote/store.c
+    src/remote/unix.c
+    src/remote/wire.c
     src/sched/channel.c
     src/sched/completion.c
     src/sched/deadlock.c
+    src/sched/gate.c
     src/sched/guest.c
     src/sched/handle.c
     src/sched/health.c
@@ -200,6 +215,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/worker/process_wide.c
     src/worker/retry_on.c
     src/worker/run.c
+    src/worker/served.c
     src/worker/signals.c
     src/worker/sleep.c
     src/worker/state.c

@@ -14,6 +14,8 @@ final class Application
         'leaks' => LeaksCommand::class,
         'profile' => ProfileCommand::class,
         'dtrace2pprof' => DtraceCommand::class,
+        'serve' => ServeCommand::class,
+        'status' => StatusCommand::class,
     ];
 
     /**

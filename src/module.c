@@ -13,10 +13,12 @@
 #include "code/files.h"
 #include "code/manifest.h"
 #include "code/partials.h"
+#include "code/source.h"
 #include "engine/threads.h"
 #include "observe/meter.h"
 #include "observe/tally.h"
 #include "value/shared.h"
+#include "worker/served.h"
 #include "worker/sleep.h"
 #include "submit/environment.h"
 #include "api/request.h"
@@ -153,6 +155,8 @@ static PHP_RSHUTDOWN_FUNCTION(taskpool)
     (void)module_number;
     tp_api_end_request();
     tp_environment_end_request();
+    tp_served_end_request();
+    tp_sources_end_request();
     tp_inherit_end_request();
     tp_missing_end_request();
     tp_environment_end_applying();

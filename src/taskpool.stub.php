@@ -22,6 +22,8 @@ enum Backend
      * exit() in a task ends the script.
      */
     case Inline;
+    /** What Stats gives for a pool from connect(). The constructor refuses it. */
+    case Remote;
 }
 
 /**
@@ -177,6 +179,39 @@ final class Pool
      * With $wait, returns once no worker predates the call, and throws WorkerError if a bootstrap failed.
      */
     public function reload(bool $wait = false): void {}
+
+    /**
+     * Runs other processes' tasks on this pool's workers, until SIGTERM or SIGINT; then finishes what it has
+     * taken, and returns. SIGHUP reloads.
+     * @param string $address
+     *     unix:///path/to.sock[?mode=0660&group=www-data]
+     * @param ?string $secret
+     *     Must be null for a Unix socket.
+     * @throws ConnectionException
+     */
+    public function serve(string $address, #[\SensitiveParameter] ?string $secret = null): void {}
+
+    /**
+     * A Pool whose workers are those that serve $address. They have the server's bootstrap, constants, settings,
+     * $_SERVER and $_ENV; the client sends only closures, values and its $context. A function or class is looked
+     * for by the server's autoloaders, then in the file of the task's closure, if the server has that file
+     * unchanged. If it is not found, or its name means other code there, the task fails and names it.
+     *
+     * Shared and Local cross; Channel, Actor and Pool do not. A Local is known by its factory's code and captures,
+     * and by its place among that client's live Locals that are alike in those, so its value serves later clients,
+     * up to 256 values. broadcast() and reload() are an Error.
+     *
+     * close() and cancel() concern this client's tasks alone. Dropping the pool, or the normal end of the script,
+     * neither waits nor cancels: the tasks run on, and their failures go to the server's log. A script that fails
+     * or is killed cancels them.
+     * @throws ConnectionException within $timeout, unless a live server with this build answers.
+     */
+    public static function connect(
+        string $address,
+        #[\SensitiveParameter] ?string $secret = null,
+        float $timeout = 5.0,
+        ?\Closure $context = null,
+    ): Pool {}
 
     /** Takes no more tasks, finishes the queued ones, and waits for the workers; after $timeout, as cancel(). Safe to repeat. */
     public function close(?float $timeout = null): void {}
@@ -689,6 +724,9 @@ final class CancelledException extends \Exception implements Failure {}
 
 /** The pool or the channel is closed, or belongs to the process that forked this one. */
 final class ClosedException extends \Exception implements Failure {}
+
+/** A served pool's socket cannot be reached or listened on, its server refuses this client, or the server was lost. */
+final class ConnectionException extends \Exception implements Failure {}
 
 /** Profile::fromDtrace() cannot read or understand its input. */
 final class ParseException extends \Exception implements Failure {}

@@ -10,7 +10,8 @@ declare(strict_types=1);
 namespace TaskPool\Scripts;
 
 const LAYERS = [
-    'api', 'submit', 'backend', 'worker', 'wait', 'value', 'code', 'observe', 'engine', 'sched', 'pprof', 'base',
+    'api', 'remote', 'submit', 'backend', 'worker', 'wait',
+    'value', 'code', 'observe', 'engine', 'sched', 'pprof', 'base',
 ];
 /** The parts of one recursive codec call each other, as the values that they handle nest. */
 const CODECS = ['~^value/encode~', '~^value/decode~', '~^code/(literal|materialize|snapshot)\.c~'];

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: addf388edac85c9362921c3420cb083b2901a335 */
+ * Stub hash: 82ba675c97a3d5a6b9f7e6ca320a56fbc25f2d88 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -97,6 +97,18 @@ ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_reload, 0, 0, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, wait, _IS_BOOL, 0, "false")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_serve, 0, 1, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, address, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, secret, IS_STRING, 1, "null")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_TaskPool_Pool_connect, 0, 1, TaskPool\\Pool, 0)
+	ZEND_ARG_TYPE_INFO(0, address, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, secret, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeout, IS_DOUBLE, 0, "5.0")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, context, Closure, 1, "null")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_TaskPool_Pool_close, 0, 0, IS_VOID, 0)
@@ -336,6 +348,8 @@ ZEND_METHOD(TaskPool_Pool, settle);
 ZEND_METHOD(TaskPool_Pool, reduce);
 ZEND_METHOD(TaskPool_Pool, broadcast);
 ZEND_METHOD(TaskPool_Pool, reload);
+ZEND_METHOD(TaskPool_Pool, serve);
+ZEND_METHOD(TaskPool_Pool, connect);
 ZEND_METHOD(TaskPool_Pool, close);
 ZEND_METHOD(TaskPool_Pool, cancel);
 ZEND_METHOD(TaskPool_Pool, isClosed);
@@ -413,6 +427,8 @@ static const zend_function_entry class_TaskPool_Pool_methods[] = {
 	ZEND_ME(TaskPool_Pool, reduce, arginfo_class_TaskPool_Pool_reduce, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, broadcast, arginfo_class_TaskPool_Pool_broadcast, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, reload, arginfo_class_TaskPool_Pool_reload, ZEND_ACC_PUBLIC)
+	ZEND_ME(TaskPool_Pool, serve, arginfo_class_TaskPool_Pool_serve, ZEND_ACC_PUBLIC)
+	ZEND_ME(TaskPool_Pool, connect, arginfo_class_TaskPool_Pool_connect, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(TaskPool_Pool, close, arginfo_class_TaskPool_Pool_close, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, cancel, arginfo_class_TaskPool_Pool_cancel, ZEND_ACC_PUBLIC)
 	ZEND_ME(TaskPool_Pool, isClosed, arginfo_class_TaskPool_Pool_isClosed, ZEND_ACC_PUBLIC)
@@ -608,6 +624,11 @@ static const zend_function_entry class_TaskPool_ClosedException_methods[] = {
 };
 
 
+static const zend_function_entry class_TaskPool_ConnectionException_methods[] = {
+	ZEND_FE_END
+};
+
+
 static const zend_function_entry class_TaskPool_ParseException_methods[] = {
 	ZEND_FE_END
 };
@@ -624,6 +645,8 @@ static zend_class_entry *register_class_TaskPool_Backend(void)
 
 	zend_enum_add_case_cstr(class_entry, "Inline", NULL);
 
+	zend_enum_add_case_cstr(class_entry, "Remote", NULL);
+
 	return class_entry;
 }
 
@@ -634,6 +657,11 @@ static zend_class_entry *register_class_TaskPool_Pool(void)
 	INIT_NS_CLASS_ENTRY(ce, "TaskPool", "Pool", class_TaskPool_Pool_methods);
 	class_entry = zend_register_internal_class_ex(&ce, NULL);
 	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES;
+
+
+	zend_add_parameter_attribute(zend_hash_str_find_ptr(&class_entry->function_table, "serve", sizeof("serve") - 1), 1, ZSTR_KNOWN(ZEND_STR_SENSITIVEPARAMETER), 0);
+
+	zend_add_parameter_attribute(zend_hash_str_find_ptr(&class_entry->function_table, "connect", sizeof("connect") - 1), 1, ZSTR_KNOWN(ZEND_STR_SENSITIVEPARAMETER), 0);
 
 	return class_entry;
 }
@@ -1184,6 +1212,18 @@ static zend_class_entry *register_class_TaskPool_ClosedException(zend_class_entr
 	zend_class_entry ce, *class_entry;
 
 	INIT_NS_CLASS_ENTRY(ce, "TaskPool", "ClosedException", class_TaskPool_ClosedException_methods);
+	class_entry = zend_register_internal_class_ex(&ce, class_entry_Exception);
+	class_entry->ce_flags |= ZEND_ACC_FINAL;
+	zend_class_implements(class_entry, 1, class_entry_TaskPool_Failure);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_TaskPool_ConnectionException(zend_class_entry *class_entry_Exception, zend_class_entry *class_entry_TaskPool_Failure)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "TaskPool", "ConnectionException", class_TaskPool_ConnectionException_methods);
 	class_entry = zend_register_internal_class_ex(&ce, class_entry_Exception);
 	class_entry->ce_flags |= ZEND_ACC_FINAL;
 	zend_class_implements(class_entry, 1, class_entry_TaskPool_Failure);

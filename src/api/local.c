@@ -15,7 +15,7 @@ ZEND_METHOD(TaskPool_Local, __construct)
     tp_draft draft;
     tp_draft_init(&draft, TP_MEM_CODE);
     if (tp_pack(&draft, &packing)) {
-        tp_handle_construct(Z_OBJ_P(ZEND_THIS), tp_blob_handle(tp_draft_seal_blob(&draft, 0)));
+        tp_handle_construct(Z_OBJ_P(ZEND_THIS), tp_blob_handle(tp_local_create(&draft)));
     }
     tp_draft_clear(&draft);
     tp_throw_transfer_error(packing.problem);

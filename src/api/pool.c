@@ -9,6 +9,7 @@
 #include "api/records.h"
 #include "api/stream.h"
 #include "api/task.h"
+#include "remote/connected_hold.h"
 #include "submit/call.h"
 #include "submit/callbacks.h"
 #include "submit/cleanup.h"
@@ -96,7 +97,7 @@ ZEND_METHOD(TaskPool_Pool, broadcast)
     if (!parse_call(execute_data, &call)) {
         RETURN_THROWS();
     }
-    if (!tp_hold_require_owner(call.hold, "broadcast()")) {
+    if (!tp_hold_require_workers(call.hold, "broadcast()")) {
         tp_callable_release(&call.callable);
         RETURN_THROWS();
     }
@@ -215,7 +216,7 @@ ZEND_METHOD(TaskPool_Pool, reload)
     bool waits = false;
     tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "|b", &waits) == FAILURE || !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) ||
-        !tp_hold_require_owner(hold, "reload()") || !tp_hold_require_open(hold)) {
+        !tp_hold_require_workers(hold, "reload()") || !tp_hold_require_open(hold)) {
         RETURN_THROWS();
     }
     tp_hold_reload(hold, waits);
@@ -292,7 +293,7 @@ static void drop(zend_object *object)
     tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
     if (hold && !hold->is_guest) {
         tp_flows_cancel(hold);
-        tp_hold_finish(hold);
+        (hold->is_connected ? tp_connected_hold_stop_warning : tp_hold_finish)(hold);
     }
 }
 
@@ -305,7 +306,7 @@ static void free_object(zend_object *object)
         tp_hold_release_for_object(hold);
     } else if (hold) {
         hold->references++;
-        tp_hold_drop(hold);
+        (hold->is_connected ? tp_connected_hold_drop : tp_hold_drop)(hold);
         tp_callbacks_discard(hold);
         tp_context_unset(hold);
         tp_hold_release(hold);
@@ -345,6 +346,9 @@ static tp_handle *handle_of(zend_object *object)
 static const char *refusal(zend_object *object, const void *destination)
 {
     const tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
+    if (hold && hold->is_connected) {
+        return "it is a connected TaskPool\\Pool; a task can call Pool::connect() itself";
+    }
     if (!hold || hold != destination) {
         return "it is a TaskPool\\Pool, which only its own tasks can be given. Pass its results instead, or a "
                "TaskPool\\Channel; a task can make a pool of its own, also in a TaskPool\\Local";

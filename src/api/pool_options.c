@@ -112,6 +112,10 @@ static const tp_backend *choose_backend(zend_object *backend)
 {
     const char *setting = tp_ini_string("taskpool.backend");
     bool is_auto = !backend || tp_enum_is(backend, "Auto");
+    if (!is_auto && tp_enum_is(backend, "Remote")) {
+        zend_value_error("Backend::Remote cannot be chosen: it is the backend of a pool from Pool::connect()");
+        return NULL;
+    }
     if (is_auto ? strcasecmp(setting, "inline") == 0 : tp_enum_is(backend, "Inline")) {
         return &tp_inline_backend;
     }

@@ -37,7 +37,7 @@ static tp_profile *stop(profiler *self)
     samples_all = samples_all == self ? NULL : samples_all;
     TP_LIST_FOREACH (tp_holds(), node) {
         tp_hold *hold = (tp_hold *)node;
-        if (profile && !hold->is_guest && tp_own_pool_of(hold)->profile == profile && tp_hold_is_alive(hold)) {
+        if (profile && tp_own_pool_of(hold) && tp_own_pool_of(hold)->profile == profile && tp_hold_is_alive(hold)) {
             tp_pool_sample_into(tp_own_pool_of(hold), NULL, 0, false);
         }
     }
@@ -80,7 +80,7 @@ ZEND_METHOD(TaskPool_Profiler, start)
     tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "O|dO", &pool, tp_classes.pool, &period, &clock, tp_classes.clock) ==
             FAILURE ||
-        !(hold = tp_hold_from(Z_OBJ_P(pool))) || !tp_hold_require_owner(hold, "A profiler") ||
+        !(hold = tp_hold_from(Z_OBJ_P(pool))) || !tp_hold_require_workers(hold, "A profiler") ||
         !tp_hold_require_open(hold)) {
         RETURN_THROWS();
     }

@@ -2,6 +2,7 @@
 #include "api/api.h"
 
 #include "ext/json/php_json.h"
+#include "zend_attributes.h"
 #include "zend_enum.h"
 #include "zend_interfaces.h"
 
@@ -40,6 +41,7 @@ static void register_failures(void)
     tp_errors.task_timeout_exception = register_class_TaskPool_TaskTimeoutException(zend_ce_exception, failure);
     tp_errors.cancelled_exception = register_class_TaskPool_CancelledException(zend_ce_exception, failure);
     tp_errors.closed_exception = register_class_TaskPool_ClosedException(zend_ce_exception, failure);
+    tp_errors.connection_exception = register_class_TaskPool_ConnectionException(zend_ce_exception, failure);
     tp_errors.parse_exception = register_class_TaskPool_ParseException(zend_ce_exception, failure);
 }
 

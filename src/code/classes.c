@@ -255,6 +255,14 @@ zend_class_entry *tp_class_declare_borrowed(zend_string *lowercase_name)
     return EG(exception) ? NULL : zend_hash_find_ptr(EG(class_table), lowercase_name);
 }
 
+zend_string *tp_classes_borrow_file(tp_file *file)
+{
+    uint32_t first_new_class = EG(class_table)->nNumUsed;
+    zend_string *problem = tp_file_compile(file);
+    note_undeclared_classes(first_new_class);
+    return problem;
+}
+
 /* Returns the reason for a failure, or null on success. */
 static zend_string *borrow_class(const origin *wanted, zend_string *name)
 {
@@ -267,9 +275,7 @@ static zend_string *borrow_class(const origin *wanted, zend_string *name)
     if (file->is_borrowed && !file->compiled) {
         file->stamp.hash = wanted->hash;
     }
-    uint32_t first_new_class = EG(class_table)->nNumUsed;
-    zend_string *problem = tp_file_compile(file);
-    note_undeclared_classes(first_new_class);
+    zend_string *problem = tp_classes_borrow_file(file);
     zend_string *key = zend_string_tolower(name);
     zend_string *compiled_key =
         problem || zend_hash_exists(EG(class_table), key) ? NULL : tp_class_key_at(key, file->path, wanted->line, 0);

@@ -11,7 +11,7 @@
 #ifndef TP_CODE_CLASSES_H
 #define TP_CODE_CLASSES_H
 
-#include "engine/compat.h"
+#include "code/files.h"
 
 /* The class may be null. */
 void tp_class_write(tp_buffer *out, const zend_class_entry *class);
@@ -32,6 +32,8 @@ uint32_t tp_class_variant(const Bucket *entry);
 zend_string *tp_class_key_at(const zend_string *lowercase_name, const zend_string *file, uint32_t line,
                              uint32_t variant);
 
+/* As tp_file_compile(), and lets autoloading declare the classes that only running the file would. */
+zend_string *tp_classes_borrow_file(tp_file *file);
 /* The last step of autoloading: declares a class from a file that was borrowed for another class. */
 zend_class_entry *tp_class_declare_borrowed(zend_string *lowercase_name);
 /* The class table's position after PHP's own classes, where those of opcache.preload begin. */

@@ -4,6 +4,7 @@
 #include "code/classes.h"
 #include "code/files.h"
 #include "code/missing.h"
+#include "code/source.h"
 
 #define COMPOSER_MARK "/composer/autoload_real.php"
 
@@ -180,7 +181,8 @@ static zend_class_entry *load_class(zend_string *name, zend_string *key)
 static zend_class_entry *on_autoload(zend_string *name, zend_string *key)
 {
     zend_class_entry *class = load_class(name, key);
-    return class ? class : tp_class_declare_borrowed(key);
+    class = class ? class : tp_class_declare_borrowed(key);
+    return class ? class : tp_sources_find_class(key);
 }
 
 /* Composer's start-up code sets static state that its loader needs, and runs the packages' "files". */

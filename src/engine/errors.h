@@ -6,7 +6,7 @@
 
 typedef struct {
     zend_class_entry *transfer_error, *worker_error, *remote_exception, *timeout_exception, *task_timeout_exception;
-    zend_class_entry *cancelled_exception, *closed_exception, *parse_exception;
+    zend_class_entry *cancelled_exception, *closed_exception, *parse_exception, *connection_exception;
 } tp_error_classes;
 
 extern tp_error_classes tp_errors;

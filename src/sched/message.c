@@ -190,6 +190,7 @@ static void destroy_blob(tp_handle *handle)
 {
     tp_blob *blob = (tp_blob *)handle;
     tp_message_free(&blob->message);
+    tp_handle_release(blob->reservation);
     tp_free(blob->category, blob, sizeof(*blob));
 }
 

@@ -31,11 +31,25 @@ typedef struct {
     uint8_t first_bytes[256], first_handles[4 * sizeof(tp_handle *)];
 } tp_draft;
 
+/* What a served pool needs to know about a blob. */
+typedef enum {
+    TP_BLOB_PLAIN,
+    TP_BLOB_LOCAL,
+    /* See code/source.h. */
+    TP_BLOB_SOURCE,
+    TP_BLOB_SHARED,
+    TP_BLOB_ROLES,
+} tp_blob_role;
+
 /* An immutable message that any number of threads may read. */
 typedef struct {
     tp_handle handle;
     tp_category category;
+    tp_blob_role role;
     tp_message message;
+    /* For remote/names.c: 0 until it is named, and a handle that is released with the blob. */
+    _Atomic uint64_t name;
+    tp_handle *reservation;
 } tp_blob;
 
 static inline const uint8_t *tp_message_bytes(const tp_message *message)

@@ -63,6 +63,10 @@ typedef struct tp_schedule {
     /* The pool's `ready` or `backoffs` if it is in one, and its place there. */
     tp_ranking *ranking;
     tp_rank rank;
+    /* Set while a gate holds the task (see gate.h). `let_pass` is called with a tp_phase once it waits no longer. */
+    struct tp_gate *gate;
+    void (*let_pass)(struct tp_schedule *schedule, int phase);
+    int phase_at_gate;
     /* If it ended without running because of an input: the task that first failed. Otherwise `label` is null. */
     tp_origin origin;
     tp_input inputs[];

@@ -27,6 +27,8 @@ typedef enum {
     TP_REFUSED,
     TP_WORKER_DIED,
     TP_TIMED_OUT,
+    /* The connection to the served pool that had the task was lost. */
+    TP_DISCONNECTED,
 } tp_phase;
 
 enum {

@@ -123,7 +123,11 @@ static void tell_dependents(step *state, tp_task *source)
     for (tp_input *input = NULL; (input = source->dependents);) {
         tp_input_unlink(input);
         tp_phase phase = tp_input_receive(input, source);
-        if (phase != TP_RETURNED) {
+        if (input->schedule->gate) {
+            if (phase != TP_RETURNED || !input->schedule->inputs_missing) {
+                input->schedule->let_pass(input->schedule, (int)phase);
+            }
+        } else if (phase != TP_RETURNED) {
             end_without_running(state, input->schedule, phase);
         } else if (!input->schedule->inputs_missing) {
             make_ready(state, input->schedule);
@@ -218,8 +222,7 @@ bool tp_waiting_prepare(tp_pool *pool, const tp_schedule *schedule)
     return is_ready;
 }
 
-/* Returns TP_RETURNED, or the phase in which the task is to end. */
-static tp_phase link_inputs(tp_schedule *schedule)
+tp_phase tp_waiting_link_inputs(tp_schedule *schedule)
 {
     tp_phase phase = TP_RETURNED;
     if (!tp_on_input_ended) {
@@ -228,7 +231,7 @@ static tp_phase link_inputs(tp_schedule *schedule)
     for (uint32_t i = 0; i < schedule->input_count && phase == TP_RETURNED; i++) {
         tp_input *input = &schedule->inputs[i];
         input->schedule = schedule;
-        if (!tp_input_link(input)) {
+        if (input->task && !tp_input_link(input)) {
             phase = tp_input_receive(input, input->task);
             input->task = NULL;
         }
@@ -249,7 +252,7 @@ void tp_waiting_enter(tp_pool *pool, tp_task *task, tp_seat *seat)
     tp_schedules_lock();
     schedule->rank.order = pool->schedules_entered++;
     tp_list_append(&pool->waiting, &schedule->node);
-    tp_phase phase = atomic_load(&pool->aborted) ? TP_CANCELLED : link_inputs(schedule);
+    tp_phase phase = atomic_load(&pool->aborted) ? TP_CANCELLED : tp_waiting_link_inputs(schedule);
     if (phase != TP_RETURNED) {
         end_without_running(&state, schedule, phase);
     } else if (!schedule->inputs_missing) {

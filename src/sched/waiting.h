@@ -22,6 +22,12 @@ bool tp_waiting_prepare(tp_pool *pool, const tp_schedule *schedule);
  */
 void tp_waiting_enter(tp_pool *pool, tp_task *task, tp_seat *seat);
 
+/*
+ * Needs the schedules' lock. Skips the inputs whose `task` is null. Returns TP_RETURNED, or the phase in which the task
+ * is to end.
+ */
+tp_phase tp_waiting_link_inputs(tp_schedule *schedule);
+
 /* For the seat that runs the task. Whether an attempt that ended so would be followed by another. */
 bool tp_waiting_would_retry(const tp_task *task, tp_phase phase, bool is_retried_throwable);
 /*

@@ -150,7 +150,7 @@ static tp_hold *next_to_end(void)
     tp_hold *actor = NULL;
     TP_LIST_FOREACH (tp_holds(), node) {
         tp_hold *hold = (tp_hold *)node;
-        if (!hold->is_guest && !hold->is_actor) {
+        if (!hold->is_guest && !hold->is_actor && !hold->is_connected) {
             return hold;
         }
         actor = hold->is_guest ? actor : hold;
@@ -164,6 +164,9 @@ void tp_holds_end_request(void)
         /* A dropped hold still has its Pool object's reference. Any other needs one for the release below. */
         hold->references += !hold->is_dropped;
         hold->is_undecided = false;
+        if (hold->calls->detach) {
+            hold->calls->detach(hold);
+        }
         finish_despite_bailout(hold);
         tp_hold_abandon(hold);
         tp_hold_release(hold);

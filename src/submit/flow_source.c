@@ -236,7 +236,7 @@ static tp_batch *open_batch(const tp_flow *flow)
 {
     tp_batch *last = (tp_batch *)flow->batches.last;
     /* A later batch may have ended and been discarded already, and a batch's items must be consecutive. */
-    if (!last || flow->hold->is_guest || last->first + last->count != flow->items_read) {
+    if (!last || !flow->hold->calls->add_item || last->first + last->count != flow->items_read) {
         return NULL;
     }
     bool has_space = last->count < (flow->fixed_size ? flow->fixed_size : flow->size) && last->bytes < byte_limit(flow);

@@ -107,7 +107,9 @@ bool tp_future_wait_for_metrics(tp_future *future)
     tp_task *task = future->task;
     return tp_task_has_ended(task) && (tp_task_state(task) & TP_TASK_STARTED) &&
            (is_released_by_worker(task) ||
-            tp_block(&released, task, tp_now() + TP_STOP_KILL + TP_STOP_GRACE) == TP_WAIT_READY);
+            tp_block(&released, task, tp_now() + TP_STOP_KILL + TP_STOP_GRACE) == TP_WAIT_READY) &&
+           /* A served pool says only now whether a cancelled task had started. */
+           (tp_task_state(task) & TP_TASK_STARTED);
 }
 
 /* True if the future lives on until the tasks that were given it have ended. It is then dropped again. */

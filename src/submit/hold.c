@@ -91,6 +91,14 @@ bool tp_hold_require_owner(const tp_hold *hold, const char *what)
     return !hold->is_guest;
 }
 
+bool tp_hold_require_workers(const tp_hold *hold, const char *what)
+{
+    if (hold->is_connected) {
+        zend_throw_error(NULL, "%s cannot be used on a connected pool, whose workers are the server's", what);
+    }
+    return !hold->is_connected && tp_hold_require_owner(hold, what);
+}
+
 static bool has_room(void *context)
 {
     tp_hold *hold = context;
@@ -115,7 +123,7 @@ static void publish(tp_handle *environment)
 {
     published_id = environment ? environment->id : 0;
     TP_LIST_FOREACH (&holds, node) {
-        if (environment && tp_hold_is_alive((tp_hold *)node) && !((tp_hold *)node)->is_guest) {
+        if (environment && tp_hold_is_alive((tp_hold *)node) && ((tp_hold *)node)->calls->set_environment) {
             ((tp_hold *)node)->calls->set_environment((tp_hold *)node, environment);
         }
     }
@@ -124,10 +132,12 @@ static void publish(tp_handle *environment)
 tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *schedule, tp_label *label, uint32_t items,
                         uint32_t flags, int worker)
 {
-    /* A guest's task gets the environment of the task that submits it, or the actor's latest. */
-    tp_handle *environment = hold->is_guest ? NULL : tp_environment_current();
+    /* A guest's task gets the environment of the task that submits it, or the actor's latest; a served task the
+     * server's. */
+    bool has_other_environment = hold->is_guest || hold->is_connected;
+    tp_handle *environment = has_other_environment ? NULL : tp_environment_current();
     /* Encoding the task and capturing the environment can run user code, which may have closed the pool. */
-    tp_task *task = (environment || hold->is_guest) && tp_hold_require_open(hold) ? tp_task_create() : NULL;
+    tp_task *task = (environment || has_other_environment) && tp_hold_require_open(hold) ? tp_task_create() : NULL;
     if (!task) {
         tp_message_free(arguments);
         tp_schedule_free(schedule);

@@ -40,6 +40,8 @@ typedef struct {
     bool (*is_stuck)(tp_hold *hold);
     /* No more tasks will be submitted. With `cancels`, the queued and running ones are cancelled. */
     void (*close)(tp_hold *hold, bool cancels);
+    /* May be null. Says that the request is ending, so that close() need not wait for tasks that can run on. */
+    void (*detach)(tp_hold *hold);
     /* Says that this thread now waits for has_finished() until the deadline, or that it no longer does. */
     void (*set_finishing)(tp_hold *hold, bool is_finishing, tp_time deadline);
     /* Whether all the work of a closed hold has ended. The thread is woken when that becomes true. */
@@ -63,6 +65,9 @@ struct tp_hold {
     bool is_elastic;
     /* A guest's hold lacks the calls that split or add to a batch, reload, and set the environment. */
     bool is_guest, is_actor;
+    /* Another process serves the pool. Such a hold lacks the calls that add to a batch, reload, and set the
+     * environment. */
+    bool is_connected;
     /* Null and 0 until the pool first crosses. An actor's own hold has only the id, so as not to keep the actor open.
      */
     tp_address *address;
@@ -124,6 +129,8 @@ bool tp_hold_require_alive(const tp_hold *hold);
 bool tp_hold_require_open(const tp_hold *hold);
 /* `what` is the call that a task may not make on its own pool. */
 bool tp_hold_require_owner(const tp_hold *hold, const char *what);
+/* The same, for a call that only the process with the workers may make. */
+bool tp_hold_require_workers(const tp_hold *hold, const char *what);
 bool tp_hold_wait_for_room(tp_hold *hold);
 /* Takes the arguments and the schedule, which may be null, and retains the label. Null, with an exception, on failure.
  */

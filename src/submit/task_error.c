@@ -120,6 +120,8 @@ static void throw_failure(const tp_subject *subject)
         /* The cause is thrown first, which makes it the previous. */
         throw_decoded(task, &trailer);
         tp_task_error_throw_text(tp_errors.worker_error, summary, subject);
+    } else if (phase == TP_DISCONNECTED) {
+        tp_task_error_throw_text(tp_errors.connection_exception, summary, subject);
     } else if (phase == TP_REFUSED) {
         tp_task_error_throw_text(tp_errors.transfer_error, summary, subject);
     } else if (!throw_decoded(task, &trailer)) {

@@ -2,6 +2,7 @@
 
 #include "code/code.h"
 #include "code/literal.h"
+#include "code/source.h"
 #include "value/lost_writes.h"
 
 static void put_scopes(tp_encoder *encoder, tp_tag tag, const tp_closure *closure)
@@ -10,6 +11,9 @@ static void put_scopes(tp_encoder *encoder, tp_tag tag, const tp_closure *closur
     tp_encode_tag(encoder, tag);
     tp_encode_class(encoder, closure->function.common.scope);
     tp_encode_class(encoder, closure->called_scope);
+    if (tp_source_is_wanted(encoder->destination)) {
+        tp_source_add_function(encoder->draft, &closure->function);
+    }
 }
 
 /* f(...) and $object->method(...) are sent by name, because the receiver has the function too. */
@@ -47,8 +51,9 @@ static bool check_captures(tp_encoder *encoder, tp_closure *closure, HashTable *
 bool tp_encode_bare_task(tp_encoder *encoder, zend_object *object)
 {
     tp_closure *closure = tp_closure_of(object);
-    bool is_bare = closure->function.type == ZEND_USER_FUNCTION && !closure->function.op_array.static_variables &&
-                   !closure->function.common.scope && !(closure->function.common.fn_flags & ZEND_ACC_FAKE_CLOSURE);
+    bool is_bare = !tp_source_is_wanted(encoder->destination) && closure->function.type == ZEND_USER_FUNCTION &&
+                   !closure->function.op_array.static_variables && !closure->function.common.scope &&
+                   !(closure->function.common.fn_flags & ZEND_ACC_FAKE_CLOSURE);
     const tp_code *code = is_bare ? tp_code_of(&closure->function.op_array) : NULL;
     if (code) {
         static const uint8_t start[] = {TP_TAG_CLOSURE, 0, 0};

@@ -7,6 +7,7 @@
 #include "zend_smart_str.h"
 
 #include "code/classes.h"
+#include "code/source.h"
 #include "value/builtin.h"
 #include "value/destructor.h"
 #include "value/native.h"
@@ -99,6 +100,9 @@ void tp_encode_class(tp_encoder *encoder, zend_class_entry *class)
     if (is_new) {
         encoder->has_code = encoder->needs_declarations = true;
         tp_class_write(bytes, class);
+        if (tp_source_is_wanted(encoder->destination)) {
+            tp_source_add_class(encoder->draft, class);
+        }
         tp_buffer_put_varint(bytes, (uint64_t) class->default_properties_count);
         tp_buffer_put_varint(bytes, tp_class_layout(class));
         tp_buffer_put_byte(bytes, instanceof_function(class, zend_ce_throwable) ? TP_CLASS_IS_THROWABLE : 0);

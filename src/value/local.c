@@ -11,7 +11,44 @@
 static _Thread_local struct {
     HashTable *values, *being_made;
     uint32_t count_after_sweep;
+    /* For the Locals that this thread has made, oldest first: the id => the size of the factory. */
+    HashTable *made;
 } locals;
+
+tp_blob *tp_local_create(tp_draft *factory)
+{
+    zval size;
+    ZVAL_LONG(&size, (zend_long)factory->bytes.size);
+    tp_blob *local = tp_draft_seal_blob(factory, 0);
+    if (local) {
+        local->role = TP_BLOB_LOCAL;
+        locals.made = locals.made ? locals.made : zend_new_array(0);
+        zend_hash_index_update(locals.made, local->handle.id, &size);
+    }
+    return local;
+}
+
+tp_blob *tp_local_take_older(const tp_blob *local)
+{
+    zend_ulong id = 0;
+    const zval *size = NULL;
+    if (!locals.made || !zend_hash_index_exists(locals.made, local->handle.id)) {
+        return NULL;
+    }
+    ZEND_HASH_FOREACH_NUM_KEY_VAL (locals.made, id, size) {
+        if (id == local->handle.id) {
+            break;
+        }
+        tp_handle *older =
+            (size_t)Z_LVAL_P(size) == tp_message_size(&local->message) ? tp_handle_acquire_local(id) : NULL;
+        if (older) {
+            zend_hash_index_del(locals.made, id);
+            return (tp_blob *)older;
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    return NULL;
+}
 
 HashTable *tp_local_values(void)
 {
@@ -20,6 +57,9 @@ HashTable *tp_local_values(void)
 
 void tp_local_forget_if_gone(uint64_t id)
 {
+    if (locals.made) {
+        zend_hash_index_del(locals.made, id);
+    }
     /* A worker process would have to ask its parent, so it leaves this to sweep(). */
     if (locals.values && !tp_parent && zend_hash_index_exists(locals.values, id) && !tp_handle_exists(id)) {
         zend_hash_index_del(locals.values, id);
@@ -99,6 +139,9 @@ void tp_locals_end_request(void)
 {
     HashTable *values = locals.values;
     HashTable *being_made = locals.being_made;
+    if (locals.made) {
+        zend_array_destroy(locals.made);
+    }
     memset(&locals, 0, sizeof(locals));
     if (values) {
         zend_array_destroy(values);

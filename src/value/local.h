@@ -8,6 +8,13 @@
 #include "engine/compat.h"
 #include "sched/message.h"
 
+/* Seals a packed factory. Null if memory ran out. */
+tp_blob *tp_local_create(tp_draft *factory);
+/*
+ * Returns a new reference to the oldest live Local that this thread made before this one and that may be like it, or
+ * null. It gives each only once.
+ */
+tp_blob *tp_local_take_older(const tp_blob *local);
 /* Runs the factory, which may throw, if this thread has no value yet. */
 void tp_local_get(tp_blob *factory, void *caller, zval *return_value);
 /* The `caller`, which must not be null, for which that Local's factory is running; or null. */

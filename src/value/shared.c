@@ -2,6 +2,7 @@
 
 #include "zend_smart_str.h"
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "value/format.h"
 #include "value/stack.h"
@@ -213,6 +214,42 @@ static void move_block(tp_blob *blob)
             }
         }
     }
+}
+
+/* An array stands for its offset in the block. A zval's unused bytes may be anything, so they are left out. */
+static uint64_t hash_value(uint64_t hash, const zval *value, uintptr_t base)
+{
+    uint64_t words[] = {Z_TYPE_P(value), 0};
+    if (Z_TYPE_P(value) == IS_STRING) {
+        words[1] = tp_hash(hash, Z_STRVAL_P(value), Z_STRLEN_P(value));
+    } else if (Z_TYPE_P(value) == IS_ARRAY) {
+        words[1] = (uintptr_t)Z_ARR_P(value) - base;
+    } else if (Z_TYPE_P(value) == IS_LONG || Z_TYPE_P(value) == IS_DOUBLE) {
+        memcpy(&words[1], &value->value, Z_TYPE_P(value) == IS_LONG ? sizeof(zend_long) : sizeof(double));
+    }
+    return tp_hash(hash, words, sizeof(words));
+}
+
+uint64_t tp_shared_hash(const tp_blob *blob)
+{
+    const uint8_t *block = tp_message_bytes(&blob->message);
+    const header *start = (const header *)block;
+    uint64_t hash = hash_value(TP_BLOB_SHARED, &start->root, start->base);
+    for (size_t offset = start->last_array; offset; offset = ((const size_t *)(block + offset))[-1]) {
+        const HashTable *array = (const HashTable *)(block + offset);
+        const uint64_t facts[] = {offset, array->nNumUsed, (uint64_t)array->nNextFreeElement, HT_IS_PACKED(array)};
+        hash = tp_hash(hash, facts, sizeof(facts));
+        for (uint32_t i = 0; i < array->nNumUsed; i++) {
+            const zval *element = ZEND_HASH_ELEMENT(array, i);
+            const Bucket *entry = HT_IS_PACKED(array) || Z_ISUNDEF_P(element) ? NULL : &array->arData[i];
+            if (entry) {
+                hash = entry->key ? tp_hash(~hash, ZSTR_VAL(entry->key), ZSTR_LEN(entry->key))
+                                  : tp_hash(hash, &entry->h, sizeof(entry->h));
+            }
+            hash = hash_value(hash, element, start->base);
+        }
+    }
+    return hash;
 }
 
 void tp_shared_startup(void)

@@ -21,6 +21,8 @@ void tp_shared_get(tp_blob *blob, zval *value);
 bool tp_shared_unused_exceeds(int64_t bytes);
 /* Whether this thread has begun to keep another block since the last call. */
 bool tp_shared_held_has_grown(void);
+/* A hash of the value, which does not depend on where its block lies. */
+uint64_t tp_shared_hash(const tp_blob *blob);
 void tp_shared_after_request(void);
 
 #endif

@@ -39,7 +39,7 @@ static _Thread_local struct {
     const tp_waiting_worker *worker;
     tp_waiter own_waiter;
     bool has_own_waiter;
-    tp_list collected;
+    tp_list collected, collectors;
     /* For waits that suspend: when the turn of the fiber that was last resumed ends, and their spinner. */
     tp_time turn_ends_at;
     tp_spinner fiber_spinner;
@@ -89,8 +89,36 @@ void tp_block_disown_pool(tp_pool *pool)
     }
 }
 
+void tp_block_add_collector(tp_collector *collector)
+{
+    collector->fork_generation = tp_fork_generation;
+    tp_list_append(&thread.collectors, &collector->node);
+}
+
+void tp_block_remove_collector(tp_collector *collector)
+{
+    tp_list_remove(&thread.collectors, &collector->node);
+}
+
+/* Returns whether outcomes are still to come from outside this process. */
+static bool stop_collecting(void)
+{
+    bool expects_more = false;
+    TP_LIST_FOREACH (&thread.collectors, node) {
+        tp_collector *collector = (tp_collector *)node;
+        expects_more |= collector->fork_generation == tp_fork_generation && collector->stop_collecting(collector);
+    }
+    return expects_more;
+}
+
 static void collect(void)
 {
+    TP_LIST_FOREACH (&thread.collectors, node) {
+        tp_collector *collector = (tp_collector *)node;
+        if (collector->fork_generation == tp_fork_generation) {
+            collector->collect(collector);
+        }
+    }
     TP_LIST_FOREACH (&thread.collected, node) {
         tp_pool *pool = TP_CONTAINER_OF(node, tp_pool, collected);
         if (pool->fork_generation == tp_fork_generation) {
@@ -192,7 +220,7 @@ static bool spin(wait *state, tp_spinner *spinner)
     bool is_worth_it = blocked_on == TP_BLOCKED_ON_POOL || (blocked_on == TP_BLOCKED_ON_CHANNEL && !tp_parent);
     /* Nor does a thread that has lanes, since one of those may be what it waits for. */
     return is_worth_it && !tp_this_runner &&
-           tp_spin(spinner, thread.collected.first ? collect_and_check : should_wake, state);
+           tp_spin(spinner, thread.collected.first || thread.collectors.first ? collect_and_check : should_wake, state);
 }
 
 /* The tasks that wait for an input or a backoff in this thread's process pools. */
@@ -263,7 +291,8 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         bool task_ends_soon = worker && TP_PEEK(*worker->deadline) - now <= SHORT_WAIT;
         bool is_long = worker && deadline != TP_NEVER && deadline - now > SHORT_WAIT &&
                        condition.blocked_on == TP_BLOCKED_ON_CHANNEL;
-        bool open_ended = !task_ends_soon && (deadline == TP_NEVER || (is_long && worker->control->closed));
+        bool open_ended =
+            !stop_collecting() && !task_ends_soon && (deadline == TP_NEVER || (is_long && worker->control->closed));
         /* Closing a pool does not wake a busy worker, so a worker in a long timed wait parks in slices to notice it. */
         tp_time until = worker && (!is_long || open_ended) ? deadline : TP_MIN(deadline, now + slice);
         until = TP_MIN(until, state->pause_at);
@@ -316,6 +345,7 @@ static tp_wait_result suspend_in_rounds(wait *state, tp_suspension *suspension, 
             !will_suspend(state->condition->blocked_on)) {
             return TP_WAIT_TIMED_OUT;
         }
+        stop_collecting();
         if (!tp_suspension_round(suspension, until)) {
             thread.turn_ends_at = tp_now() + LONGEST_TURN;
             tp_waiter_note_running(tp_block_waiter());
@@ -440,7 +470,7 @@ void tp_block_note_idle(void)
 {
     const tp_waiting_worker *worker = this_worker();
     tp_waiter *waiter = tp_block_waiter();
-    tp_blocked_on blocked_on = tp_suspensions_blocked_on();
+    tp_blocked_on blocked_on = stop_collecting() ? TP_NOT_BLOCKED : tp_suspensions_blocked_on();
     if (worker) {
         bool task_ends_soon = TP_PEEK(*worker->deadline) - tp_now() <= SHORT_WAIT;
         atomic_store(&waiter->blocked_on, task_ends_soon ? TP_NOT_BLOCKED : blocked_on);

@@ -87,6 +87,18 @@ void tp_block_guard(tp_channel_call *call);
  */
 void tp_block_own_pool(tp_pool *pool);
 void tp_block_disown_pool(tp_pool *pool);
+
+/* Something other than a pool from which the calling thread collects outcomes while it spins. */
+typedef struct tp_collector {
+    tp_list_node node;
+    unsigned fork_generation;
+    void (*collect)(struct tp_collector *collector);
+    /* The thread is about to sleep. Returns whether outcomes are still to come, in which case it is in no deadlock. */
+    bool (*stop_collecting)(struct tp_collector *collector);
+} tp_collector;
+
+void tp_block_add_collector(tp_collector *collector);
+void tp_block_remove_collector(tp_collector *collector);
 /* Collects the outcomes of the calling thread's pools without waiting. Inline tasks get a turn to run. */
 void tp_block_collect(void);
 

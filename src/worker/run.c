@@ -10,6 +10,7 @@
 #include "worker/inner_timeout.h"
 #include "worker/output.h"
 #include "worker/retry_on.h"
+#include "worker/served.h"
 
 #define LONGEST_SUMMARY 2048
 
@@ -186,11 +187,13 @@ static int begin(tp_worker *worker, const tp_job *job, tp_cursor *cursor)
     if (TP_UNLIKELY(worker->is_inline)) {
         options.memory_limit = 0;
     } else {
-        tp_environment_apply(worker, job->environment, !options.is_self_contained || run->uses_around);
+        tp_environment_apply(worker, job->environment,
+                             !options.is_self_contained || options.is_served || run->uses_around);
     }
     run->options = options;
     run->result.metrics.argument_bytes = (int64_t)job->size;
-    tp_time now = tp_meter_begin(job->submitted_at, &run->result.metrics);
+    tp_time now = tp_meter_begin(TP_UNLIKELY(options.is_served) ? tp_served_queued_at(job) : job->submitted_at,
+                                 &run->result.metrics);
     if (TP_UNLIKELY(run->options.timeout) && run->options.timeout != TP_NEVER) {
         set_deadline(&worker->stopper, now + run->options.timeout);
     }
@@ -226,7 +229,8 @@ static bool execute(tp_worker *worker, const tp_job *job)
     tp_cursor cursor = {job->bytes};
     int output_level = begin(worker, job, &cursor);
     bool is_loaded = !EG(exception);
-    if (is_loaded && !tp_stop_is_wanted(&worker->stopper)) {
+    if (is_loaded && !tp_stop_is_wanted(&worker->stopper) &&
+        (TP_LIKELY(!worker->run.options.is_served) || tp_served_begin(worker, job))) {
         tp_call_job(worker, job, cursor);
     }
     bool can_go_on = conclude(worker) && !worker->is_half_set_up;
@@ -237,7 +241,7 @@ static bool execute(tp_worker *worker, const tp_job *job)
     while (TP_UNLIKELY(OG(active)) && php_output_get_level() > output_level && tp_output_end_buffer()) {
         can_go_on = absorb_exceptions(worker) && can_go_on;
     }
-    return can_go_on;
+    return can_go_on && (TP_LIKELY(!worker->run.options.is_served) || tp_served_end());
 }
 
 /* A deferred memory error unwinds as exit() does, and cleaning up can cause one, or swallow that unwinding. */

@@ -41,6 +41,8 @@ typedef struct {
     bool folds;
     /* A new worker can run it without first compiling the submitter's files. */
     bool is_self_contained;
+    /* It is a client's task in a served pool: see served.h. */
+    bool is_served;
 } tp_task_options;
 
 static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *options)
@@ -64,6 +66,11 @@ static inline void tp_task_options_mark_self_contained(tp_buffer *message)
     message->bytes[0] |= 8;
 }
 
+static inline void tp_task_options_mark_served(uint8_t *message)
+{
+    message[0] |= 128;
+}
+
 static inline tp_task_options tp_task_options_read(tp_cursor *cursor)
 {
     uint8_t flags = tp_cursor_byte(cursor);
@@ -71,7 +78,8 @@ static inline tp_task_options tp_task_options_read(tp_cursor *cursor)
                                .captures_output = flags & 2,
                                .is_self_contained = flags & 8,
                                .has_context = flags & 16,
-                               .folds = flags & 32};
+                               .folds = flags & 32,
+                               .is_served = flags & 128};
     if (flags & 4) {
         options.timeout = (tp_time)tp_cursor_varint(cursor);
         options.memory_limit = (int64_t)tp_cursor_varint(cursor);

@@ -1,0 +1,50 @@
+/*
+ * A client's connection to a served pool. Each submitted task stays here as a proxy, in TP_QUEUED, until the server's
+ * END gives it its outcome or the connection is lost.
+ *
+ * The submitter's thread writes its tasks itself, and reads while it spins, so a short task wakes no thread in this
+ * process. The connection's own thread does the rest: it reads at all other times, and sends what had to wait for an
+ * input, an ANSWER or room. One lock guards everything; a thread that has it may take the schedules' lock.
+ *
+ * Only the submitter's thread calls the functions here.
+ */
+#ifndef TP_REMOTE_CONNECTION_H
+#define TP_REMOTE_CONNECTION_H
+
+#include "remote/envelope.h"
+#include "remote/unix.h"
+#include "sched/pool.h"
+
+typedef struct tp_connection tp_connection;
+
+/* Returns the connection and the server's WELCOME; or null, with the reason added to `problem`. */
+tp_connection *tp_connection_open(const tp_unix_address *address, tp_time deadline, tp_envelope *welcome,
+                                  tp_buffer *problem);
+/*
+ * Hangs up, which makes the server cancel the unfinished tasks unless they were detached. Here they end as cancelled.
+ * It adds the final counts to `stats`.
+ */
+void tp_connection_free(tp_connection *connection, tp_stats *stats);
+
+/*
+ * The task has a `sequence` that no other has had, and its blobs have names. Returns false, with nothing done, if the
+ * connection is lost or the server is shutting down.
+ */
+bool tp_connection_submit(tp_connection *connection, tp_task *task);
+/* Both return false if the task has ended, or belongs to another connection. */
+bool tp_connection_cancel(tp_connection *connection, tp_task *task);
+bool tp_connection_split(tp_connection *connection, tp_task *batch);
+/* The connection is given up if the server has not confirmed the stops in good time. */
+void tp_connection_cancel_all(tp_connection *connection);
+/* From now on failures go to the server's log, and give no warning here. */
+void tp_connection_drop(tp_connection *connection);
+/* Has the tasks run on without this process. */
+void tp_connection_detach(tp_connection *connection);
+/* Whether no task is left, or all were handed over after tp_connection_detach(). The thread is woken when this holds.
+ */
+bool tp_connection_has_finished(tp_connection *connection);
+
+/* Adds the counts of the connection's tasks. It asks the server, whose `workers` and `restarts` it sets. */
+void tp_connection_add_stats(tp_connection *connection, tp_stats *stats);
+
+#endif
