@@ -82,7 +82,11 @@ static tp_time kill_if_stuck(tp_supervisor *supervisor, tp_time now)
     bool is_stuck = seat->lanes ? has_stubborn_lane(supervisor)
                                 : seat->task && control->stop_run == seat->run && !tp_supervisor_has_mail(supervisor);
     if (seat->lanes && !is_stuck && !control->abort) {
-        return tp_seat_has_stopped_run(seat) ? (supervisor->kill_at = now + TP_STOP_KILL) : TP_NEVER;
+        tp_time next = tp_seat_has_stopped_run(seat) ? now + TP_STOP_KILL : TP_NEVER;
+        if (next != TP_NEVER) {
+            supervisor->kill_at = next;
+        }
+        return next;
     }
     tp_mutex_lock(&supervisor->socket_lock);
     if (control->abort || is_stuck) {
