@@ -34,7 +34,8 @@ var_dump($endless->cancel());
 
 $read = fn () => [ini_get('precision'), date_default_timezone_get(), getcwd(), error_reporting()];
 $before = $pool->submit($read)->await();
-$pool->submit(fn () => [ini_set('precision', '3'), date_default_timezone_set('Asia/Tokyo'), chdir('/'), error_reporting(1)]);
+$pool->submit(fn () => [ini_set("precision", "3"), date_default_timezone_set("Asia/Tokyo")]);
+$pool->submit(fn () => [chdir('/'), error_reporting(1)]);
 var_dump($pool->submit($read)->await() === $before);
 
 foreach ([1, 2] as $request) {
