@@ -27,7 +27,7 @@ static void leave_unused_holds(void)
 
 static void end_job(bool has_failed, bool may_run_php)
 {
-    tp_subtasks_end_job(has_failed);
+    tp_this_worker->end_next_job = tp_subtasks_end_job(has_failed) ? end_job : NULL;
     /* A job that runs in place leaves the rest to the outermost, whose warnings must not fail it. */
     if (may_run_php && !tp_this_worker->stopper.depth) {
         tp_holds_clean_up();

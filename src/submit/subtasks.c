@@ -93,7 +93,7 @@ static bool cancel_or_disown(const subtask *self, bool has_failed)
     return tp_task_has_ended(self->task);
 }
 
-void tp_subtasks_end_job(bool has_failed)
+bool tp_subtasks_end_job(bool has_failed)
 {
     tp_subtasks *subtasks = &tp_this_worker->run.subtasks;
     /* The newest is cancelled first, so that a worker whose task is stopped does not start the next one. */
@@ -109,6 +109,7 @@ void tp_subtasks_end_job(bool has_failed)
     if (left_over.count < FEWEST_TO_SWEEP || left_over.count >= left_over.sweep_at) {
         sweep(&left_over);
     }
+    return left_over.count != 0;
 }
 
 static void disown_all_in(tp_subtasks *subtasks, tp_hold *hold)

@@ -17,8 +17,8 @@ void tp_subtasks_add(tp_hold *hold, tp_task *task);
 /* Calls `visit` for the running job's unfinished subtasks, oldest first, until it returns true. Returns whether it did.
  */
 bool tp_subtasks_visit(bool (*visit)(tp_task *task, void *context), void *context);
-/* These two run no PHP code. */
-void tp_subtasks_end_job(bool has_failed);
+/* These two run no PHP code. The first returns whether any subtask of an ended job is still this thread's. */
+bool tp_subtasks_end_job(bool has_failed);
 void tp_subtasks_disown_all(tp_hold *hold);
 
 #endif

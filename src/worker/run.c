@@ -110,6 +110,9 @@ static bool conclude(tp_worker *worker)
         settle(worker->run.result.phase != TP_RETURNED && can_go_on);
         can_go_on = absorb_exceptions(worker) && can_go_on;
     }
+    if (TP_UNLIKELY(worker->end_next_job)) {
+        worker->run.end_guest_holds = worker->end_next_job;
+    }
     while (TP_UNLIKELY(worker->run.end_guest_holds)) {
         end_guest_holds(worker, true);
         can_go_on = absorb_exceptions(worker) && can_go_on;

@@ -73,6 +73,8 @@ typedef struct tp_worker {
      * known.
      */
     void (*end_dropped_pools)(bool has_failed);
+    /* Becomes the next job's `end_guest_holds`, while subtasks of earlier jobs have yet to be cleaned up after. */
+    void (*end_next_job)(bool has_failed, bool may_run_php);
     unsigned fork_generation;
     /* Hides warnings while the worker repeats what the submitter has done, since the submitter has reported them. */
     bool is_quiet;
