@@ -15,6 +15,11 @@ if (uses_threads() && (!str_contains(ob_get_clean(), 'Linux') || php_uname('m') 
 }
 ob_get_level() && ob_end_clean();
 ?>
+--DESCRIPTION--
+The stop jumps out of a signal handler. From its own signal stack, AddressSanitizer cannot follow that jump on a stack
+as large as a worker's, and reports errors that are none.
+--ENV--
+ASAN_OPTIONS=use_sigaltstack=0
 --INI--
 opcache.enable=1
 opcache.enable_cli=1
