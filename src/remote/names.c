@@ -21,7 +21,7 @@ static tp_blob *blob_at(const tp_message *message, size_t index)
 static void replace_ids_like(uint64_t id, const tp_map *blobs, uint8_t *copy, size_t size)
 {
     const char *half = (const char *)&id + UPPER_HALF;
-    const char *end = (const char *)copy + size - (ID_HALF - UPPER_HALF);
+    const char *end = (const char *)copy + size + UPPER_HALF - ID_HALF;
     for (const char *at = (const char *)copy + UPPER_HALF; (at = zend_memnstr(at, half, ID_HALF, end)); at++) {
         uint8_t *place = copy + (at - (const char *)copy) - UPPER_HALF;
         uint64_t found = tp_cursor_handle_id(&(tp_cursor){place});

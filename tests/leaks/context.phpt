@@ -28,6 +28,8 @@ check_shape('kept $task', fn ($pool) => $pool->submit('time')->await(), with_hoo
     return $task() + $task();
 }));
 $refusing = new Pool(1, context: fn () => [new Channel(), STDIN]);
+/* No task ever reaches its worker, which must not be starting while the gauges are read. */
+$refusing->reload(wait: true);
 check_shape('refused context', fn () => expect_thrown('TaskPool\TransferError', fn () => $refusing->submit('time')));
 $local = new Local(fn () => new ArrayObject(range(1, 10)));
 check_task('Local::reset()', fn () => count($local->get()) . $local->reset());
