@@ -9,7 +9,12 @@ require __DIR__ . '/harness.inc';
 
 function check_inside(string $name, Closure $task, int $workers = 1, int $window = 500)
 {
-    check_shape($name, fn (Pool $pool) => $pool->submit($task, $pool)->await(), new Pool($workers), $window);
+    $pool = new Pool($workers);
+    /* One worker may take every task for a long time, and the other's first would then look like a leak. */
+    for ($i = 0; $i < 10; $i++) {
+        $pool->broadcast($task, $pool);
+    }
+    check_shape($name, fn () => $pool->submit($task, $pool)->await(), $pool, $window);
 }
 
 class Temporary
