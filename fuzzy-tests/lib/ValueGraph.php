@@ -76,7 +76,7 @@ final class ValueGraph
     /** @return list<string> A message that is refused when most of it has been written. */
     private static function refusal(Choices $choices): array
     {
-        $poison = $choices->pick(["fopen('php://memory', 'r')", '(fn () => yield)()', '$pool']);
+        $poison = $choices->pick(["fopen('php://memory', 'r')", '(fn () => yield)()', "new Fiber('time')"]);
         return [
             "\$refusal = outcome(fn () => \$pool->submit(fn () => 0, [\$graph, 'bad' => $poison]));",
             "check(strstr(\$refusal, ' cannot', true) ?: \$refusal, 'TaskPool\\TransferError: \$args[0][\\'bad\\']');",

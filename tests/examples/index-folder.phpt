@@ -14,4 +14,4 @@ echo run_example('index-folder', "$folder/missing");
 /a = /x/y/z/c
 /x/12 = /ü v/d
 5 files; sets of equal ones: 2
-FilesystemIterator::__construct(%s/missing): Failed to open directory: No such file or directory [status 1]
+FilesystemIterator::__construct(%S): Failed to open directory: No such file or directory [status 1]
