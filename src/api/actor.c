@@ -94,6 +94,7 @@ ZEND_METHOD(TaskPool_Actor, call)
 
 ZEND_METHOD(TaskPool_Actor, close)
 {
+    (void)return_value;
     actor_object *self = actor_of(Z_OBJ_P(ZEND_THIS));
     ZEND_PARSE_PARAMETERS_NONE();
     if (tp_require_constructed(&self->std, self->hold)) {
