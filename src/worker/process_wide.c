@@ -73,7 +73,8 @@ static void note_new_value(const changed_variable *variable)
     }
 }
 
-static changed_variable *find_variable(tp_text name)
+/* Not inlined, since GCC would then warn that a caller's zend_try may overwrite the loop's variable. */
+static zend_never_inline changed_variable *find_variable(tp_text name)
 {
     TP_LIST_FOREACH (&shared.variables, node) {
         changed_variable *variable = (changed_variable *)node;
