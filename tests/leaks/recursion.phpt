@@ -28,7 +28,11 @@ $awaited = fn ($pool) => $pool->submit(fn ($list) => $pool->submit('count', $lis
 check_inside('in place', $awaited);
 check_inside('two workers', fn ($pool) => $pool->map('strrev', ['ab', 'cd', 'ef']), 2);
 check_inside('dropped', fn ($pool) => (bool) $pool->submit(fn ($channel) => $channel, new Channel()));
-check_inside('with originals', fn ($pool) => (bool) $pool->submit('is_object', new Temporary()));
+check_shape('with originals', function (Pool $pool) {
+    $pool->submit(fn () => (bool) $pool->submit('is_object', new Temporary()))->await();
+    /* A worker process hears of that subtask's end at some later time, and at the latest when it awaits another. */
+    $pool->submit(fn () => $pool->submit('time')->await())->await();
+}, window: 500);
 check_inside('input', fn ($pool) => $pool->submit('strlen', $pool->submit('strrev', 'ab'))->await());
 $fail = fn () => throw new DomainException();
 check_inside('child fails', fn ($pool) => (bool) expect_thrown('DomainException', $pool->submit($fail)->await(...)));
