@@ -31,6 +31,20 @@ function seconds_each(int $operations, \Closure $batch, int $repeats = 5): float
     return $times[intdiv($repeats, 2)] / 1e9 / $operations;
 }
 
+/** The time for each of many empty tasks that are all submitted before the first is awaited. */
+function pipelined_empty_tasks(\TaskPool\Pool $pool): float
+{
+    $task = static fn () => null;
+    return seconds_each(20_000, function () use ($pool, $task): void {
+        for ($futures = [], $i = 0; $i < 20_000; $i++) {
+            $futures[] = $pool->submit($task);
+        }
+        foreach ($futures as $future) {
+            $future->await();
+        }
+    });
+}
+
 function payload(string $kind, int $count): mixed
 {
     $row = fn (int $id): array => [

@@ -22,15 +22,7 @@ function empty_tasks(string $hooks): float
             }
         },
     );
-    $task = static fn () => null;
-    return seconds_each(20_000, function () use ($pool, $task): void {
-        for ($futures = [], $i = 0; $i < 20_000; $i++) {
-            $futures[] = $pool->submit($task);
-        }
-        foreach ($futures as $future) {
-            $future->await();
-        }
-    });
+    return pipelined_empty_tasks($pool);
 }
 
 function local_value(string $use): float

@@ -34,16 +34,7 @@ function read_shared(): float
 
 function pipelined(int $workers = 2, string $backend = 'auto'): float
 {
-    $pool = pool($workers, $backend);
-    $task = static fn () => null;
-    return seconds_each(20_000, function () use ($pool, $task): void {
-        for ($futures = [], $i = 0; $i < 20_000; $i++) {
-            $futures[] = $pool->submit($task);
-        }
-        foreach ($futures as $future) {
-            $future->await();
-        }
-    });
+    return pipelined_empty_tasks(pool($workers, $backend));
 }
 
 function map(string $kind, int $workers = 2): float
