@@ -8,6 +8,7 @@
 #include "api/profiler.h"
 #include "api/records.h"
 #include "api/stream.h"
+#include "backend/backend.h"
 #include "api/task.h"
 #include "remote/connected_hold.h"
 #include "submit/call.h"
@@ -24,6 +25,26 @@
 #include "value/native.h"
 
 static zend_object_handlers handlers;
+
+static tp_address *address_of(tp_hold *hold)
+{
+    if (!hold->address) {
+        hold->address = tp_own_pool_create_address(hold);
+    }
+    return hold->address;
+}
+
+tp_hold *tp_hold_from_inline_owner(tp_pool_object *self)
+{
+    const tp_worker *worker = tp_this_worker;
+    if (!worker || !worker->is_inline || worker->link->pool->owner != &self->hold->submitter) {
+        return self->hold;
+    }
+    if (!self->guest_hold) {
+        self->guest_hold = tp_hold_for_address(address_of(self->hold));
+    }
+    return self->guest_hold;
+}
 
 static tp_hold *this_without_arguments(zend_execute_data *execute_data)
 {
@@ -45,6 +66,7 @@ ZEND_METHOD(TaskPool_Pool, __construct)
         tp_context_set(self->hold, options.context);
     }
     if (self->hold) {
+        self->owns_inline_pool = self->hold->backend == tp_inline_backend.name;
         tp_profiler_include(self->hold);
     }
 }
@@ -302,6 +324,10 @@ static void free_object(zend_object *object)
     tp_pool_object *self = TP_OBJECT_OF(tp_pool_object, object);
     tp_hold *hold = self->hold;
     self->hold = NULL;
+    self->owns_inline_pool = false;
+    if (self->guest_hold) {
+        tp_hold_release_for_object(self->guest_hold);
+    }
     if (hold && hold->is_guest) {
         tp_hold_release_for_object(hold);
     } else if (hold) {
@@ -336,16 +362,13 @@ static zend_object *create(zend_class_entry *class)
 
 static tp_handle *handle_of(zend_object *object)
 {
-    tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
-    if (!hold->address) {
-        hold->address = tp_own_pool_create_address(hold);
-    }
-    return &hold->address->handle;
+    return &address_of(TP_OBJECT_OF(tp_pool_object, object)->hold)->handle;
 }
 
 static const char *refusal(zend_object *object, const void *destination)
 {
-    const tp_hold *hold = TP_OBJECT_OF(tp_pool_object, object)->hold;
+    tp_pool_object *self = TP_OBJECT_OF(tp_pool_object, object);
+    const tp_hold *hold = destination && destination == self->guest_hold ? self->guest_hold : self->hold;
     if (hold && hold->is_connected) {
         return "it is a connected TaskPool\\Pool; a task can call Pool::connect() itself";
     }

@@ -27,7 +27,7 @@ void tp_actor_close(tp_hold *hold)
 
 void tp_actor_drop(tp_hold *hold, tp_address *address)
 {
-    if (!hold->is_guest && atomic_load(&address->handle.references) == 1) {
+    if (!hold->is_guest && atomic_load(&address->handle.references) == 1 && !tp_hold_runs_caller(hold)) {
         tp_hold_finish_now(hold);
     }
 }

@@ -3,7 +3,7 @@
 #include "engine/frames.h"
 #include "engine/script.h"
 #include "submit/cleanup.h"
-#include "worker/worker.h"
+#include "submit/guest_hold.h"
 
 static bool has_finished(void *context)
 {
@@ -55,7 +55,11 @@ static void close_and_wait(tp_hold *hold, tp_time deadline, bool may_suspend)
 
 void tp_hold_close(tp_hold *hold, tp_time deadline)
 {
-    close_and_wait(hold, deadline, true);
+    if (tp_hold_runs_caller(hold)) {
+        close_hold(hold, false);
+    } else {
+        close_and_wait(hold, deadline, true);
+    }
 }
 
 void tp_hold_cancel(tp_hold *hold)
@@ -92,7 +96,10 @@ void tp_hold_finish_now(tp_hold *hold)
 void tp_hold_finish(tp_hold *hold)
 {
     const zend_object *exception = EG(exception);
-    if (!exception || !instanceof_function(exception->ce, zend_ce_throwable)) {
+    if (tp_hold_runs_caller(hold)) {
+        close_hold(hold, false);
+        hold->is_undecided = true;
+    } else if (!exception || !instanceof_function(exception->ce, zend_ce_throwable)) {
         /* Outside a worker, a graceful exit is only a suspended fiber being destroyed. */
         bool is_stopped = exception && zend_is_graceful_exit(exception);
         /* A task that threw has failed even now: its exception's trace may have had the last reference to the pool. */
@@ -111,7 +118,7 @@ void tp_hold_drop(tp_hold *hold)
     if (!hold->is_undecided || !tp_list_holds(tp_holds(), &hold->node)) {
         tp_hold_abandon(hold);
         tp_hold_release(hold);
-    } else if (tp_this_worker) {
+    } else if (tp_this_worker && !tp_hold_runs_caller(hold)) {
         tp_this_worker->end_dropped_pools = end_undecided;
     }
 }
@@ -119,8 +126,9 @@ void tp_hold_drop(tp_hold *hold)
 static tp_hold *first_undecided(void)
 {
     TP_LIST_FOREACH (tp_holds(), node) {
-        if (((tp_hold *)node)->is_undecided && ((tp_hold *)node)->is_dropped) {
-            return (tp_hold *)node;
+        tp_hold *hold = (tp_hold *)node;
+        if (hold->is_undecided && hold->is_dropped && !tp_hold_runs_caller(hold)) {
+            return hold;
         }
     }
     return NULL;

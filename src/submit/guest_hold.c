@@ -52,18 +52,31 @@ static bool has_channel(const tp_message *message)
     return false;
 }
 
+/*
+ * Only a running task of a pool may submit to it. An inline task can leave its Pool in a static property, where the
+ * tasks of other pools may find it; and a teardown or a last destructor runs when the pool may have no worker left.
+ */
+static bool require_right_to_submit(tp_hold *hold)
+{
+    const tp_worker *worker = tp_this_worker;
+    bool is_own_pool = tp_guest_is_worker_of(hold->address);
+    if (hold->is_actor ? worker != NULL : is_own_pool && TP_PEEK(worker->stopper.run)) {
+        return true;
+    }
+    if (is_own_pool && worker->lanes && EG(active_fiber)) {
+        zend_throw_error(NULL, "Only a task itself can submit to its pool: with a concurrency above 1, the callbacks "
+                               "and fibers of an event loop belong to no task");
+    } else {
+        tp_hold_throw_closed(hold);
+    }
+    return false;
+}
+
 static bool submit(tp_hold *hold, tp_task *task, int worker)
 {
     (void)worker;
     tp_address *address = hold->address;
-    /* An inline task can leave its Pool in a static property, where the tasks of other pools may find it. */
-    if (tp_this_worker && !hold->is_actor && !tp_guest_is_worker_of(address)) {
-        tp_hold_throw_closed(hold);
-        return false;
-    }
-    /* A teardown or a last destructor runs when the pool may have no worker left. */
-    if (!tp_this_worker || (!hold->is_actor && !TP_PEEK(tp_this_worker->stopper.run))) {
-        tp_hold_throw_closed(hold);
+    if (!require_right_to_submit(hold)) {
         return false;
     }
     task->submitter = &hold->submitter;

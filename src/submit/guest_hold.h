@@ -30,4 +30,17 @@ static inline bool tp_guest_is_worker_of(const tp_address *address)
     return tp_this_worker && tp_this_worker->link->settings->handle.id == address->facts.settings_id;
 }
 
+/*
+ * Whether the caller is an inline task of the pool that this hold owns, or of a pool nested in that. Such a task can
+ * reach the owner's object through a global, and must not wait for the pool's end.
+ */
+static inline bool tp_hold_runs_caller(const tp_hold *hold)
+{
+    const tp_pool *pool = tp_this_worker && tp_this_worker->is_inline ? tp_this_worker->link->pool : NULL;
+    while (pool && pool->owner != &hold->submitter) {
+        pool = pool->outer;
+    }
+    return pool != NULL;
+}
+
 #endif
