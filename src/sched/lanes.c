@@ -71,6 +71,15 @@ tp_order tp_seat_try_take_in_lane(tp_seat *seat, unsigned lane, tp_job *job)
     return order;
 }
 
+void tp_seat_expire_lane(tp_seat *seat, unsigned lane)
+{
+    tp_seat_lane overdue = lane_of(seat, lane);
+    if (overdue.task && !tp_run_is_stopped(seat->control, overdue.run)) {
+        *tp_stop_slot(seat->control, overdue.run) = overdue.run;
+        tp_seat_expire_task(seat, overdue.task);
+    }
+}
+
 bool tp_seat_has_run(const tp_seat *seat, uint32_t run)
 {
     tp_seat_lane lane = lane_of(seat, run & seat->pool->lane_mask);

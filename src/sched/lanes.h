@@ -18,6 +18,8 @@ void tp_seat_use_stop_slots(tp_seat *seat, _Atomic uint32_t *slots);
 void tp_seat_enter_lane(tp_seat *seat, unsigned lane);
 /* Like tp_seat_try_take(), for a lane that has no task. After TP_ORDER_NONE the worker is woken when there is news. */
 tp_order tp_seat_try_take_in_lane(tp_seat *seat, unsigned lane, tp_job *job);
+/* Times out the lane's task, if it has one that is not being stopped yet. */
+void tp_seat_expire_lane(tp_seat *seat, unsigned lane);
 /* Whether one of the seat's lanes has that run. */
 bool tp_seat_has_run(const tp_seat *seat, uint32_t run);
 /* Whether one of the seat's lanes has a run that is to stop. */

@@ -19,12 +19,14 @@ const tp_message *tp_supervisor_give_task(tp_supervisor *supervisor, const tp_fr
         return NULL;
     }
     tp_supervisor_describe_job(supervisor, &job);
+    tp_watchdog_watch_lane(supervisor, &job);
     return &seat->task->arguments;
 }
 
 void tp_supervisor_finish_task(tp_supervisor *supervisor, const tp_frame_header *call, tp_draft *outcome)
 {
     tp_seat_enter_lane(supervisor->seat, call->detail);
+    tp_watchdog_watch_lane(supervisor, NULL);
     tp_result result = {0};
     bool is_whole = call->flag && tp_draft_seal(outcome, &result.outcome);
     tp_supervisor_take_result(supervisor, &result, is_whole);
@@ -35,6 +37,7 @@ void tp_supervisor_fail_lanes(tp_supervisor *supervisor, tp_text cause)
     tp_seat *seat = supervisor->seat;
     for (unsigned lane = 0; lane < seat->pool->lane_count; lane++) {
         tp_seat_enter_lane(seat, lane);
+        tp_watchdog_watch_lane(supervisor, NULL);
         if (seat->task) {
             tp_result result = {.phase = seat->control->abort ? TP_CANCELLED : TP_WORKER_DIED,
                                 .metrics = {.argument_bytes = (int64_t)tp_message_size(&seat->task->arguments)},

@@ -253,6 +253,7 @@ static void destroy(tp_supervisor *supervisor)
         tp_gauge_reserve(TP_MEM_SCHEDULER, -(int64_t)sizeof(tp_link_memory));
     }
     tp_shared_memory_close(supervisor->memory_descriptor);
+    tp_watchdog_destroy(supervisor);
     tp_buffer_free(&supervisor->launch);
     tp_mutex_destroy(&supervisor->guests.completions.lock);
     tp_mutex_destroy(&supervisor->lock);

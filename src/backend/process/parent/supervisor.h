@@ -66,6 +66,9 @@ typedef struct {
     tp_time ping_at;
     /* For a child with lanes: the stopped run that the watchdog last found running. */
     uint32_t stubborn_run;
+    /* For a child with lanes: when each lane's task is overdue, or 0; and when it was last pinged. */
+    tp_time *lanes_due_at;
+    tp_time pinged_at;
     tp_message large_outcome;
     tp_gauge_ledger ledger;
     /* The handles that are kept alive for the child, by id. Only the supervisor's thread uses this map. */
@@ -114,8 +117,11 @@ void tp_guests_end(tp_supervisor *supervisor, tp_text cause);
 
 /* tp_watchdog_watch_job() is called under the lock, for a job that is being posted. (watchdog.c) */
 void tp_watchdog_init(tp_supervisor *supervisor);
+void tp_watchdog_destroy(tp_supervisor *supervisor);
 void tp_watchdog_nudge(tp_seat *seat);
 void tp_watchdog_watch_job(tp_supervisor *supervisor, const tp_job *job);
+/* The same for the lane that the seat has entered. A null job says that the lane has none any more. */
+void tp_watchdog_watch_lane(tp_supervisor *supervisor, const tp_job *job);
 
 /*
  * tp_launch_describe() reads PHP's settings, so it runs on the owner's thread. tp_launch() starts a child from that

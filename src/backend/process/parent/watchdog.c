@@ -15,6 +15,13 @@
 /* A child that has not answered a ping in this time is taken to be frozen. */
 #define LONGEST_SILENCE (400 * TP_MILLISECOND)
 
+static void kill_child(tp_supervisor *supervisor)
+{
+    tp_mutex_lock(&supervisor->socket_lock);
+    tp_process_kill(supervisor->process, true);
+    tp_mutex_unlock(&supervisor->socket_lock);
+}
+
 /* Returns the time at which to kill the child if it has not stopped by then. */
 static tp_time ask_to_stop(tp_supervisor *supervisor)
 {
@@ -37,11 +44,11 @@ static bool can_keep_time(tp_supervisor *supervisor)
     return tp_supervisor_has_mail(supervisor) || (memory->ping_seen == memory->ping && !has_failed_to_report);
 }
 
-/* This function and the next run under the supervisor's lock, and return the time at which to run again. */
+/* This function and those below run under the supervisor's lock, and return the time at which to run again. */
 static tp_time expire_if_silent(tp_supervisor *supervisor, tp_time now)
 {
     tp_seat *seat = supervisor->seat;
-    if (seat->lanes || !seat->task || supervisor->owes_job || tp_seat_is_stopped(seat)) {
+    if (!seat->task || supervisor->owes_job || tp_seat_is_stopped(seat)) {
         return TP_NEVER;
     }
     if (now < supervisor->ping_at) {
@@ -56,6 +63,35 @@ static tp_time expire_if_silent(tp_supervisor *supervisor, tp_time now)
     seat->control->stop_run = seat->run;
     tp_seat_expire(seat);
     return ask_to_stop(supervisor);
+}
+
+/* The same for a child with lanes. It is killed if it stays silent, whichever of its tasks it is in. */
+static tp_time expire_lanes_if_silent(tp_supervisor *supervisor, tp_time now)
+{
+    if (now < supervisor->ping_at) {
+        return supervisor->ping_at;
+    }
+    bool is_silent = supervisor->was_pinged && supervisor->memory->ping_seen != supervisor->memory->ping;
+    tp_time first = TP_NEVER;
+    for (unsigned lane = 0; lane < supervisor->seat->pool->lane_count; lane++) {
+        tp_time due = supervisor->lanes_due_at[lane];
+        first = due ? TP_MIN(first, due) : first;
+        if (due && due <= now && is_silent) {
+            tp_seat_expire_lane(supervisor->seat, lane);
+        }
+    }
+    supervisor->was_pinged = first <= now;
+    if (supervisor->was_pinged && !is_silent) {
+        supervisor->pinged_at = now;
+        atomic_fetch_add(&supervisor->memory->ping, 1);
+        tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
+    } else if (supervisor->was_pinged && now - supervisor->pinged_at > TP_STOP_KILL) {
+        kill_child(supervisor);
+    } else if (supervisor->was_pinged) {
+        atomic_fetch_add(&supervisor->memory->nudges, 1);
+        tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
+    }
+    return supervisor->ping_at = first <= now ? now + LONGEST_SILENCE : first;
 }
 
 /*
@@ -88,11 +124,9 @@ static tp_time kill_if_stuck(tp_supervisor *supervisor, tp_time now)
         }
         return next;
     }
-    tp_mutex_lock(&supervisor->socket_lock);
     if (control->abort || is_stuck) {
-        tp_process_kill(supervisor->process, true);
+        kill_child(supervisor);
     }
-    tp_mutex_unlock(&supervisor->socket_lock);
     return TP_NEVER;
 }
 
@@ -103,16 +137,31 @@ static tp_time check(tp_timer *timer, tp_time now)
     if (!tp_mutex_try_lock(&supervisor->lock)) {
         return now + TP_MILLISECOND;
     }
-    tp_time expire_at = expire_if_silent(supervisor, now);
+    tp_time expire_at = (supervisor->seat->lanes ? expire_lanes_if_silent : expire_if_silent)(supervisor, now);
     tp_time kill_at = kill_if_stuck(supervisor, now);
     tp_mutex_unlock(&supervisor->lock);
     return TP_MIN(expire_at, kill_at);
+}
+
+static size_t size_of_due_times(const tp_supervisor *supervisor)
+{
+    return supervisor->seat->pool->lane_count * sizeof(tp_time);
 }
 
 void tp_watchdog_init(tp_supervisor *supervisor)
 {
     supervisor->watchdog.fire = check;
     supervisor->kill_at = supervisor->ping_at = TP_NEVER;
+    if (supervisor->seat->lanes) {
+        supervisor->lanes_due_at = tp_alloc_or_abort(TP_MEM_SCHEDULER, size_of_due_times(supervisor));
+    }
+}
+
+void tp_watchdog_destroy(tp_supervisor *supervisor)
+{
+    if (supervisor->lanes_due_at) {
+        tp_free(TP_MEM_SCHEDULER, supervisor->lanes_due_at, size_of_due_times(supervisor));
+    }
 }
 
 void tp_watchdog_nudge(tp_seat *seat)
@@ -129,5 +178,17 @@ void tp_watchdog_watch_job(tp_supervisor *supervisor, const tp_job *job)
         supervisor->ping_at = tp_deadline_after(timeout + PING_AFTER);
         supervisor->was_pinged = false;
         tp_timer_arm(&supervisor->watchdog, supervisor->ping_at);
+    }
+}
+
+void tp_watchdog_watch_lane(tp_supervisor *supervisor, const tp_job *job)
+{
+    tp_time timeout = job ? tp_task_options_read(&(tp_cursor){job->bytes}).timeout : 0;
+    tp_time due = timeout && timeout < TP_NEVER - PING_AFTER ? tp_deadline_after(timeout + PING_AFTER) : 0;
+    supervisor->lanes_due_at[supervisor->seat->lane] = due;
+    /* A ping that is under way keeps its full time. */
+    if (due && due < supervisor->ping_at && !supervisor->was_pinged) {
+        supervisor->ping_at = due;
+        tp_timer_arm(&supervisor->watchdog, due);
     }
 }
