@@ -106,7 +106,9 @@ tp_flow *tp_flow_create(tp_flow_options *options)
                       .hold = options->hold,
                       .callable = callable,
                       .channel = options->channel};
-    flow->label = (tp_label *)tp_handle_retain(&options->callable.label->handle);
+    /* The label is moved, since a fatal error would skip the caller's release. */
+    flow->label = options->callable.label;
+    options->callable.label = NULL;
     flow->originals = options->callable.originals;
     options->callable.originals = NULL;
     flow->timeout = options->callable.options.timeout;
