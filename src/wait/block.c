@@ -280,7 +280,9 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
     const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
     unsigned generation = tp_fork_generation;
     for (tp_time slice = FIRST_SLICE; !state->is_ready; slice = TP_MIN(slice * 2, LONGEST_SLICE)) {
-        if (TP_UNLIKELY(tp_this_runner) && !EG(exception)) {
+        /* A lane sleeps here if it is running an event loop, which no other task must enter meanwhile. */
+        if (TP_UNLIKELY(tp_this_runner) && !EG(exception) &&
+            !(is_in_lane() && condition.blocked_on == TP_NOT_BLOCKED)) {
             give_lanes_a_turn(NULL);
         }
         if (tp_block_is_interrupted()) {

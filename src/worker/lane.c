@@ -153,6 +153,7 @@ static void leave(tp_lane *lane)
     lane->left_at = TP_PEEK(worker->stopper.noticed_at) ? tp_now() : 0;
     lane->has_run_fibers = tp_has_run_fibers;
     tp_output_swap(&lane->output);
+    tp_builtin_state_swap(&lane->builtins);
     tp_meter_suspend(&lane->meter);
     if (!worker->is_inline && (lane->heap_limit = tp_heap_task_limit())) {
         lane->heap_reserved = zend_memory_usage(true);
@@ -190,6 +191,7 @@ static void enter(tp_lane *lane)
     TP_POKE(worker->host->sampler.in_task, is_in_task);
     tp_has_run_fibers = lane->has_run_fibers;
     tp_output_swap(&lane->output);
+    tp_builtin_state_swap(&lane->builtins);
     tp_meter_continue(&lane->meter);
     if (lane->heap_limit) {
         tp_heap_set_task_limit(lane->heap_limit + zend_memory_usage(true) - lane->heap_reserved);
@@ -244,6 +246,9 @@ static ZEND_NAMED_FUNCTION(run_jobs)
         }
         park(lane);
     }
+    /* The engine may handle an interrupt on the way out, when there is nothing to stop and no frame below the fiber. */
+    TP_POKE(lane->worker.stopper.is_away, true);
+    lane->fiber->stack_bottom->prev_execute_data = NULL;
     EG(active_fiber) = lane->fiber;
     EG(current_execute_data) = execute_data;
 }
@@ -313,6 +318,7 @@ static void create_fiber(tp_lane *lane)
     /* At the end of a script the engine would unwind the fiber, while the pool still has its task to finish. */
     GC_ADD_FLAGS(Z_OBJ(object), IS_OBJ_DESTRUCTOR_CALLED);
     tp_output_state_init(&lane->output);
+    lane->builtins = (tp_builtin_state){0};
     tp_stopper_attach(&lane->worker.stopper, true);
     outside.fiber_count++;
 }

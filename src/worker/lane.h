@@ -12,6 +12,7 @@
 #ifndef TP_WORKER_LANE_H
 #define TP_WORKER_LANE_H
 
+#include "engine/builtin_state.h"
 #include "observe/meter.h"
 #include "worker/output.h"
 #include "worker/worker.h"
@@ -49,6 +50,7 @@ struct tp_lane {
     /* What the thread had while the lane last ran. */
     tp_meter meter;
     tp_output_state output;
+    tp_builtin_state builtins;
     size_t heap_limit, heap_reserved;
     tp_time left_at;
     bool has_run_fibers;

@@ -148,7 +148,7 @@ bool tp_stopper_spares(const tp_stopper *stopper, const zend_execute_data *frame
 
 bool tp_stopper_is_due(tp_stopper *stopper, const zend_execute_data *frame)
 {
-    if (!frame || !tp_stop_is_wanted(stopper)) {
+    if (!frame || TP_PEEK(stopper->is_away) || !tp_stop_is_wanted(stopper)) {
         return false;
     }
     tp_time now = tp_now();

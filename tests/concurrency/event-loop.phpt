@@ -64,6 +64,13 @@ echo $pool->submit(fn () => Amp\delay(0.001) ?? 'a later task works')->await(), 
 
 $pool = new Pool(1, concurrency: 10);
 show_json($pool->map(fn (int $n) => Amp\delay(0.001) ?? $n, [1, 2, 3]));
+
+$pool = new Pool(1, bootstrap: $bootstrap, concurrency: 10);
+show_thrown($pool->submit(fn () => Amp\async(fn () => $pool->submit(fn () => 1))->await())->await(...));
+
+TaskPool\set_waiter(null);
+$pool = new Pool(3, backend: Backend::Inline);
+show_json($pool->map(fn (int $n) => Amp\delay(0.001) ?? $n, [4, 5, 6], batchSize: 1));
 ?>
 --EXPECTF--
 ["11","22","33","44","55"]
@@ -77,3 +84,5 @@ a subtask
 TaskPool\WorkerError: %SThe event loop threw %sin a callback%s
 a later task works
 [1,2,3]
+Error: Only a task itself can submit to its pool: %s
+[4,5,6]
