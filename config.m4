@@ -123,9 +123,12 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/remote/connection.c
     src/remote/envelope.c
     src/remote/names.c
+    src/remote/proxies.c
     src/remote/server.c
     src/remote/store.c
     src/remote/unix.c
+    src/remote/unix_client.c
+    src/remote/unix_intake.c
     src/remote/wire.c
     src/sched/channel.c
     src/sched/completion.c

@@ -3,6 +3,7 @@
 #include "api/pool_options.h"
 #include "remote/connected_hold.h"
 #include "remote/server.h"
+#include "remote/unix_carrier.h"
 #include "submit/context.h"
 #include "worker/worker.h"
 
@@ -10,11 +11,13 @@
 #define DEFAULT_TIMEOUT 5.0
 
 /* No message repeats the address, since one for Redis may have a password. */
-static bool parse_address(const char *text, tp_unix_address *address)
+static bool parse_address(const char *text, tp_served_address *address)
 {
     const char *problem = "must be an address such as unix:///run/app/pool.sock";
     if (strncmp(text, UNIX_SCHEME, strlen(UNIX_SCHEME)) == 0) {
-        problem = tp_unix_parse(text + strlen(UNIX_SCHEME), address);
+        *address = (tp_served_address){.carrier = &tp_unix_carrier, .intake = &tp_unix_intake};
+        problem = tp_unix_parse(text + strlen(UNIX_SCHEME), &address->socket);
+        (void)snprintf(address->shown, sizeof(address->shown), UNIX_SCHEME "%s", address->socket.path);
     } else if (strncmp(text, "redis://", strlen("redis://")) == 0 ||
                strncmp(text, "rediss://", strlen("rediss://")) == 0) {
         problem = "must be a unix:// address: this version of taskpool cannot serve a pool through Redis";
@@ -52,7 +55,7 @@ ZEND_METHOD(TaskPool_Pool, serve)
     char *text = NULL;
     size_t size = 0;
     zend_string *secret = NULL;
-    tp_unix_address address;
+    tp_served_address address;
     tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "p|S!", &text, &size, &secret) == FAILURE ||
         !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) || !parse_address(text, &address) || !require_no_secret(secret) ||
@@ -69,7 +72,7 @@ ZEND_METHOD(TaskPool_Pool, connect)
     zend_string *secret = NULL;
     double timeout = DEFAULT_TIMEOUT;
     zval *context = NULL;
-    tp_unix_address address;
+    tp_served_address address;
     tp_time deadline = 0;
     tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "p|S!dO!", &text, &size, &secret, &timeout, &context, zend_ce_closure) ==

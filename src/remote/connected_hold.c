@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     tp_hold hold;
-    tp_unix_address address;
+    tp_served_address address;
     tp_time timeout;
     /* The oldest comes first. */
     tp_list connections;
@@ -49,27 +49,31 @@ static void free_connections(connected_hold *self, bool only_finished)
     }
 }
 
+static void count_workers(connected_hold *self)
+{
+    unsigned flags = 0;
+    self->hold.worker_count = tp_connection_workers(connection_at(self->connections.last), &flags);
+    self->hold.forbids_batches = flags & TP_WELCOME_FORBIDS_BATCHES;
+    self->hold.forbids_iterator_batches = flags & TP_WELCOME_FORBIDS_ITERATOR_BATCHES;
+    self->hold.prefers_no_batches = flags & TP_WELCOME_PREFERS_NO_BATCHES;
+}
+
 /* It throws if it returns false. */
 static bool add_connection(connected_hold *self)
 {
-    tp_envelope welcome;
     tp_buffer problem = tp_buffer_empty(TP_MEM_SCHEDULER);
     free_connections(self, true);
-    tp_connection *connection =
-        tp_connection_open(&self->address, tp_deadline_after(self->timeout), &welcome, &problem);
+    tp_connection *connection = tp_connection_open(&self->address, tp_deadline_after(self->timeout), &problem);
     if (!connection) {
-        zend_throw_exception_ex(tp_errors.connection_exception, 0, "Cannot connect to unix://%s: %.*s",
-                                self->address.path, (int)problem.size, (const char *)problem.bytes);
+        zend_throw_exception_ex(tp_errors.connection_exception, 0, "Cannot connect to %s: %.*s", self->address.shown,
+                                (int)problem.size, (const char *)problem.bytes);
         tp_buffer_free(&problem);
         return false;
     }
     entry *added = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*added));
     added->connection = connection;
     tp_list_append(&self->connections, &added->node);
-    self->hold.worker_count = (unsigned)welcome.workers;
-    self->hold.forbids_batches = welcome.flags & TP_WELCOME_FORBIDS_BATCHES;
-    self->hold.forbids_iterator_batches = welcome.flags & TP_WELCOME_FORBIDS_ITERATOR_BATCHES;
-    self->hold.prefers_no_batches = welcome.flags & TP_WELCOME_PREFERS_NO_BATCHES;
+    count_workers(self);
     return true;
 }
 
@@ -89,13 +93,14 @@ static bool submit(tp_hold *hold, tp_task *task, int worker)
     for (unsigned attempts = 0;
          !self->connections.last || !tp_connection_submit(connection_at(self->connections.last), task); attempts++) {
         if (attempts == MOST_ATTEMPTS) {
-            zend_throw_exception_ex(tp_errors.connection_exception, 0, "The server at unix://%s is shutting down",
-                                    self->address.path);
+            zend_throw_exception_ex(tp_errors.connection_exception, 0, "The server at %s is shutting down",
+                                    self->address.shown);
         }
         if (attempts == MOST_ATTEMPTS || !add_connection(self)) {
             return false;
         }
     }
+    count_workers(self);
     return true;
 }
 
@@ -236,7 +241,7 @@ static void leave_dropped_holds(void)
     }
 }
 
-tp_hold *tp_connected_hold_open(const tp_unix_address *address, tp_time timeout)
+tp_hold *tp_connected_hold_open(const tp_served_address *address, tp_time timeout)
 {
     static const tp_hold_calls calls = {.submit = submit,
                                         .cancel = cancel,

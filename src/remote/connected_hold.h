@@ -10,11 +10,11 @@
 #ifndef TP_REMOTE_CONNECTED_HOLD_H
 #define TP_REMOTE_CONNECTED_HOLD_H
 
-#include "remote/unix.h"
+#include "remote/address.h"
 #include "submit/hold.h"
 
 /* Null, with a ConnectionException, on failure. Each later attempt to connect has the same timeout. */
-tp_hold *tp_connected_hold_open(const tp_unix_address *address, tp_time timeout);
+tp_hold *tp_connected_hold_open(const tp_served_address *address, tp_time timeout);
 /* Called by the Pool's destructor. */
 void tp_connected_hold_stop_warning(tp_hold *hold);
 /* As tp_hold_drop(). */

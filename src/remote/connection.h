@@ -1,6 +1,6 @@
 /*
  * A client's connection to a served pool. Each submitted task stays here as a proxy, in TP_QUEUED, until the server's
- * END gives it its outcome or the connection is lost.
+ * END gives it its outcome or the connection is lost. proxies.h has those, and what a carrier must do.
  *
  * The submitter's thread writes its tasks itself, and reads while it spins, so a short task wakes no thread in this
  * process. The connection's own thread does the rest: it reads at all other times, and sends what had to wait for an
@@ -11,15 +11,16 @@
 #ifndef TP_REMOTE_CONNECTION_H
 #define TP_REMOTE_CONNECTION_H
 
+#include "remote/address.h"
 #include "remote/envelope.h"
-#include "remote/unix.h"
 #include "sched/pool.h"
 
 typedef struct tp_connection tp_connection;
 
-/* Returns the connection and the server's WELCOME; or null, with the reason added to `problem`. */
-tp_connection *tp_connection_open(const tp_unix_address *address, tp_time deadline, tp_envelope *welcome,
-                                  tp_buffer *problem);
+/* Returns the connection; or null, with the reason added to `problem`. */
+tp_connection *tp_connection_open(const tp_served_address *address, tp_time deadline, tp_buffer *problem);
+/* Returns the number of workers, and gives their flags, as in a WELCOME. */
+unsigned tp_connection_workers(tp_connection *connection, unsigned *welcome_flags);
 /*
  * Hangs up, which makes the server cancel the unfinished tasks unless they were detached. Here they end as cancelled.
  * It adds the final counts to `stats`.

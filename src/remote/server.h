@@ -3,13 +3,13 @@
 #ifndef TP_REMOTE_SERVER_H
 #define TP_REMOTE_SERVER_H
 
-#include "remote/unix.h"
+#include "remote/address.h"
 #include "submit/hold.h"
 
 /*
  * For an open pool that this request made. Returns after SIGTERM or SIGINT, once the clients' tasks have ended. If a
  * signal handler or an error handler throws, it cancels those tasks instead.
  */
-void tp_serve(tp_hold *hold, const tp_unix_address *address);
+void tp_serve(tp_hold *hold, const tp_served_address *address);
 
 #endif
