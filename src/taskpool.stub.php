@@ -351,7 +351,7 @@ final class Future
     private function __construct() {}
 
     /** The closure that Waiter::watch() is given. */
-    private static function wakeFibers(bool $isIdle = false): void {}
+    private static function wakeFibers(bool $isIdle = false, bool $isEmpty = false): void {}
 
     /**
      * The task's result, as often as it is asked for. What the task threw is rethrown as its own class, with
@@ -410,7 +410,8 @@ interface Waiter
 {
     /**
      * Until unwatch(), keep the loop alive and call $wake() whenever $stream is readable. Do not read or close it.
-     * A loop that can tell that nothing else keeps it alive calls $wake(true) now and then, to find deadlocks.
+     * A loop that can tell that nothing else keeps it alive calls $wake(true, $isEmpty) now and then, to find
+     * deadlocks. $isEmpty says that it has no other callback at all.
      */
     public function watch(mixed $stream, \Closure $wake): void;
 

@@ -184,7 +184,8 @@ ZEND_METHOD(TaskPool_Future, wakeFibers)
 {
     (void)return_value;
     bool is_idle = false;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|b", &is_idle) == FAILURE || !thread.bell_owner) {
+    bool is_empty = false;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|bb", &is_idle, &is_empty) == FAILURE || !thread.bell_owner) {
         return;
     }
     if (thread.fork_generation != tp_fork_generation) {
@@ -195,7 +196,7 @@ ZEND_METHOD(TaskPool_Future, wakeFibers)
         return;
     }
     if (is_idle) {
-        tp_block_note_idle();
+        tp_block_note_idle(is_empty);
         return;
     }
     /* While the bell is still rung, the wake-ups that this causes need no system call. */

@@ -81,18 +81,17 @@ static bool is_own_thread(const tp_seat *seat)
     return worker_of(seat)->link.waiter == tp_block_waiter();
 }
 
-static bool is_stuck(tp_seat *seat, uint64_t *progress)
+static bool is_stuck(tp_seat *seat, tp_stuck_report *report)
 {
-    (void)progress;
     bool has_task_to_take = !atomic_load(&seat->wants_news) && atomic_load(&worker_of(seat)->worker.has_free_lane);
-    return !has_task_to_take && !tp_lanes_will_wake(&worker_of(seat)->worker) &&
+    return !has_task_to_take && tp_lanes_are_stuck(&worker_of(seat)->worker, NULL, report) &&
            !(is_own_thread(seat) && tp_suspensions_are_woken());
 }
 
-static void abandon(tp_seat *seat, bool own)
+static void abandon(tp_seat *seat, tp_abandon_scope scope)
 {
-    if (own && is_own_thread(seat)) {
-        tp_suspensions_abandon_channel_waits();
+    if (scope == TP_ABANDON_EVERYWHERE && is_own_thread(seat)) {
+        tp_suspensions_abandon_waits();
         if (tp_block_is_parking()) {
             tp_lanes_abandon_event_loop(&worker_of(seat)->worker);
         }

@@ -139,15 +139,14 @@ static void nudge(tp_seat *seat)
     tp_lanes_nudge(&((worker_thread *)seat->backend_state)->worker);
 }
 
-static bool is_stuck(tp_seat *seat, uint64_t *progress)
+static bool is_stuck(tp_seat *seat, tp_stuck_report *report)
 {
-    return tp_waiter_is_stuck(&seat->waiter, progress) &&
-           !tp_lanes_will_wake(&((worker_thread *)seat->backend_state)->worker);
+    return tp_lanes_are_stuck(&((worker_thread *)seat->backend_state)->worker, &seat->waiter, report);
 }
 
-static void abandon(tp_seat *seat, bool own)
+static void abandon(tp_seat *seat, tp_abandon_scope scope)
 {
-    if (own) {
+    if (scope == TP_ABANDON_EVERYWHERE) {
         tp_waiter_abandon(&seat->waiter);
     }
 }

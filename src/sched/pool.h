@@ -59,6 +59,15 @@ static inline bool tp_run_is_stopped(tp_control *control, uint32_t run)
     return run && atomic_load(tp_stop_slot(control, run)) == run;
 }
 
+/* The pools in which the search for deadlocks abandons waits. Each includes the pools nested in it. */
+typedef enum {
+    /* This only makes a worker process answer anew whether it is stuck. */
+    TP_ABANDON_NOWHERE,
+    TP_ABANDON_IN_ENDING,
+    TP_ABANDON_IN_ACTORS,
+    TP_ABANDON_EVERYWHERE,
+} tp_abandon_scope;
+
 /* How a pool reaches its workers. */
 typedef struct {
     /* The name of the backend's case in TaskPool\Backend, and the word for its workers in error messages. */
@@ -75,9 +84,9 @@ typedef struct {
     void (*join)(tp_seat *seat);
     /* Makes the worker look at its control block. */
     void (*nudge)(tp_seat *seat);
-    bool (*is_stuck)(tp_seat *seat, uint64_t *progress);
-    /* Ends the channel waits of the worker's draining pools, and with `own` its own too. */
-    void (*abandon)(tp_seat *seat, bool own);
+    bool (*is_stuck)(tp_seat *seat, tp_stuck_report *report);
+    /* Abandons waits in the pools that a worker process made. TP_ABANDON_EVERYWHERE includes any worker's own. */
+    void (*abandon)(tp_seat *seat, tp_abandon_scope scope);
     /* Hands queued tasks to one worker, or to all. Null in a backend whose workers take their own tasks. */
     void (*feed)(tp_pool *pool, bool all);
     /* Collects outcomes while the owner spins. Null if the workers end their tasks themselves. */

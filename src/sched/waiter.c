@@ -64,20 +64,35 @@ void tp_waiter_note_running(tp_waiter *waiter)
 {
     atomic_fetch_add(&waiter->wake_ups, 1);
     atomic_store(&waiter->blocked_on, TP_NOT_BLOCKED);
+    atomic_store_explicit(&waiter->self_waking, TP_WAKES_NEVER, memory_order_release);
 }
 
-bool tp_waiter_is_stuck(tp_waiter *waiter, uint64_t *progress)
+void tp_stuck_report_add(tp_stuck_report *report, const tp_stuck_report *part)
 {
-    uint64_t wake_ups = atomic_load(&waiter->wake_ups);
-    *progress += wake_ups;
-    return atomic_load(&waiter->blocked_on) != TP_NOT_BLOCKED &&
+    report->wake_ups += part->wake_ups;
+    report->changes += part->changes;
+    report->blocked_on = TP_MAX(report->blocked_on, part->blocked_on);
+    report->is_polling |= part->is_polling;
+    report->may_end_by_itself |= part->may_end_by_itself;
+    report->has_queued |= part->has_queued;
+}
+
+bool tp_waiter_is_stuck(tp_waiter *waiter, tp_stuck_report *report)
+{
+    tp_stuck_report own = {.wake_ups = atomic_load(&waiter->wake_ups)};
+    own.blocked_on = atomic_load(&waiter->blocked_on);
+    tp_self_waking self_waking = atomic_load(&waiter->self_waking);
+    own.is_polling = self_waking == TP_WAKES_TO_POLL;
+    own.may_end_by_itself = self_waking == TP_WAKES_LATER;
+    tp_stuck_report_add(report, &own);
+    return own.blocked_on != TP_NOT_BLOCKED &&
            (tp_parker_is_parked(&waiter->parker) || atomic_load(&waiter->is_bell_armed)) &&
-           atomic_load(&waiter->wake_ups) == wake_ups;
+           atomic_load(&waiter->wake_ups) == own.wake_ups;
 }
 
 void tp_waiter_abandon(tp_waiter *waiter)
 {
-    if (atomic_load(&waiter->blocked_on) == TP_BLOCKED_ON_CHANNEL) {
+    if (atomic_load(&waiter->blocked_on) >= TP_BLOCKED_ON_ACTOR) {
         atomic_store(&waiter->abandoned, true);
         tp_waiter_wake(waiter);
     }

@@ -10,12 +10,31 @@
 #include "base/parker.h"
 #include "sched/spin.h"
 
+/* Where there are several waits, the highest value stands for all. The last two kinds can be abandoned. */
 typedef enum {
     /* Running, or sure to wake by itself. */
     TP_NOT_BLOCKED,
-    TP_BLOCKED_ON_CHANNEL,
     TP_BLOCKED_ON_POOL,
+    TP_BLOCKED_ON_ACTOR,
+    TP_BLOCKED_ON_CHANNEL,
 } tp_blocked_on;
+
+/* Why a blocked thread may wake with no help from another. */
+typedef enum {
+    TP_WAKES_NEVER,
+    /* It looks again and again for a change that would not wake it. */
+    TP_WAKES_TO_POLL,
+    /* A distant timeout may end its wait, or a callback of its event loop. */
+    TP_WAKES_LATER,
+} tp_self_waking;
+
+/* What the search for deadlocks has learned of blocked workers. It has no pointers, so a process can share it. */
+typedef struct {
+    /* The first changes whenever a worker has run. The second only when a task starts or ends, or gives up a wait. */
+    uint64_t wake_ups, changes;
+    tp_blocked_on blocked_on;
+    bool is_polling, may_end_by_itself, has_queued;
+} tp_stuck_report;
 
 /*
  * Each thread that runs PHP has a waiter, and so has each suspended wait. A waiter must outlive everything that may
@@ -31,8 +50,9 @@ typedef struct tp_waiter {
     _Atomic unsigned ringers;
     /* For the search for deadlocks. */
     _Atomic tp_blocked_on blocked_on;
+    _Atomic tp_self_waking self_waking;
     _Atomic uint64_t wake_ups;
-    /* Set when the thread's channel wait is found to be a deadlock. The waiting thread clears it. */
+    /* Set when the thread's wait is found to be a deadlock. The waiting thread clears it. */
     _Atomic bool abandoned;
     TP_LINE_GAP(gap);
     tp_spinner spinner;
@@ -68,11 +88,10 @@ bool tp_wait_round(tp_waiter *waiter, const tp_condition *condition, void *conte
 void tp_waiter_wake(void *waiter);
 /* Tells the search for deadlocks that the waiter's thread is no longer blocked. */
 void tp_waiter_note_running(tp_waiter *waiter);
-/*
- * Whether the thread sleeps until another acts. Adds to `progress` a number that changes whenever the thread has run.
- */
-bool tp_waiter_is_stuck(tp_waiter *waiter, uint64_t *progress);
-/* Ends the thread's channel wait, if it is in one. */
+/* Whether the thread sleeps until another acts. Adds to the report what it waits for. */
+bool tp_waiter_is_stuck(tp_waiter *waiter, tp_stuck_report *report);
+void tp_stuck_report_add(tp_stuck_report *report, const tp_stuck_report *part);
+/* Ends the thread's wait, if that is for a channel or an actor. */
 void tp_waiter_abandon(tp_waiter *waiter);
 
 /* These three are for the waiter's own thread. Opening and silencing arm the bell. */

@@ -14,14 +14,14 @@ static bool is_never_ready(void *context)
 
 void tp_actor_close(tp_hold *hold)
 {
-    static const tp_condition pause = {is_never_ready, tp_watch_nothing, TP_NOT_BLOCKED};
+    static const tp_condition pause = {is_never_ready, tp_watch_nothing, TP_BLOCKED_ON_POOL};
     tp_address *address = hold->address;
     if (!hold->is_guest) {
         tp_hold_close(hold, TP_NEVER);
         return;
     }
     while (tp_hold_is_alive(hold) && !address->calls->close(address) && !tp_guest_is_worker_of(address) &&
-           tp_block(&pause, NULL, tp_now() + CLOSE_CHECK_INTERVAL) == TP_WAIT_TIMED_OUT) {
+           tp_block_for_now(&pause, NULL, tp_now() + CLOSE_CHECK_INTERVAL) == TP_WAIT_TIMED_OUT) {
     }
 }
 

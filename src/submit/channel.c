@@ -1,5 +1,6 @@
 #include "submit/channel.h"
 
+#include "sched/deadlock.h"
 #include "submit/cleanup.h"
 #include "value/whole.h"
 
@@ -40,6 +41,7 @@ bool tp_channel_check_wait(tp_wait_result result)
     if (result == TP_WAIT_TIMED_OUT) {
         zend_throw_exception(tp_errors.timeout_exception, "The wait timed out", 0);
     } else if (result == TP_WAIT_ABANDONED) {
+        tp_deadlock_note_abandoned();
         zend_throw_exception(tp_errors.closed_exception, "The pool is ending, and nobody is left to serve the channel",
                              0);
     }

@@ -113,15 +113,16 @@ static bool find_broken_worker(tp_hold *hold, tp_failure *cause)
 static bool is_stuck(tp_hold *hold)
 {
     tp_pool *pool = pool_of(hold);
+    tp_stuck_report report = {0};
     /* If the owner is itself a worker, others may serve the channels, and it cannot see them. */
-    if (pool->outer || tp_parent || !tp_family_is_stuck(pool->root)) {
+    if (pool->outer || tp_parent || !tp_family_is_stuck(pool->root, &report)) {
         return false;
     }
     /* A worker process also looks stuck while its request for an order is still unanswered. */
     if (pool->backend->feed) {
         pool->backend->feed(pool, true);
     }
-    return tp_family_is_stuck(pool->root);
+    return tp_family_is_stuck(pool->root, &report) && !report.may_end_by_itself && !report.is_polling;
 }
 
 static void close_pool(tp_hold *hold, bool cancels)

@@ -16,8 +16,10 @@ static bool has_reloaded(void *context)
 static void wait_for_new_workers(tp_hold *hold)
 {
     static const tp_condition reloaded = {has_reloaded, tp_watch_nothing, TP_BLOCKED_ON_POOL};
-    while (tp_block_for_now(&reloaded, hold, tp_now() + DEADLOCK_CHECK_INTERVAL) == TP_WAIT_TIMED_OUT) {
-        /* While this fiber is suspended, another may serve the channel. */
+    /* While this fiber is suspended, another may serve the channel, so only the event loop can tell of a deadlock. */
+    while (
+        tp_block_for_now(&reloaded, hold, tp_block_would_suspend() ? TP_NEVER : tp_now() + DEADLOCK_CHECK_INTERVAL) ==
+        TP_WAIT_TIMED_OUT) {
         if (!hold->is_closed && !tp_block_would_suspend() && hold->calls->is_stuck(hold) && !has_reloaded(hold)) {
             zend_throw_error(NULL, "reload() would wait forever: a worker waits for a channel that only the caller "
                                    "could serve. That worker starts afresh once its task has ended");

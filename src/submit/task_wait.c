@@ -1,5 +1,6 @@
 #include "submit/task_wait.h"
 
+#include "sched/deadlock.h"
 #include "submit/subtasks.h"
 #include "submit/guest_hold.h"
 #include "submit/subscription.h"
@@ -123,32 +124,39 @@ static tp_wait_result block(const tp_tasks_wait *wait)
                           : tp_block(wait->condition, wait->context, wait->deadline);
 }
 
+static tp_wait_result refuse_stuck_actor(void)
+{
+    if (tp_this_worker->link->control->closed && !tp_this_worker->settings.factory) {
+        zend_throw_exception(tp_errors.closed_exception,
+                             "The pool is ending, and the actor that this task awaits is itself in a wait that nobody "
+                             "is left to end",
+                             0);
+    } else {
+        zend_throw_error(NULL, "Deadlock: the awaited actor can never take the call, because it waits for the caller, "
+                               "or for something else that cannot come");
+    }
+    return TP_WAIT_INTERRUPTED;
+}
+
 /*
- * For a wait that only actors can end. An actor stays open while the caller's pool ends, so the search for deadlocks
- * leaves the actor's own waits alone. This wait therefore counts as one for a channel, which that search can abandon.
+ * For a wait that depends on actors. The search for deadlocks can abandon it, since it cannot end the actor's own
+ * wait: an actor stays open while the caller's pool ends, and may be waiting for the caller.
  */
 static tp_wait_result block_on_actors(const tp_tasks_wait *wait)
 {
     if (wait->deadline != TP_NEVER || wait->pause_at) {
         return block(wait);
     }
-    tp_condition abandonable = {wait->condition->ready, wait->condition->watch, TP_BLOCKED_ON_CHANNEL};
+    tp_condition abandonable = {wait->condition->ready, wait->condition->watch, TP_BLOCKED_ON_ACTOR};
     tp_wait_result result = tp_block_for_now(wait->condition, wait->context, tp_now() + SHORT_CALL);
-    if (result == TP_WAIT_TIMED_OUT) {
-        result = tp_block(&abandonable, wait->context, TP_NEVER);
-    }
     /* The same search may have ended a wait that held the actor up, so only a second one is believed. */
-    if (result == TP_WAIT_ABANDONED) {
+    for (unsigned left = 2; left && (result == TP_WAIT_TIMED_OUT || result == TP_WAIT_ABANDONED); left--) {
         result = tp_block(&abandonable, wait->context, TP_NEVER);
+        if (result == TP_WAIT_ABANDONED) {
+            tp_deadlock_note_abandoned();
+        }
     }
-    if (result == TP_WAIT_ABANDONED) {
-        zend_throw_exception(tp_errors.closed_exception,
-                             "The pool is ending, and the actor that this task awaits is itself in a wait that nobody "
-                             "is left to end",
-                             0);
-        return TP_WAIT_INTERRUPTED;
-    }
-    return result;
+    return result == TP_WAIT_ABANDONED ? refuse_stuck_actor() : result;
 }
 
 static tp_wait_result refuse_own_call(void)
@@ -194,7 +202,9 @@ static tp_wait_result block_after(const search *state)
         return refuse_own_call();
     }
     bool is_for_actors = needed ? hold && hold->is_actor : is_for_tasks_only && state->calls == state->unfinished;
-    return is_for_actors ? block_on_actors(wait) : block(wait);
+    /* A task of a pool that an actor made can have a call to that actor as its input. */
+    bool may_need_call = is_for_tasks_only && state->may_lack_input && tp_this_worker->settings.factory;
+    return is_for_actors || may_need_call ? block_on_actors(wait) : block(wait);
 }
 
 static tp_wait_result block_as_guest(const tp_tasks_wait *wait)
@@ -211,7 +221,9 @@ static tp_wait_result block_as_guest(const tp_tasks_wait *wait)
         if (!state.may_be_queued_later) {
             return block_after(&state);
         }
-        tp_wait_result result = tp_block(wait->condition, wait->context, TP_MIN(end, tp_now() + QUEUE_CHECK_INTERVAL));
+        tp_time until = TP_MIN(end, tp_now() + QUEUE_CHECK_INTERVAL);
+        tp_wait_result result =
+            (wait->deadline == TP_NEVER ? tp_block_for_now : tp_block)(wait->condition, wait->context, until);
         if (result != TP_WAIT_TIMED_OUT) {
             return result;
         }

@@ -44,6 +44,7 @@ static _Thread_local struct {
     tp_time turn_ends_at;
     tp_spinner fiber_spinner;
     bool is_parking;
+    tp_deadlock_search search;
 } thread;
 
 /*
@@ -258,13 +259,59 @@ static tp_time spin_along_chains(wait *state, tp_spinner *spinner, tp_time until
     return until;
 }
 
-/* If every thread that could end this wait is blocked too, abandons channel waits. Returns whether it tried to. */
+/* Returns the message for the script's own wait, or null if that may yet end. */
+static const char *explain_deadlock(const tp_stuck_report *workers, tp_blocked_on script)
+{
+    if (TP_MAX(workers->blocked_on, script) != TP_BLOCKED_ON_CHANNEL) {
+        return "Deadlock: this wait can never end, because tasks and actors wait for each other in a circle";
+    }
+    /* A signal handler may serve the channel. */
+    if (tp_signals_have_handlers()) {
+        return NULL;
+    }
+    if (workers->blocked_on != TP_BLOCKED_ON_CHANNEL) {
+        return "Deadlock: the script waits for a channel, and no task is running that could serve it";
+    }
+    return workers->has_queued ? "Deadlock: this wait can never end, because running tasks wait for a channel, and "
+                                 "the queued tasks have no free worker"
+                               : "Deadlock: this wait can never end, because running tasks wait for a channel that "
+                                 "nobody is left to serve or close";
+}
+
+/*
+ * Acts if every thread that could end this wait is blocked too, and may throw. Returns whether the next look should
+ * come soon.
+ */
 static bool break_deadlock(wait *state, tp_waiter *waiter)
 {
-    if (!tp_family_is_stuck(waiter) || should_wake(state)) {
+    tp_stuck_report report = {0};
+    if (!tp_family_is_stuck(waiter, &report) || should_wake(state)) {
         return false;
     }
-    return tp_family_abandon_waits(waiter, false);
+    tp_deadlock_verdict verdict = tp_family_resolve(waiter, &report, &thread.search);
+    const char *cause = verdict == TP_DEADLOCK_CERTAIN ? explain_deadlock(&report, state->condition->blocked_on) : NULL;
+    if (cause) {
+        zend_throw_error(NULL, "%s", cause);
+    }
+    return verdict == TP_DEADLOCK_ENDING;
+}
+
+static tp_self_waking self_waking(const wait *state, tp_time deadline)
+{
+    if (deadline != TP_NEVER) {
+        return TP_WAKES_LATER;
+    }
+    return state->pause_at == TP_NEVER ? TP_WAKES_NEVER : TP_WAKES_TO_POLL;
+}
+
+/* As tp_wait_round(), and tells the search for deadlocks whether the thread will wake by itself. */
+static bool park_once(wait *state, tp_waiter *waiter, tp_time deadline, tp_time until, bool open_ended)
+{
+    const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
+    TP_POKE(waiter->self_waking, self_waking(state, deadline));
+    bool should_look = tp_wait_round(waiter, &condition, state, until, open_ended);
+    TP_POKE(waiter->self_waking, TP_WAKES_NEVER);
+    return should_look;
 }
 
 static void refuse_if_forked(unsigned generation)
@@ -277,12 +324,11 @@ static void refuse_if_forked(unsigned generation)
 static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time deadline)
 {
     const tp_waiting_worker *worker = this_worker();
-    const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
+    tp_blocked_on blocked_on = state->condition->blocked_on;
     unsigned generation = tp_fork_generation;
     for (tp_time slice = FIRST_SLICE; !state->is_ready; slice = TP_MIN(slice * 2, LONGEST_SLICE)) {
         /* A lane sleeps here if it is running an event loop, which no other task must enter meanwhile. */
-        if (TP_UNLIKELY(tp_this_runner) && !EG(exception) &&
-            !(is_in_lane() && condition.blocked_on == TP_NOT_BLOCKED)) {
+        if (TP_UNLIKELY(tp_this_runner) && !EG(exception) && !(is_in_lane() && blocked_on == TP_NOT_BLOCKED)) {
             give_lanes_a_turn(NULL);
         }
         if (tp_block_is_interrupted()) {
@@ -291,8 +337,8 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         state->stoppable = if_stoppable(worker);
         tp_time now = tp_now();
         bool task_ends_soon = worker && TP_PEEK(*worker->deadline) - now <= SHORT_WAIT;
-        bool is_long = worker && deadline != TP_NEVER && deadline - now > SHORT_WAIT &&
-                       condition.blocked_on == TP_BLOCKED_ON_CHANNEL;
+        bool is_long =
+            worker && deadline != TP_NEVER && deadline - now > SHORT_WAIT && blocked_on == TP_BLOCKED_ON_CHANNEL;
         bool open_ended =
             !stop_collecting() && !task_ends_soon && (deadline == TP_NEVER || (is_long && worker->control->closed));
         /* Closing a pool does not wake a busy worker, so a worker in a long timed wait parks in slices to notice it. */
@@ -301,17 +347,17 @@ static tp_wait_result park_until_ready(wait *state, tp_waiter *waiter, tp_time d
         if (now >= TP_MIN(deadline, state->pause_at)) {
             return tp_this_runner && should_wake(state) && state->is_ready ? TP_WAIT_READY : TP_WAIT_TIMED_OUT;
         }
-        if (thread.collected.first && condition.blocked_on == TP_BLOCKED_ON_POOL) {
+        if (thread.collected.first && blocked_on == TP_BLOCKED_ON_POOL) {
             until = spin_along_chains(state, &waiter->spinner, until);
         }
-        if (state->is_ready || tp_wait_round(waiter, &condition, state, until, open_ended)) {
+        if (state->is_ready || park_once(state, waiter, deadline, until, open_ended)) {
             continue;
         }
         bool is_abandoned = atomic_exchange(&waiter->abandoned, false);
         if (is_abandoned && tp_this_runner) {
-            tp_suspensions_abandon_channel_waits();
+            tp_suspensions_abandon_waits();
         }
-        if (is_abandoned && open_ended && condition.blocked_on == TP_BLOCKED_ON_CHANNEL) {
+        if (is_abandoned && open_ended && blocked_on >= TP_BLOCKED_ON_ACTOR) {
             return TP_WAIT_ABANDONED;
         }
         if (zend_atomic_bool_load_ex(&EG(timed_out))) {
@@ -342,6 +388,10 @@ static tp_wait_result suspend_in_rounds(wait *state, tp_suspension *suspension, 
         if (suspension->is_abandoned) {
             return TP_WAIT_ABANDONED;
         }
+        if (suspension->deadlock) {
+            zend_throw_error(NULL, "%s", suspension->deadlock);
+            break;
+        }
         /* The scheduler may have been replaced while this fiber was suspended. Then the caller waits anew. */
         if (tp_now() >= until || tp_this_scheduler != suspension->scheduler ||
             !will_suspend(state->condition->blocked_on)) {
@@ -361,7 +411,7 @@ static tp_wait_result suspend_in_rounds(wait *state, tp_suspension *suspension, 
 }
 
 /* It also times out before `until` if the fiber can no longer be suspended. */
-static zend_never_inline tp_wait_result suspend_until_ready(wait *state, tp_time until)
+static zend_never_inline tp_wait_result suspend_until_ready(wait *state, tp_time until, bool is_polling)
 {
     const tp_condition condition = {should_wake, watch, state->condition->blocked_on};
     /* Yielding the CPU could delay the other fibers by a whole time slice. */
@@ -372,6 +422,7 @@ static zend_never_inline tp_wait_result suspend_until_ready(wait *state, tp_time
     tp_suspension suspension;
     volatile tp_wait_result result = TP_WAIT_INTERRUPTED;
     tp_suspension_begin(&suspension, tp_block_waiter(), &condition, state, state->queue);
+    suspension.is_polling = is_polling;
     zend_try
     {
         result = suspend_in_rounds(state, &suspension, until);
@@ -400,7 +451,7 @@ static tp_wait_result block(wait *state, tp_time deadline)
     }
     while ((state->may_suspend || is_in_lane()) && will_suspend(state->condition->blocked_on)) {
         tp_time until = TP_MIN(deadline, state->pause_at);
-        tp_wait_result result = suspend_until_ready(state, until);
+        tp_wait_result result = suspend_until_ready(state, until, self_waking(state, deadline) == TP_WAKES_TO_POLL);
         if (result != TP_WAIT_TIMED_OUT || tp_now() >= until) {
             return result;
         }
@@ -468,17 +519,25 @@ bool tp_block_give_way(void)
     return !EG(exception);
 }
 
-void tp_block_note_idle(void)
+void tp_block_note_idle(bool is_empty)
 {
     const tp_waiting_worker *worker = this_worker();
     tp_waiter *waiter = tp_block_waiter();
     tp_blocked_on blocked_on = stop_collecting() ? TP_NOT_BLOCKED : tp_suspensions_blocked_on();
+    tp_stuck_report report = {.may_end_by_itself = !is_empty};
     if (worker) {
         bool task_ends_soon = TP_PEEK(*worker->deadline) - tp_now() <= SHORT_WAIT;
+        atomic_store(&waiter->self_waking, is_empty ? TP_WAKES_NEVER : TP_WAKES_LATER);
         atomic_store(&waiter->blocked_on, task_ends_soon ? TP_NOT_BLOCKED : blocked_on);
-    } else if (blocked_on != TP_NOT_BLOCKED && tp_family_is_stuck(waiter) && atomic_load(&waiter->is_bell_armed)) {
-        /* The bell is read last: it is still armed only if no worker woke this thread before it got stuck. */
-        tp_family_abandon_waits(waiter, false);
+        return;
+    }
+    /* The bell is read last: it is still armed only if no worker woke this thread before it got stuck. */
+    if (blocked_on != TP_NOT_BLOCKED && tp_family_is_stuck(waiter, &report) && atomic_load(&waiter->is_bell_armed) &&
+        tp_family_resolve(waiter, &report, &thread.search) == TP_DEADLOCK_CERTAIN) {
+        const char *cause = explain_deadlock(&report, blocked_on);
+        if (cause) {
+            tp_suspensions_fail_waits(cause);
+        }
     }
 }
 

@@ -18,9 +18,9 @@
 typedef enum {
     TP_WAIT_READY,
     TP_WAIT_TIMED_OUT,
-    /* A deadlock: no thread that could use the channel's other end is able to run. */
+    /* A deadlock: no thread that could serve the channel, or free the actor, is able to run. */
     TP_WAIT_ABANDONED,
-    /* The task is being stopped, or a signal handler threw: there is an exception. */
+    /* The task is being stopped, a signal handler threw, or the script is in a deadlock: there is an exception. */
     TP_WAIT_INTERRUPTED,
 } tp_wait_result;
 
@@ -61,9 +61,11 @@ bool tp_block_is_parking(void);
 bool tp_block_would_suspend(void);
 /* Lets other fibers run, if there is a scheduler and they have not run for a while. False with an exception. */
 bool tp_block_give_way(void);
-/* For a scheduler that has nothing left to do unless a suspended wait ends. This takes part in the search for
- * deadlocks. */
-void tp_block_note_idle(void);
+/*
+ * For a scheduler that only suspended waits keep alive. This takes part in the search for deadlocks. Unless `is_empty`,
+ * the scheduler has other callbacks, which may yet end a wait.
+ */
+void tp_block_note_idle(bool is_empty);
 /* Adds to the waiting time of the calling worker's task, if there is one. A scheduler does this for suspended waits. */
 void tp_block_count_wait(tp_time duration);
 /* Whether the calling thread is a worker whose task is being stopped. */

@@ -7,6 +7,11 @@ void tp_signals_note_handler(void)
     has_handlers = true;
 }
 
+bool tp_signals_have_handlers(void)
+{
+    return has_handlers;
+}
+
 bool tp_signals_dispatch(void)
 {
     zval result;

@@ -6,6 +6,7 @@
 
 /* Records that a script has installed a handler. Until then, waits skip the call into pcntl. */
 void tp_signals_note_handler(void);
+bool tp_signals_have_handlers(void);
 /* Runs the pending handlers. False if one threw. */
 bool tp_signals_dispatch(void);
 

@@ -182,12 +182,23 @@ void tp_suspension_end(tp_suspension *self)
     }
 }
 
-void tp_suspensions_abandon_channel_waits(void)
+void tp_suspensions_abandon_waits(void)
 {
     TP_LIST_FOREACH (&thread.all, node) {
         tp_suspension *next = TP_CONTAINER_OF(node, tp_suspension, in_all);
-        if (next->condition->blocked_on == TP_BLOCKED_ON_CHANNEL) {
+        if (next->condition->blocked_on >= TP_BLOCKED_ON_ACTOR) {
             next->is_abandoned = true;
+            wake(&next->waiter);
+        }
+    }
+}
+
+void tp_suspensions_fail_waits(const char *deadlock)
+{
+    TP_LIST_FOREACH (&thread.all, node) {
+        tp_suspension *next = TP_CONTAINER_OF(node, tp_suspension, in_all);
+        if (!next->scheduler->is_for_lanes) {
+            next->deadlock = deadlock;
             wake(&next->waiter);
         }
     }
@@ -213,7 +224,7 @@ static void resume_woken(void)
         thread.deliver();
     }
     if (atomic_exchange(&thread.waiter->abandoned, false)) {
-        tp_suspensions_abandon_channel_waits();
+        tp_suspensions_abandon_waits();
     }
     TP_LIST_FOREACH (&thread.unspecific, node) {
         set_woken(TP_CONTAINER_OF(node, tp_suspension, in_unspecific), true);
@@ -276,7 +287,7 @@ tp_blocked_on tp_suspensions_blocked_on(void)
         if (!next->is_suspended || next->condition->blocked_on == TP_NOT_BLOCKED) {
             return TP_NOT_BLOCKED;
         }
-        result = result == TP_BLOCKED_ON_CHANNEL ? result : next->condition->blocked_on;
+        result = TP_MAX(result, next->condition->blocked_on);
     }
     return result;
 }

@@ -38,8 +38,11 @@ struct tp_suspension {
     /* The condition's watch() may set these, to have something undone when the watch is withdrawn. */
     void (*release_watch)(void *watch_state);
     void *watch_state;
-    /* Set when this channel wait is found to be a deadlock. */
+    /* Set when this wait is found to be a deadlock: the first in a task, and the second, to the cause, in a script. */
     bool is_abandoned;
+    const char *deadlock;
+    /* The wait has no timeout, but pauses to look for a change that would not wake it. */
+    bool is_polling;
 
     /* The rest is private. */
     const tp_condition *condition;
@@ -85,11 +88,13 @@ void tp_suspensions_set_delivery(void (*deliver)(void));
 /* Sets the function that each dispatch calls last, or null. While there is one, waits that block dispatch too. */
 void tp_suspensions_set_runner(void (*run)(void));
 extern _Thread_local void (*tp_this_runner)(void);
-/* Has the next dispatch end the suspended channel waits, as a deadlock. */
-void tp_suspensions_abandon_channel_waits(void);
+/* Has the next dispatch end the suspended waits for channels and actors, as a deadlock. */
+void tp_suspensions_abandon_waits(void);
+/* The same for all waits but those of lanes. They throw an Error with this message, which must be static. */
+void tp_suspensions_fail_waits(const char *deadlock);
 bool tp_suspensions_are_woken(void);
 bool tp_suspensions_exist(void);
-/* TP_BLOCKED_ON_CHANNEL if any wait is for a channel, and TP_NOT_BLOCKED if there is no wait or one is a sleep. */
+/* What the suspended waits are for, or TP_NOT_BLOCKED if there is no wait or one is a sleep. */
 tp_blocked_on tp_suspensions_blocked_on(void);
 /* Withdraws the watches of the fibers that a fatal error has left suspended for good. */
 void tp_suspensions_end_request(void);

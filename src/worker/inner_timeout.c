@@ -23,6 +23,7 @@ void tp_inner_timeout_begin(tp_inner_timeout *self, tp_stopper *stopper)
 
 void tp_inner_timeout_set(tp_inner_timeout *self, tp_time deadline)
 {
+    self->stopper->inner_timeouts += !self->is_set;
     self->is_set = true;
     tp_timer_arm(&self->timer, deadline);
 }
@@ -36,6 +37,7 @@ bool tp_inner_timeout_end(tp_inner_timeout *self)
         return false;
     }
     tp_timer_cancel(&self->timer);
+    stopper->inner_timeouts--;
     tp_global_lock(TP_LOCK_TIMERS);
     bool has_expired = stopper->expired_depth == self->depth;
     if (has_expired) {

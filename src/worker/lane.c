@@ -120,14 +120,16 @@ static void suspend(tp_suspension *suspension, tp_time until)
     tp_lane *lane = suspension->scheduler_state = tp_this_lane;
     tp_time start = tp_now();
     bool has_timer = until > start && until != TP_NEVER;
-    lane->wakes_itself = until != TP_NEVER || suspension->condition->blocked_on == TP_NOT_BLOCKED;
+    TP_POKE(lane->is_polling, suspension->is_polling);
+    lane->blocked_on = until == TP_NEVER || suspension->is_polling ? suspension->condition->blocked_on : TP_NOT_BLOCKED;
     if (has_timer) {
         tp_timer_arm(&lane->timer, until);
     } else if (until <= start) {
         wake(&lane->waiter);
     }
     park(lane);
-    lane->wakes_itself = false;
+    lane->blocked_on = TP_BLOCKED_ON_CHANNEL;
+    TP_POKE(lane->is_polling, false);
     if (has_timer) {
         tp_timer_cancel(&lane->timer);
     }
@@ -403,6 +405,7 @@ tp_lane *tp_lane_create(tp_worker *host, unsigned number, tp_woken_lanes *woken)
     lane->timer.fire = wake_on_time;
     lane->job.lane = number;
     lane->woken = woken;
+    lane->blocked_on = TP_BLOCKED_ON_CHANNEL;
     lane->function = (zend_internal_function){
         .type = ZEND_INTERNAL_FUNCTION, .function_name = ZSTR_EMPTY_ALLOC(), .handler = run_jobs};
     tp_worker_init_lane(&lane->worker, &lane->link, host);

@@ -36,8 +36,10 @@ struct tp_lane {
     bool (*run)(tp_lane *lane);
     tp_woken_lanes *woken;
     tp_lane *next_free;
-    /* Whether the lane has a job, and whether that is sure to go on without help from another thread. */
-    _Atomic bool is_busy, wakes_itself;
+    /* Whether the lane has a job, and whether that is in a wait that polls. */
+    _Atomic bool is_busy, is_polling;
+    /* What the job waits for. Unless it is parked, it may be waiting for anything, and so counts as on a channel. */
+    _Atomic tp_blocked_on blocked_on;
 
     /* The rest is private. */
     tp_waiter waiter;

@@ -89,17 +89,37 @@ static size_t count_woken(tp_lanes *self)
     return count;
 }
 
-bool tp_lanes_will_wake(tp_worker *host)
+static bool has_timeout(tp_stopper *stopper)
 {
-    tp_time soon = tp_now() + SHORT_WAIT;
-    for (unsigned i = 0; host->lanes && i < host->lanes->count; i++) {
-        tp_lane *lane = host->lanes->all[i];
-        tp_stopper *stopper = &lane->worker.stopper;
-        if (lane->is_busy && (lane->wakes_itself || stopper->deadline <= soon || tp_stop_is_wanted(stopper))) {
-            return true;
+    return stopper->deadline != TP_NEVER || stopper->inner_timeouts;
+}
+
+static bool is_lane_stuck(tp_lane *lane, tp_time soon, tp_stuck_report *report)
+{
+    tp_stopper *stopper = &lane->worker.stopper;
+    tp_blocked_on blocked_on = lane->blocked_on;
+    tp_stuck_report_add(report, &(tp_stuck_report){.blocked_on = blocked_on,
+                                                   .is_polling = lane->is_polling,
+                                                   .may_end_by_itself = has_timeout(stopper)});
+    return blocked_on != TP_NOT_BLOCKED && stopper->deadline > soon && !tp_stop_is_wanted(stopper);
+}
+
+bool tp_lanes_are_stuck(tp_worker *host, tp_waiter *waiter, tp_stuck_report *report)
+{
+    tp_stuck_report own = {.may_end_by_itself = has_timeout(&host->stopper)};
+    bool is_stuck = !waiter || tp_waiter_is_stuck(waiter, &own);
+    if (host->lanes) {
+        tp_time soon = tp_now() + SHORT_WAIT;
+        /* The host's own wait always counts as one for a channel, so only the lanes can say what they wait for. */
+        own.blocked_on = TP_BLOCKED_ON_POOL;
+        for (unsigned i = 0; is_stuck && i < host->lanes->count; i++) {
+            tp_lane *lane = host->lanes->all[i];
+            is_stuck = !lane->is_busy || is_lane_stuck(lane, soon, &own);
         }
+        is_stuck = is_stuck && !count_woken(host->lanes);
     }
-    return tp_stop_is_wanted(&host->stopper) || (host->lanes && count_woken(host->lanes));
+    tp_stuck_report_add(report, &own);
+    return is_stuck && !tp_stop_is_wanted(&host->stopper);
 }
 
 static bool has_seen_bailout(const tp_lanes *self)

@@ -17,8 +17,11 @@ void tp_lanes_free(tp_worker *host);
 
 /* Any thread may call these two, for a worker with or without lanes. The first makes it read its control block. */
 void tp_lanes_nudge(tp_worker *host);
-/* Whether the worker will run again by itself, because of a stop, a timeout or a timed wait. */
-bool tp_lanes_will_wake(tp_worker *host);
+/*
+ * Whether the worker is blocked, and no stop, timeout or timed wait is about to end that. Adds to the report what its
+ * tasks wait for. `waiter` is that of its thread, or null for an inline worker.
+ */
+bool tp_lanes_are_stuck(tp_worker *host, tp_waiter *waiter, tp_stuck_report *report);
 
 /* Runs tasks for one life of a thread or a process, and returns TP_ORDER_RENEW or TP_ORDER_LEAVE. */
 tp_order tp_lanes_serve(tp_worker *host, bool *in_good_order);

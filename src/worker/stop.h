@@ -48,6 +48,8 @@ typedef struct {
     struct tp_inner_timeout *inner;
     /* The depth of the outermost of them that is past its timeout, or 0. */
     _Atomic unsigned expired_depth;
+    /* How many of them have a timeout. */
+    _Atomic unsigned inner_timeouts;
 } tp_stopper;
 
 void tp_stopper_init(tp_stopper *stopper, tp_link *link);

@@ -104,9 +104,9 @@ static inline void nudge_worker(tp_seat *seat)
     (void)seat;
 }
 
-static inline bool is_worker_stuck(tp_seat *seat, uint64_t *progress)
+static inline bool is_worker_stuck(tp_seat *seat, tp_stuck_report *report)
 {
-    return tp_waiter_is_stuck(&seat->waiter, progress);
+    return tp_waiter_is_stuck(&seat->waiter, report);
 }
 
 static inline int start_pool_on(const tp_backend *backend, unsigned worker_count, int64_t queue_size)

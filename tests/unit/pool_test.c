@@ -43,12 +43,12 @@ static void a_burst_wakes_every_sleeper(void)
 {
     start_unbounded(MOST_WORKERS);
     for (int round = 0; round < 10; round++) {
-        WAIT_UNTIL(tp_family_is_stuck(&owner));
+        WAIT_UNTIL(tp_family_is_stuck(&owner, &(tp_stuck_report){0}));
         for (int i = 0; i < MOST_WORKERS; i++) {
             tasks[i] = submit(BLOCK);
         }
         WAIT_UNTIL(tp_pool_stats(pool).running == MOST_WORKERS);
-        CHECK(!tp_family_is_stuck(&owner));
+        CHECK(!tp_family_is_stuck(&owner, &(tp_stuck_report){0}));
         for (int i = 0; i < MOST_WORKERS; i++) {
             CHECK(tp_pool_cancel(pool, tasks[i]) && ends_as(tasks[i], TP_CANCELLED));
         }

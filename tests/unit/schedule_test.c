@@ -125,8 +125,8 @@ static void a_backoff_is_pending_and_no_deadlock(void)
     tp_task *cancelled = submit_with(OVERRUN, retrying_timeouts(1, TP_NEVER));
     tp_task *aborted = submit_with(OVERRUN, retrying_timeouts(1, TP_NEVER));
     CHECK(returns(submit_to(&pool->seats[0], 1, 0), 2));
-    WAIT_UNTIL(tp_waiter_is_stuck(&pool->seats[0].waiter, &(uint64_t){0}));
-    CHECK(tp_pool_stats(pool).pending == 2 && !tp_family_is_stuck(&owner));
+    WAIT_UNTIL(tp_waiter_is_stuck(&pool->seats[0].waiter, &(tp_stuck_report){0}));
+    CHECK(tp_pool_stats(pool).pending == 2 && !tp_family_is_stuck(&owner, &(tp_stuck_report){0}));
     CHECK(tp_pool_cancel(pool, cancelled) && ends_as(cancelled, TP_CANCELLED));
     tp_pool_abort(pool);
     CHECK(ends_as(aborted, TP_CANCELLED) && end_pool().cancelled == 2);

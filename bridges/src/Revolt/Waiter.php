@@ -25,9 +25,10 @@ final class Waiter implements \TaskPool\Waiter
         $reader = EventLoop::onReadable($stream, static function () use ($wake): void {
             $wake();
         });
-        $check = EventLoop::repeat(self::SECONDS_BETWEEN_IDLE_CHECKS, static function () use ($reader, $wake): void {
-            if (self::isKeptAliveOnlyBy($reader)) {
-                $wake(true);
+        $check = EventLoop::repeat(self::SECONDS_BETWEEN_IDLE_CHECKS, function () use ($wake): void {
+            $others = array_filter(array_diff(EventLoop::getIdentifiers(), $this->callbacks), EventLoop::isEnabled(...));
+            if (!array_filter($others, EventLoop::isReferenced(...))) {
+                $wake(true, !$others);
             }
         });
         $this->callbacks = [$reader, EventLoop::unreference($check)];
@@ -64,15 +65,5 @@ final class Waiter implements \TaskPool\Waiter
         } catch (\Error) {
             // Other code has just resumed this fiber or thrown into it. Revolt offers no way to ask about that first.
         }
-    }
-
-    private static function isKeptAliveOnlyBy(string $reader): bool
-    {
-        foreach (EventLoop::getIdentifiers() as $callback) {
-            if ($callback !== $reader && EventLoop::isEnabled($callback) && EventLoop::isReferenced($callback)) {
-                return false;
-            }
-        }
-        return true;
     }
 }

@@ -68,9 +68,11 @@ typedef struct {
      * `completions`: collect the ends of the child's own tasks. `task_news`: ask for a task for a free lane.
      */
     _Atomic uint64_t nudges, channel_changes, probe, abandons, ping, completions, task_news;
-    _Atomic bool abandons_own;
+    _Atomic tp_abandon_scope abandon_scope;
     /* The listener's answers: the last probe at which all the child's threads were blocked, and the last ping. */
     _Atomic uint64_t stuck_at, ping_seen;
+    /* What those threads wait for. It is written before `stuck_at`. */
+    tp_stuck_report stuck_report;
     TP_LINE_GAP(before_gauges);
     tp_gauges gauges;
     TP_LINE_GAP(before_started);

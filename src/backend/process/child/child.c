@@ -10,6 +10,7 @@
 #include "engine/heap.h"
 #include "sched/channel.h"
 #include "sched/deadlock.h"
+#include "wait/signals.h"
 #include "worker/output.h"
 #include "worker/lanes.h"
 #include "backend/process/child/lanes.h"
@@ -234,16 +235,18 @@ static bool has_changed(_Atomic uint64_t *counter, uint64_t *seen)
     return *seen != before;
 }
 
-static bool is_all_stuck(void)
+static bool is_all_stuck(tp_stuck_report *report)
 {
-    uint64_t before = 0;
-    uint64_t after = 0;
     /* Between tasks the main thread sleeps on the job bell, so only pools that tasks made can be running. */
     if (child.memory->down.reader_is_asleep) {
-        return child.memory->down.number == child.orders_seen && tp_family_is_stuck(&child.waiter);
+        return child.memory->down.number == child.orders_seen && tp_family_is_stuck(&child.waiter, report);
     }
-    return tp_waiter_is_stuck(&child.waiter, &before) && !tp_lanes_will_wake(&child.worker) &&
-           tp_family_is_stuck(&child.waiter) && tp_waiter_is_stuck(&child.waiter, &after) && before == after;
+    tp_stuck_report after = {0};
+    bool is_stuck = tp_lanes_are_stuck(&child.worker, &child.waiter, report);
+    uint64_t wake_ups = report->wake_ups;
+    report->may_end_by_itself |= report->blocked_on == TP_BLOCKED_ON_CHANNEL && tp_signals_have_handlers();
+    return is_stuck && tp_family_is_stuck(&child.waiter, report) && tp_waiter_is_stuck(&child.waiter, &after) &&
+           after.wake_ups == wake_ups;
 }
 
 static void listen_for_news(void *argument)
@@ -270,13 +273,16 @@ static void listen_for_news(void *argument)
             tp_proxies_collect();
         }
         if (has_changed(&memory->abandons, &abandons)) {
-            tp_family_abandon_waits(&child.waiter, memory->abandons_own);
-            if (memory->abandons_own) {
+            tp_abandon_scope scope = memory->abandon_scope;
+            tp_family_abandon_waits(&child.waiter, scope);
+            if (scope == TP_ABANDON_EVERYWHERE) {
                 tp_waiter_abandon(&child.waiter);
             }
         }
         memory->ping_seen = memory->ping;
-        if (probe != memory->stuck_at && is_all_stuck()) {
+        tp_stuck_report report = {0};
+        if (probe != memory->stuck_at && is_all_stuck(&report)) {
+            memory->stuck_report = report;
             memory->stuck_at = probe;
         }
     }

@@ -273,6 +273,22 @@ static tp_category category_of(const tp_frame_header *header)
     return header->kind == TP_CALL_CHANNEL ? TP_MEM_CHANNELS : TP_MEM_RESULTS;
 }
 
+/* A blocked child still takes samples, retries its channel and polls. None of that counts as progress. */
+static bool is_progress(const exchange *call)
+{
+    switch (call->header.kind) {
+    case TP_CALL_CHANNEL:
+        return call->reply.detail != TP_CHANNEL_WOULD_BLOCK;
+    case TP_CALL_TAKE:
+        return call->payload != NULL;
+    case TP_CALL_START_IN_PLACE:
+    case TP_CALL_CLOSE_ACTOR:
+        return call->reply.flag;
+    default:
+        return call->header.kind != TP_CALL_SAMPLE;
+    }
+}
+
 bool tp_supervisor_answer_call(tp_supervisor *supervisor)
 {
     int socket = supervisor->sockets[TP_LINK_CALLS];
@@ -295,10 +311,7 @@ bool tp_supervisor_answer_call(tp_supervisor *supervisor)
     if (is_alive) {
         tp_link_retain_all(&call.body, ids.bytes, ids.size / sizeof(uint64_t));
         (call.header.kind >= TP_CALL_SUBMIT ? answer_guest : answer)(&call);
-        /* A blocked child still takes samples and retries its channel. Neither counts as progress. */
-        bool made_no_progress = (call.header.kind == TP_CALL_CHANNEL && call.reply.detail == TP_CHANNEL_WOULD_BLOCK) ||
-                                (call.header.kind == TP_CALL_TAKE && !call.payload);
-        atomic_fetch_add(&supervisor->epoch, !made_no_progress && call.header.kind != TP_CALL_SAMPLE);
+        atomic_fetch_add(&supervisor->epoch, is_progress(&call));
         is_alive = call.header.kind <= TP_CALL_RELEASE ||
                    (!call.must_hang_up && tp_link_send(socket, &call.reply, call.payload));
     }

@@ -325,16 +325,18 @@ static void join(tp_seat *seat)
 /*
  * The child's listener answers a probe asynchronously, so one call sends the probe and a later call finds the answer.
  */
-static bool is_stuck(tp_seat *seat, uint64_t *progress)
+static bool is_stuck(tp_seat *seat, tp_stuck_report *report)
 {
     tp_supervisor *supervisor = seat->backend_state;
     uint64_t epoch = supervisor->epoch;
-    *progress += epoch;
+    report->wake_ups += epoch;
     if (supervisor->wants_order && !supervisor->memory->up.owns_pools) {
-        return (!tp_pool_has_queued(seat->pool) || tp_health_leaves_queue_to_others(seat)) &&
+        return !tp_pool_is_running_out(seat->pool) &&
+               (!tp_pool_has_queued(seat->pool) || tp_health_leaves_queue_to_others(seat)) &&
                tp_queue_is_empty(&seat->inbox);
     }
     if (supervisor->memory->stuck_at == epoch) {
+        tp_stuck_report_add(report, &supervisor->memory->stuck_report);
         return true;
     }
     supervisor->memory->probe = epoch;
@@ -342,10 +344,10 @@ static bool is_stuck(tp_seat *seat, uint64_t *progress)
     return false;
 }
 
-static void abandon(tp_seat *seat, bool own)
+static void abandon(tp_seat *seat, tp_abandon_scope scope)
 {
     tp_supervisor *supervisor = seat->backend_state;
-    supervisor->memory->abandons_own = own;
+    supervisor->memory->abandon_scope = scope;
     atomic_fetch_add(&supervisor->memory->abandons, 1);
     atomic_fetch_add(&supervisor->epoch, 1);
     tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
