@@ -56,42 +56,42 @@ static bool has_channel(const tp_message *message)
  * Only a running task of a pool may submit to it. An inline task can leave its Pool in a static property, where the
  * tasks of other pools may find it; and a teardown or a last destructor runs when the pool may have no worker left.
  */
-static bool require_right_to_submit(tp_hold *hold)
+static bool may_submit(const tp_hold *hold)
 {
     const tp_worker *worker = tp_this_worker;
-    bool is_own_pool = tp_guest_is_worker_of(hold->address);
-    if (hold->is_actor ? worker != NULL : is_own_pool && TP_PEEK(worker->stopper.run)) {
-        return true;
-    }
-    if (is_own_pool && worker->lanes && EG(active_fiber)) {
+    return hold->is_actor ? worker != NULL : tp_guest_is_worker_of(hold->address) && TP_PEEK(worker->stopper.run);
+}
+
+/* The error is one of tp_guest_calls.submit, or EPERM if may_submit() said no. The caller reports ENOMEM. */
+static void throw_refusal(tp_hold *hold, int error)
+{
+    if (error == EPERM && tp_guest_is_worker_of(hold->address) && tp_this_worker->lanes && EG(active_fiber)) {
         zend_throw_error(NULL, "Only a task itself can submit to its pool: with a concurrency above 1, the callbacks "
                                "and fibers of an event loop belong to no task");
-    } else {
+    } else if (error == EXDEV) {
+        zend_throw_error(NULL, "A worker process cannot give its pool the future of a pool that it made itself, unless "
+                               "that has ended: await it first");
+    } else if (error != ENOMEM) {
         tp_hold_throw_closed(hold);
     }
-    return false;
 }
 
 static bool submit(tp_hold *hold, tp_task *task, int worker)
 {
     (void)worker;
-    tp_address *address = hold->address;
-    if (!require_right_to_submit(hold)) {
+    int error = EPERM;
+    if (may_submit(hold)) {
+        task->submitter = &hold->submitter;
+        task->state |= TP_TASK_KEPT_BY_JOB | (has_channel(&task->arguments) ? TP_TASK_HAS_CHANNEL : 0);
+        error = hold->address->calls->submit(hold->address, task, tp_guest_seat());
+    }
+    if (error) {
+        throw_refusal(hold, error);
         return false;
     }
-    task->submitter = &hold->submitter;
-    task->state |= TP_TASK_KEPT_BY_JOB | (has_channel(&task->arguments) ? TP_TASK_HAS_CHANNEL : 0);
-    int error = address->calls->submit(address, task, tp_guest_seat());
-    if (error == EPIPE) {
-        tp_hold_throw_closed(hold);
-    } else if (error == EXDEV) {
-        zend_throw_error(NULL, "A worker process cannot give its pool the future of a pool that it made itself, unless "
-                               "that has ended: await it first");
-    } else if (!error) {
-        tp_subtasks_add(hold, task);
-        call_at_end_of_job();
-    }
-    return !error;
+    tp_subtasks_add(hold, task);
+    call_at_end_of_job();
+    return true;
 }
 
 static bool cancel(tp_hold *hold, tp_task *task)

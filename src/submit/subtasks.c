@@ -12,6 +12,17 @@ typedef struct {
     tp_task *task;
 } subtask;
 
+typedef enum {
+    KEEP,
+    FORGET,
+    STOP,
+} decision;
+
+typedef struct {
+    bool (*visit)(tp_task *task, void *context);
+    void *context;
+} visitor;
+
 /* The subtasks of jobs that have ended. */
 static _Thread_local tp_subtasks left_over;
 
@@ -35,14 +46,35 @@ static void forget(tp_subtasks *subtasks, subtask *forgotten)
     tp_free(TP_MEM_SCHEDULER, forgotten, sizeof(*forgotten));
 }
 
-static void sweep(tp_subtasks *subtasks)
+/* Goes through the list, oldest first, until the step says STOP. Returns whether it did. */
+static bool walk(tp_subtasks *subtasks, decision (*step)(const subtask *self, void *context), void *context)
 {
     for (tp_list_node *node = subtasks->list.first, *next = NULL; node; node = next) {
         next = node->next;
-        if (tp_task_has_ended(((subtask *)node)->task)) {
+        decision decided = step((subtask *)node, context);
+        if (decided == STOP) {
+            return true;
+        }
+        if (decided == FORGET) {
             forget(subtasks, (subtask *)node);
         }
     }
+    return false;
+}
+
+/* The visitor may be null. */
+static decision visit_unless_ended(const subtask *self, void *context)
+{
+    const visitor *caller = context;
+    if (tp_task_has_ended(self->task)) {
+        return FORGET;
+    }
+    return caller && caller->visit(self->task, caller->context) ? STOP : KEEP;
+}
+
+static void sweep(tp_subtasks *subtasks)
+{
+    walk(subtasks, visit_unless_ended, NULL);
     subtasks->sweep_at = 2 * subtasks->count;
 }
 
@@ -64,16 +96,7 @@ void tp_subtasks_add(tp_hold *hold, tp_task *task)
 
 bool tp_subtasks_visit(bool (*visit)(tp_task *task, void *context), void *context)
 {
-    tp_subtasks *subtasks = &tp_this_worker->run.subtasks;
-    for (tp_list_node *node = subtasks->list.first, *next = NULL; node; node = next) {
-        next = node->next;
-        if (tp_task_has_ended(((subtask *)node)->task)) {
-            forget(subtasks, (subtask *)node);
-        } else if (visit(((subtask *)node)->task, context)) {
-            return true;
-        }
-    }
-    return false;
+    return walk(&tp_this_worker->run.subtasks, visit_unless_ended, &(visitor){visit, context});
 }
 
 /* Returns whether this thread is done with the subtask. */
@@ -112,24 +135,21 @@ bool tp_subtasks_end_job(bool has_failed)
     return left_over.count != 0;
 }
 
-static void disown_all_in(tp_subtasks *subtasks, tp_hold *hold)
+static decision disown_if_of(const subtask *self, void *context)
 {
-    for (tp_list_node *node = subtasks->list.first, *next = NULL; node; node = next) {
-        subtask *self = (subtask *)node;
-        next = node->next;
-        if (self->hold != hold) {
-            continue;
-        }
-        tp_unsubscribe_all(self->task);
-        if (tp_hold_is_alive(hold)) {
-            hold->address->calls->disown(hold->address, self->task);
-        }
-        forget(subtasks, self);
+    tp_hold *hold = context;
+    if (self->hold != hold) {
+        return KEEP;
     }
+    tp_unsubscribe_all(self->task);
+    if (tp_hold_is_alive(hold)) {
+        hold->address->calls->disown(hold->address, self->task);
+    }
+    return FORGET;
 }
 
 void tp_subtasks_disown_all(tp_hold *hold)
 {
-    disown_all_in(&tp_this_worker->run.subtasks, hold);
-    disown_all_in(&left_over, hold);
+    walk(&tp_this_worker->run.subtasks, disown_if_of, hold);
+    walk(&left_over, disown_if_of, hold);
 }
