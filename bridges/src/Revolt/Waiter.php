@@ -26,7 +26,8 @@ final class Waiter implements \TaskPool\Waiter
             $wake();
         });
         $check = EventLoop::repeat(self::SECONDS_BETWEEN_IDLE_CHECKS, function () use ($wake): void {
-            $others = array_filter(array_diff(EventLoop::getIdentifiers(), $this->callbacks), EventLoop::isEnabled(...));
+            $enabled = array_filter(EventLoop::getIdentifiers(), EventLoop::isEnabled(...));
+            $others = array_diff($enabled, $this->callbacks);
             if (!array_filter($others, EventLoop::isReferenced(...))) {
                 $wake(true, !$others);
             }
