@@ -38,7 +38,7 @@ static void inspect(tp_pool *pool, void *context)
         state->is_stuck = false;
     }
     state->report.has_queued |= tp_pool_has_queued(pool);
-    state->report.changes += (uint64_t)(pool->retries + pool->restarts);
+    state->report.changes += (uint64_t)(pool->retries + pool->restarts) + pool->draining;
     for (unsigned i = 0; i < pool->started_count; i++) {
         tp_seat *seat = &pool->seats[i];
         state->report.changes += (uint64_t)(seat->taken + seat->completed + seat->failed + seat->cancelled);
@@ -160,6 +160,8 @@ tp_deadlock_verdict tp_family_resolve(tp_waiter *root, const tp_stuck_report *re
         tp_family_abandon_waits(root, TP_ABANDON_NOWHERE);
         return TP_DEADLOCK_UNSURE;
     }
+    /* Only looks at a family that cannot go on by itself count towards the last two steps. */
+    search->looks = report->may_end_by_itself ? 0 : search->looks;
     if (!is_due || report->may_end_by_itself) {
         return tp_family_abandon_waits(root, TP_ABANDON_IN_ENDING) ? TP_DEADLOCK_ENDING : TP_DEADLOCK_UNSURE;
     }

@@ -30,7 +30,10 @@ typedef enum {
 
 /* What the search for deadlocks has learned of blocked workers. It has no pointers, so a process can share it. */
 typedef struct {
-    /* The first changes whenever a worker has run. The second only when a task starts or ends, or gives up a wait. */
+    /*
+     * The first changes whenever a worker has run. The second changes only when a task starts, ends or gives up a wait,
+     * or a pool begins to drain.
+     */
     uint64_t wake_ups, changes;
     tp_blocked_on blocked_on;
     bool is_polling, may_end_by_itself, has_queued;

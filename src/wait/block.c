@@ -259,15 +259,18 @@ static tp_time spin_along_chains(wait *state, tp_spinner *spinner, tp_time until
     return until;
 }
 
-/* Returns the message for the script's own wait, or null if that may yet end. */
+static tp_deadlock_verdict resolve(tp_waiter *waiter, tp_stuck_report *workers, tp_blocked_on script)
+{
+    /* A signal handler may serve a channel. */
+    workers->may_end_by_itself |=
+        TP_MAX(workers->blocked_on, script) == TP_BLOCKED_ON_CHANNEL && tp_signals_have_handlers();
+    return tp_family_resolve(waiter, workers, &thread.search);
+}
+
 static const char *explain_deadlock(const tp_stuck_report *workers, tp_blocked_on script)
 {
     if (TP_MAX(workers->blocked_on, script) != TP_BLOCKED_ON_CHANNEL) {
         return "Deadlock: this wait can never end, because tasks and actors wait for each other in a circle";
-    }
-    /* A signal handler may serve the channel. */
-    if (tp_signals_have_handlers()) {
-        return NULL;
     }
     if (workers->blocked_on != TP_BLOCKED_ON_CHANNEL) {
         return "Deadlock: the script waits for a channel, and no task is running that could serve it";
@@ -288,10 +291,9 @@ static bool break_deadlock(wait *state, tp_waiter *waiter)
     if (!tp_family_is_stuck(waiter, &report) || should_wake(state)) {
         return false;
     }
-    tp_deadlock_verdict verdict = tp_family_resolve(waiter, &report, &thread.search);
-    const char *cause = verdict == TP_DEADLOCK_CERTAIN ? explain_deadlock(&report, state->condition->blocked_on) : NULL;
-    if (cause) {
-        zend_throw_error(NULL, "%s", cause);
+    tp_deadlock_verdict verdict = resolve(waiter, &report, state->condition->blocked_on);
+    if (verdict == TP_DEADLOCK_CERTAIN) {
+        zend_throw_error(NULL, "%s", explain_deadlock(&report, state->condition->blocked_on));
     }
     return verdict == TP_DEADLOCK_ENDING;
 }
@@ -533,11 +535,8 @@ void tp_block_note_idle(bool is_empty)
     }
     /* The bell is read last: it is still armed only if no worker woke this thread before it got stuck. */
     if (blocked_on != TP_NOT_BLOCKED && tp_family_is_stuck(waiter, &report) && atomic_load(&waiter->is_bell_armed) &&
-        tp_family_resolve(waiter, &report, &thread.search) == TP_DEADLOCK_CERTAIN) {
-        const char *cause = explain_deadlock(&report, blocked_on);
-        if (cause) {
-            tp_suspensions_fail_waits(cause);
-        }
+        resolve(waiter, &report, blocked_on) == TP_DEADLOCK_CERTAIN) {
+        tp_suspensions_fail_waits(explain_deadlock(&report, blocked_on));
     }
 }
 

@@ -49,6 +49,13 @@ run_as_scripts([
         EventLoop::unreference(EventLoop::delay(2, fn () => $channel->send(1)));
         $await(new Pool(1), $receive);
     }),
+    'closing after such a wait' => with_waiter(function () use ($receive) {
+        $pool = new Pool(1);
+        $future = $pool->submit($receive);
+        show_thrown(fn () => Amp\async($future->await(...))->ignore()->await(new Amp\TimeoutCancellation(1.5)));
+        $pool->close();
+        $future->await();
+    }),
     'but a loop with nothing else is stuck' => with_waiter(function () use ($await, $receive) {
         $pool = new Pool(1);
         $future = $pool->submit($receive);
@@ -75,6 +82,9 @@ nothing was thrown
 nothing was thrown
 -- unreferenced timer
 nothing was thrown
+-- closing after such a wait
+Amp\CancelledException: %s
+TaskPool\ClosedException: The pool is ending, and nobody is left to serve the channel
 -- but a loop with nothing else is stuck
 Error: Deadlock: this wait can never end, because running tasks wait for a channel that %s
 Error: Deadlock: this wait can never end, because running tasks wait for a channel that %s
