@@ -88,7 +88,8 @@ final class Pool
      *     fn (): mixed. Runs in the submitter for each submit() or map(); its result crosses with the task.
      * @param ?\Closure $around
      *     fn (\Closure $task, mixed $context): mixed. Runs in the worker in place of each task or item, and
-     *     returns what $task() returned: the place to set a tenant up, and to reset it in `finally`.
+     *     returns what $task() returned: the place to set a tenant up, and to reset it in `finally`. If it declares
+     *     two more parameters, \Closure $callable and array $args, it may make the call itself, with other arguments.
      */
     public function __construct(
         ?int $workers = null,

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 50ca0da2f8d394faa82296cb0e8be2616a06eb4d */
+ * Stub hash: fbebf57428989055e8a11691b43c303f97d8dceb */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()

@@ -2,6 +2,7 @@
 
 #include "base/cpus.h"
 #include "observe/log.h"
+#include "worker/around.h"
 #include "value/whole.h"
 #include "submit/environment.h"
 #include "backend/backend.h"
@@ -104,7 +105,8 @@ bool tp_pool_options_parse(zend_execute_data *execute_data, tp_pool_options *opt
     if (around) {
         ZVAL_OBJ(&options->around, around);
     }
-    return tp_require_callable_with(CONTEXT, options->context, 0) && tp_require_callable_with(AROUND, around, 2) &&
+    return tp_require_callable_with(CONTEXT, options->context, 0) &&
+           tp_require_callable_with(AROUND, around, tp_around_argument_count(around)) &&
            check_numbers(options, is_null);
 }
 

@@ -2,6 +2,9 @@
 
 #include "value/whole.h"
 
+/* $task, $context, $callable and $args. */
+#define MOST_ARGUMENTS 4
+
 /* A call of $around that is running. It lies on the C stack. */
 typedef struct {
     tp_list_node node;
@@ -106,13 +109,35 @@ static bool load_closure(tp_worker *worker, zend_string **problem)
     return unpacked;
 }
 
+uint32_t tp_around_argument_count(zend_object *closure)
+{
+    return closure && tp_closure_of(closure)->function.common.num_args >= MOST_ARGUMENTS ? MOST_ARGUMENTS : 2;
+}
+
+/* Sets `callable` to the task's closure, which it borrows, and `args` to a new array of the task's arguments. */
+static void describe_call(const open_call *call, zval *callable, zval *args)
+{
+    TP_ASSERT(call->cache->function_handler->common.fn_flags & ZEND_ACC_CLOSURE);
+    ZVAL_OBJ(callable, ZEND_CLOSURE_OBJECT(call->cache->function_handler));
+    array_init_size(args, call->info->param_count);
+    for (uint32_t i = 0; i < call->info->param_count; i++) {
+        Z_TRY_ADDREF(call->info->params[i]);
+        add_next_index_zval(args, &call->info->params[i]);
+    }
+    if (call->info->named_params) {
+        zend_hash_copy(Z_ARRVAL_P(args), call->info->named_params, zval_add_ref);
+    }
+}
+
 bool tp_around_call(tp_worker *worker, const zend_fcall_info *info, const zend_fcall_info_cache *cache,
                     zend_string **problem)
 {
-    zval arguments[2];
+    zval arguments[MOST_ARGUMENTS];
     zval *task = &arguments[0];
     zval *context = &arguments[1];
+    zval *args = &arguments[3];
     ZVAL_NULL(context);
+    ZVAL_NULL(args);
     if ((Z_ISUNDEF(worker->host->around) && !load_closure(worker, problem)) ||
         (worker->run.context.size && !unpack("$context()", tp_context_value(worker->run.context), context, problem))) {
         return false;
@@ -120,10 +145,15 @@ bool tp_around_call(tp_worker *worker, const zend_fcall_info *info, const zend_f
     take_task(task);
     open_call call = {.name = name_of(task), .info = info, .cache = cache};
     tp_closure *closure = tp_closure_of(Z_OBJ(worker->host->around));
+    uint32_t count = tp_around_argument_count(Z_OBJ(worker->host->around));
+    if (count == MOST_ARGUMENTS) {
+        describe_call(&call, &arguments[2], args);
+    }
     tp_list_append(&around.open_calls, &call.node);
-    zend_call_known_function(&closure->function, tp_closure_this(closure), closure->called_scope, info->retval, 2,
+    zend_call_known_function(&closure->function, tp_closure_this(closure), closure->called_scope, info->retval, count,
                              arguments, NULL);
     tp_list_remove(&around.open_calls, &call.node);
+    zval_ptr_dtor(args);
     zval_ptr_dtor(context);
     release_task(task);
     return true;

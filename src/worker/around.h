@@ -15,6 +15,8 @@
  */
 bool tp_around_call(tp_worker *worker, const zend_fcall_info *info, const zend_fcall_info_cache *cache,
                     zend_string **problem);
+/* $around gets the task's callable and arguments only if it declares parameters for both, since they cost an array. */
+uint32_t tp_around_argument_count(zend_object *closure);
 /* Drops the worker's copy of $around. */
 void tp_around_release(tp_worker *worker);
 void tp_around_end_request(void);
