@@ -42,15 +42,19 @@ void tp_gauge_reserve(tp_category category, int64_t bytes)
     raise_to(&gauges->max[TP_MEM_TOTAL], total);
 }
 
-void tp_gauge_use(tp_category category, int64_t bytes)
+_Atomic int64_t *tp_gauge_use_counter(tp_category category)
 {
     static _Atomic unsigned threads_seen;
     static _Thread_local unsigned thread_number;
     if (TP_UNLIKELY(!thread_number)) {
         thread_number = atomic_fetch_add(&threads_seen, 1) + 1;
     }
-    atomic_fetch_add_explicit(&gauges->used[thread_number % TP_GAUGE_STRIPES].bytes[category], bytes,
-                              memory_order_relaxed);
+    return &gauges->used[thread_number % TP_GAUGE_STRIPES].bytes[category];
+}
+
+void tp_gauge_use(tp_category category, int64_t bytes)
+{
+    atomic_fetch_add_explicit(tp_gauge_use_counter(category), bytes, memory_order_relaxed);
 }
 
 static int64_t live_in(unsigned category)

@@ -73,14 +73,11 @@ static void destroy(tp_handle *handle)
     handle->destroy(handle);
 }
 
-void tp_handle_release(tp_handle *handle)
+void tp_handle_destroy(tp_handle *handle)
 {
     /* Handles refer to handles in chains of any length, so they are destroyed from a list instead of by recursion. */
     static _Thread_local tp_handle *to_destroy;
     static _Thread_local bool destroying;
-    if (!handle || atomic_fetch_sub_explicit(&handle->references, 1, memory_order_acq_rel) != 1) {
-        return;
-    }
     handle->next_dying = to_destroy;
     to_destroy = handle;
     if (destroying) {

@@ -53,9 +53,17 @@ void tp_handle_init(tp_handle *handle, tp_handle_kind kind, uint64_t id, void (*
 tp_handle *tp_handle_acquire(uint64_t id);
 tp_handle *tp_handle_acquire_local(uint64_t id);
 bool tp_handle_exists(uint64_t id);
-/* The handle may be null. */
-void tp_handle_release(tp_handle *handle);
+/* Only for tp_handle_release(). */
+void tp_handle_destroy(tp_handle *handle);
 void tp_handles_shutdown(void);
+
+/* The handle may be null. */
+static inline void tp_handle_release(tp_handle *handle)
+{
+    if (handle && TP_UNLIKELY(atomic_fetch_sub_explicit(&handle->references, 1, memory_order_acq_rel) == 1)) {
+        tp_handle_destroy(handle);
+    }
+}
 
 /* Whether no object or message in this process refers to the handle any more. */
 static inline bool tp_handle_is_only_pinned(tp_handle *handle)

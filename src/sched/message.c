@@ -50,7 +50,7 @@ tp_handle *tp_message_handle(const tp_message *message, size_t index)
     return handle_at(table_of(message), index);
 }
 
-void tp_message_free(tp_message *message)
+void tp_message_free_contents(tp_message *message)
 {
     release_table(table_of(message), tp_message_handle_count(message));
     if (message->small.allocated) {
@@ -59,8 +59,6 @@ void tp_message_free(tp_message *message)
         }
         tp_free(message->large.category, message->large.bytes, message->large.capacity);
     }
-    message->small.allocated = false;
-    message->small.size = message->small.handle_count = 0;
 }
 
 bool tp_message_extend(tp_message *message, tp_draft *draft)
@@ -175,6 +173,10 @@ bool tp_draft_seal(tp_draft *draft, tp_message *message)
         message->small.size = (uint8_t)draft->bytes.size;
         message->small.handle_count = (uint8_t)(draft->handles.size / HANDLE_SIZE);
         memcpy(message->small.bytes, draft->bytes.bytes, draft->bytes.size);
+        if (!draft->handles.size && !draft->bytes.allocated && !draft->handles.allocated) {
+            draft->bytes.size = 0;
+            return true;
+        }
         memcpy(message->small.bytes + draft->bytes.size, draft->handles.bytes, draft->handles.size);
     } else if (sealed) {
         sealed = move_to_block(draft, message);

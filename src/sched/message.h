@@ -73,8 +73,30 @@ static inline tp_cursor tp_message_cursor(const tp_message *message)
 }
 
 tp_handle *tp_message_handle(const tp_message *message, size_t index);
+/* Only for tp_message_free(). */
+void tp_message_free_contents(tp_message *message);
+
 /* Leaves the message empty. */
-void tp_message_free(tp_message *message);
+static inline void tp_message_free(tp_message *message)
+{
+    if (message->small.allocated || message->small.handle_count) {
+        tp_message_free_contents(message);
+    }
+    message->small.allocated = false;
+    message->small.size = message->small.handle_count = 0;
+}
+
+/* Ends a message that was written straight into `small.bytes`, up to `end`. There must be room for the handle. */
+static inline void tp_message_seal_in_place(tp_message *message, uint8_t *end, tp_handle *handle)
+{
+    TP_ASSERT(end + sizeof(tp_handle *) <= message->small.bytes + TP_MESSAGE_INLINE_BYTES);
+    memcpy(end, (void *)&handle, sizeof(tp_handle *));
+    message->small.allocated = false;
+    message->small.size = (uint8_t)(end - message->small.bytes);
+    message->small.handle_count = 1;
+    tp_handle_retain(handle);
+}
+
 /* Adds a copy of a draft's bytes, and takes its handles. False, with both unchanged, if memory ran out. */
 bool tp_message_extend(tp_message *message, tp_draft *draft);
 

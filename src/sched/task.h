@@ -87,6 +87,7 @@ typedef struct {
     int64_t value_bytes;
 } tp_failure;
 
+/* The fields that a worker reads come first, and those that it writes last, so that few cache lines change cores. */
 typedef struct tp_task {
     _Atomic uint32_t state;
     uint32_t items;
@@ -94,14 +95,11 @@ typedef struct tp_task {
     uint32_t run;
     uint16_t worker;
     uint16_t label_index;
+    tp_time submitted_at;
+    tp_message arguments;
+    tp_handle *environment;
     /* The task's number in the shared queue, from 1, or 0 if the task is for one particular worker. */
     uint64_t sequence;
-    tp_time submitted_at;
-    tp_handle *environment;
-    tp_message arguments;
-    /* The worker may write these two until it releases the task, even after a stop has ended the task. */
-    tp_message outcome;
-    tp_metrics metrics;
     tp_handle *label;
     /* The submitter that gets the task's completion. */
     struct tp_submitter *submitter;
@@ -114,10 +112,30 @@ typedef struct tp_task {
      */
     struct tp_subscription *subscriptions;
     struct tp_task *next_completion;
+    /* The worker may write these two until it releases the task, even after a stop has ended the task. */
+    tp_message outcome;
+    tp_metrics metrics;
+    /* Null if the task was allocated alone. */
+    struct tp_task_block *block;
+    /* For submit/originals.c. Only the submitter's thread uses it. */
+    bool has_originals;
 } tp_task;
 
-/* Returns a task that only the submitter keeps, or null if memory ran out. */
+/*
+ * Hands out tasks from blocks of several, because malloc() and the gauges would be a sixth of a submitter's work. A
+ * block is freed with its last task. One thread uses a supply, and a zeroed one is empty.
+ */
+typedef struct {
+    struct tp_task_block *block;
+    tp_task *next;
+    unsigned left;
+} tp_task_supply;
+
+/* Both return a task that only the submitter keeps, or null if memory ran out. */
 tp_task *tp_task_create(void);
+tp_task *tp_task_create_from(tp_task_supply *supply);
+/* Leaves the supply empty. The tasks that it has handed out stay valid. */
+void tp_task_supply_free(tp_task_supply *supply);
 void tp_task_free(tp_task *task);
 /* Clears one of the TP_TASK_KEPT_BY_ bits, and frees the task if that was the last. */
 void tp_task_release(tp_task *task, uint32_t keeper);

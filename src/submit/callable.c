@@ -83,12 +83,40 @@ static bool encode_call(tp_draft *draft, void *context)
     return encoded && !EG(exception);
 }
 
-bool tp_callable_encode_call(tp_callable *callable, tp_hold *hold, zval *arguments, uint32_t count, HashTable *named,
-                             tp_message *message)
+/*
+ * The shortest tasks are bare closures with a number or two. Their message fits in place and runs no user code, so it
+ * needs no draft and no encoder. False for any other call.
+ */
+static bool write_tiny_call(const call *state, tp_message *message)
+{
+    const tp_hold *hold = state->hold;
+    zend_object *closure = Z_OBJ(state->callable->closure);
+    bool may_be_tiny = !state->named && !hold->is_actor && !hold->write_context &&
+                       tp_task_options_are_default(&state->callable->options);
+    const tp_code *code = may_be_tiny ? tp_code_of_bare_task(closure, hold) : NULL;
+    if (!code) {
+        return false;
+    }
+    /* The count of named arguments and the handle come last, and leave room for a value that goes past this limit. */
+    const uint8_t *limit = message->small.bytes + TP_MESSAGE_INLINE_BYTES - 1 - sizeof(tp_handle *);
+    message->small.bytes[0] = code->is_self_contained ? TP_OPTION_SELF_CONTAINED : 0;
+    uint8_t *out = tp_write_bare_task(message->small.bytes + 1, closure, code);
+    *out++ = (uint8_t)state->count;
+    for (uint32_t i = 0; i < state->count; i++) {
+        if (!(out = tp_write_scalar(out, &state->arguments[i])) || out > limit) {
+            return false;
+        }
+    }
+    *out++ = 0;
+    tp_message_seal_in_place(message, out, tp_blob_handle(code->snapshot));
+    return true;
+}
+
+static zend_never_inline bool encode_any_call(call state, tp_message *message)
 {
     tp_draft draft;
     tp_draft_init(&draft, TP_MEM_ARGUMENTS);
-    if (!tp_guard_draft(&draft, encode_call, &(call){callable, hold, arguments, count, named})) {
+    if (!tp_guard_draft(&draft, encode_call, &state)) {
         tp_draft_clear(&draft);
         return false;
     }
@@ -97,4 +125,11 @@ bool tp_callable_encode_call(tp_callable *callable, tp_hold *hold, zval *argumen
         tp_throw_out_of_memory();
     }
     return sealed;
+}
+
+bool tp_callable_encode_call(tp_callable *callable, tp_hold *hold, zval *arguments, uint32_t count, HashTable *named,
+                             tp_message *message)
+{
+    call state = {callable, hold, arguments, count, named};
+    return write_tiny_call(&state, message) || encode_any_call(state, message);
 }

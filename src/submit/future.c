@@ -37,7 +37,7 @@ static void remember(tp_future *future, zval *value)
     }
 }
 
-static bool decode_result(tp_future *future, zval *result)
+static zend_never_inline bool decode_result(tp_future *future, zval *result)
 {
     tp_decoder decoder;
     tp_decoder_init(&decoder, tp_message_bytes(&future->task->outcome));
@@ -65,20 +65,9 @@ static bool decode_result(tp_future *future, zval *result)
     return decoded;
 }
 
-static bool read_outcome(tp_future *future, zval *result)
+static zend_never_inline void throw_failure(tp_future *future, zval *known)
 {
     tp_task *task = future->task;
-    zval *known = future->extras && !Z_ISUNDEF(future->extras->value) ? &future->extras->value : NULL;
-    tp_future_observe(future);
-    if (is_released_by_worker(task)) {
-        tp_message_free(&task->arguments);
-    }
-    if (tp_task_phase(task) == TP_RETURNED) {
-        if (known) {
-            ZVAL_COPY(result, known);
-        }
-        return known || decode_result(future, result);
-    }
     zval failure;
     if (known) {
         ZVAL_COPY(&failure, known);
@@ -91,7 +80,26 @@ static bool read_outcome(tp_future *future, zval *result)
             ZVAL_COPY(&future->extras->value, &failure);
         }
     }
-    return false;
+}
+
+static bool read_outcome(tp_future *future, zval *result)
+{
+    tp_task *task = future->task;
+    zval *known = future->extras && !Z_ISUNDEF(future->extras->value) ? &future->extras->value : NULL;
+    tp_future_observe(future);
+    if (is_released_by_worker(task)) {
+        tp_message_free(&task->arguments);
+    }
+    if (TP_UNLIKELY(tp_task_phase(task) != TP_RETURNED)) {
+        throw_failure(future, known);
+        return false;
+    }
+    if (known) {
+        ZVAL_COPY(result, known);
+        return true;
+    }
+    const uint8_t *bytes = tp_message_bytes(&task->outcome);
+    return tp_read_scalar(&bytes, result) || decode_result(future, result);
 }
 
 bool tp_future_result(tp_future *future, zval *result)
@@ -129,7 +137,7 @@ static bool end_loan(tp_future *future)
     return lives_on;
 }
 
-void tp_future_drop(tp_future *future)
+static zend_never_inline void drop_unfinished(tp_future *future)
 {
     if (TP_UNLIKELY(future->loan) && end_loan(future)) {
         return;
@@ -150,6 +158,16 @@ void tp_future_drop(tp_future *future)
     }
 }
 
+void tp_future_drop(tp_future *future)
+{
+    tp_task *task = future->task;
+    bool is_finished = future->is_observed && !future->loan && task && tp_task_phase(task) == TP_RETURNED &&
+                       !task->metrics.has_destructors && !task->has_originals;
+    if (!is_finished) {
+        drop_unfinished(future);
+    }
+}
+
 void tp_future_free(tp_future *future)
 {
     tp_future_extras *extras = future->extras;
@@ -164,7 +182,9 @@ void tp_future_free(tp_future *future)
         tp_list_remove(extras->list, &extras->node);
     }
     if (task) {
-        tp_unsubscribe_all(task);
+        if (task->subscriptions) {
+            tp_unsubscribe_all(task);
+        }
         tp_task_release(task, TP_TASK_KEPT_BY_SUBMITTER);
         tp_hold_release(future->hold);
     }

@@ -1,12 +1,10 @@
 #include "submit/hold.h"
 
-#include "base/fork.h"
 #include "engine/script.h"
 #include "submit/environment.h"
 #include "submit/subscription.h"
 
 static _Thread_local tp_list holds;
-static _Thread_local uint64_t published_id;
 
 const tp_list *tp_holds(void)
 {
@@ -28,6 +26,7 @@ void tp_hold_leave(tp_hold *hold)
     if (tp_list_holds(&holds, &hold->node)) {
         tp_list_remove(&holds, &hold->node);
         hold->is_closed = true;
+        tp_task_supply_free(&hold->supply);
         hold->calls->leave(hold);
         tp_subscriptions_deliver();
     }
@@ -52,11 +51,6 @@ void tp_hold_release(tp_hold *hold)
     }
 }
 
-bool tp_hold_is_alive(const tp_hold *hold)
-{
-    return hold->fork_generation == tp_fork_generation;
-}
-
 bool tp_hold_require_alive(const tp_hold *hold)
 {
     if (!tp_hold_is_alive(hold)) {
@@ -68,18 +62,6 @@ bool tp_hold_require_alive(const tp_hold *hold)
 void tp_hold_throw_closed(const tp_hold *hold)
 {
     zend_throw_exception(tp_errors.closed_exception, hold->is_actor ? "The actor is closed" : "The pool is closed", 0);
-}
-
-bool tp_hold_require_open(const tp_hold *hold)
-{
-    if (TP_UNLIKELY(!tp_hold_require_alive(hold))) {
-        return false;
-    }
-    if (TP_UNLIKELY(hold->is_closed)) {
-        tp_hold_throw_closed(hold);
-        return false;
-    }
-    return true;
 }
 
 bool tp_hold_require_owner(const tp_hold *hold, const char *what)
@@ -121,10 +103,11 @@ bool tp_hold_wait_for_room(tp_hold *hold)
 
 static void publish(tp_handle *environment)
 {
-    published_id = environment ? environment->id : 0;
     TP_LIST_FOREACH (&holds, node) {
-        if (environment && tp_hold_is_alive((tp_hold *)node) && ((tp_hold *)node)->calls->set_environment) {
-            ((tp_hold *)node)->calls->set_environment((tp_hold *)node, environment);
+        tp_hold *hold = (tp_hold *)node;
+        hold->published_id = environment ? environment->id : 0;
+        if (environment && tp_hold_is_alive(hold) && hold->calls->set_environment) {
+            hold->calls->set_environment(hold, environment);
         }
     }
 }
@@ -137,7 +120,8 @@ tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *sched
     bool has_other_environment = hold->is_guest || hold->is_connected;
     tp_handle *environment = has_other_environment ? NULL : tp_environment_current();
     /* Encoding the task and capturing the environment can run user code, which may have closed the pool. */
-    tp_task *task = (environment || has_other_environment) && tp_hold_require_open(hold) ? tp_task_create() : NULL;
+    bool may_submit = (environment || has_other_environment) && tp_hold_require_open(hold);
+    tp_task *task = may_submit ? tp_task_create_from(&hold->supply) : NULL;
     if (!task) {
         tp_message_free(arguments);
         tp_schedule_free(schedule);
@@ -147,7 +131,7 @@ tp_task *tp_hold_submit(tp_hold *hold, tp_message *arguments, tp_schedule *sched
     /*
      * Every pool gets the new environment, because this task may send an object of a new class to another pool's task.
      */
-    if (environment && TP_UNLIKELY(environment->id != published_id)) {
+    if (environment && TP_UNLIKELY(environment->id != hold->published_id)) {
         publish(environment);
     }
     TP_POKE(task->state, TP_PEEK(task->state) | flags);

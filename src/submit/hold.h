@@ -9,6 +9,7 @@
 #ifndef TP_SUBMIT_HOLD_H
 #define TP_SUBMIT_HOLD_H
 
+#include "base/fork.h"
 #include "engine/errors.h"
 #include "observe/label.h"
 #include "sched/guest.h"
@@ -56,6 +57,9 @@ struct tp_hold {
     tp_list_node node;
     const tp_hold_calls *calls;
     tp_submitter submitter;
+    tp_task_supply supply;
+    /* The id of the environment that was last given to this thread's pools, as far as this hold knows. */
+    uint64_t published_id;
     /* The name of the pool's case in TaskPool\Backend. */
     const char *backend;
     unsigned worker_count, concurrency, fork_generation;
@@ -122,11 +126,26 @@ static inline bool tp_hold_has_room(tp_hold *hold)
 }
 
 /* False in a forked child, which has none of the workers. */
-bool tp_hold_is_alive(const tp_hold *hold);
+static inline bool tp_hold_is_alive(const tp_hold *hold)
+{
+    return hold->fork_generation == tp_fork_generation;
+}
+
 void tp_hold_throw_closed(const tp_hold *hold);
 /* These throw when they return false. */
 bool tp_hold_require_alive(const tp_hold *hold);
-bool tp_hold_require_open(const tp_hold *hold);
+
+static inline bool tp_hold_require_open(const tp_hold *hold)
+{
+    if (TP_LIKELY(tp_hold_is_alive(hold) && !hold->is_closed)) {
+        return true;
+    }
+    if (tp_hold_require_alive(hold)) {
+        tp_hold_throw_closed(hold);
+    }
+    return false;
+}
+
 /* `what` is the call that a task may not make on its own pool. */
 bool tp_hold_require_owner(const tp_hold *hold, const char *what);
 /* The same, for a call that only the process with the workers may make. */

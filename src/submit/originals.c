@@ -3,7 +3,7 @@
 #include "value/destructor.h"
 #include "value/whole.h"
 
-/* A task's address => its list. Null while it is empty, so that other tasks pay for no look-up. */
+/* A task's address => its list. Null while it is empty. */
 static _Thread_local HashTable *lists;
 
 static zend_ulong key_of(const tp_task *task)
@@ -11,9 +11,10 @@ static zend_ulong key_of(const tp_task *task)
     return (uintptr_t)task >> 4;
 }
 
-void tp_task_keep_originals(const tp_task *task, HashTable *originals)
+void tp_task_keep_originals(tp_task *task, HashTable *originals)
 {
     if (originals) {
+        task->has_originals = true;
         lists = lists ? lists : zend_new_array(0);
         GC_ADDREF(originals);
         zend_hash_index_update_ptr(lists, key_of(task), originals);
@@ -36,9 +37,10 @@ static void release(zend_ulong key)
     tp_originals_release(originals);
 }
 
-void tp_task_release_originals(const tp_task *task)
+void tp_task_release_originals_slowly(tp_task *task)
 {
-    if (TP_UNLIKELY(lists)) {
+    task->has_originals = false;
+    if (lists) {
         release(key_of(task));
     }
 }

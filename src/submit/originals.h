@@ -18,11 +18,19 @@
  * Adds a reference to the list, which may be null. The task must have ended, or have been submitted with
  * TP_TASK_FLAGS_FOR_ORIGINALS.
  */
-void tp_task_keep_originals(const tp_task *task, HashTable *originals);
+void tp_task_keep_originals(tp_task *task, HashTable *originals);
 /* The task's list, or null. */
 HashTable *tp_task_originals(const tp_task *task);
+void tp_task_release_originals_slowly(tp_task *task);
+
 /* Must be called before the task is freed, and may be repeated. It can run destructors. */
-void tp_task_release_originals(const tp_task *task);
+static inline void tp_task_release_originals(tp_task *task)
+{
+    if (TP_UNLIKELY(task->has_originals)) {
+        tp_task_release_originals_slowly(task);
+    }
+}
+
 /* Releases an ended task's originals, unless an unread result may be a copy that still needs its original. */
 void tp_task_release_originals_unless_needed(tp_task *task);
 

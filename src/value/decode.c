@@ -455,7 +455,7 @@ bool tp_decode_any_whole(tp_decoder *decoder, zval *value)
     return false;
 }
 
-void tp_decoder_free(tp_decoder *decoder)
+void tp_decoder_free_slowly(tp_decoder *decoder)
 {
     if (decoder->classes.items || decoder->names.items || decoder->shapes || decoder->discarded) {
         disarm_destructors(decoder);

@@ -52,7 +52,17 @@ bool tp_decode(tp_decoder *decoder, zval *value);
 bool tp_decoder_complete_slowly(tp_decoder *decoder);
 /* Records that a value cannot be made. Takes over `problem`, which is null if user code threw. */
 void tp_decode_refuse(tp_decoder *decoder, zend_string *problem);
-void tp_decoder_free(tp_decoder *decoder);
+void tp_decoder_free_slowly(tp_decoder *decoder);
+/* tp_decode() for a task's callable, which is quicker if that is bare (see encode.h). */
+bool tp_decode_task(tp_decoder *decoder, zval *callable);
+
+static inline void tp_decoder_free(tp_decoder *decoder)
+{
+    if (decoder->classes.items || decoder->names.items || decoder->shapes || decoder->discarded ||
+        decoder->frames.items || decoder->repeats.items || decoder->problem) {
+        tp_decoder_free_slowly(decoder);
+    }
+}
 
 /* Runs the objects' __unserialize() and __wakeup(). The decoded values must not be used before this. */
 static inline bool tp_decoder_complete(tp_decoder *decoder)
@@ -64,17 +74,30 @@ static inline bool tp_decoder_complete(tp_decoder *decoder)
 /* Decodes and completes one value. On failure `value` is undefined. */
 bool tp_decode_any_whole(tp_decoder *decoder, zval *value);
 
-/* The same, with an inline path for a small integer. */
+/* Reads null, a boolean or a number, which need no decoder. For any other value, reads nothing and returns false. */
+static zend_always_inline bool tp_read_scalar(const uint8_t **cursor, zval *value)
+{
+    const uint8_t *at = *cursor;
+    if (*at == TP_TAG_INT32) {
+        int32_t number = 0;
+        memcpy(&number, at + 1, sizeof(number));
+        ZVAL_LONG(value, number);
+        *cursor = at + 1 + sizeof(number);
+    } else if (*at <= TP_TAG_TRUE) {
+        Z_TYPE_INFO_P(value) = *at;
+        *cursor = at + 1;
+    } else if (*at <= TP_TAG_DOUBLE) {
+        memcpy(&value->value, at + 1, sizeof(value->value));
+        Z_TYPE_INFO_P(value) = *at == TP_TAG_DOUBLE ? IS_DOUBLE : IS_LONG;
+        *cursor = at + 1 + sizeof(value->value);
+    }
+    return *cursor != at;
+}
+
+/* tp_decode_any_whole() with an inline path for those. */
 static zend_always_inline bool tp_decode_whole(tp_decoder *decoder, zval *value)
 {
-    if (*decoder->cursor.at != TP_TAG_INT32) {
-        return tp_decode_any_whole(decoder, value);
-    }
-    int32_t number = 0;
-    decoder->cursor.at++;
-    TP_CURSOR_READ_VALUE(&decoder->cursor, number);
-    ZVAL_LONG(value, number);
-    return true;
+    return tp_read_scalar(&decoder->cursor.at, value) || tp_decode_any_whole(decoder, value);
 }
 
 #endif

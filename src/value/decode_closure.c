@@ -101,6 +101,26 @@ void tp_decode_closure(tp_decoder *decoder, tp_tag tag, zval *value)
     }
 }
 
+bool tp_decode_task(tp_decoder *decoder, zval *callable)
+{
+    tp_cursor cursor = decoder->cursor;
+    if (tp_cursor_byte(&cursor) != TP_TAG_CLOSURE || tp_cursor_byte(&cursor) || tp_cursor_byte(&cursor)) {
+        return tp_decode(decoder, callable);
+    }
+    uint64_t snapshot = tp_cursor_handle_id(&cursor);
+    if (tp_cursor_byte(&cursor)) {
+        return tp_decode(decoder, callable);
+    }
+    zend_string *problem = NULL;
+    decoder->cursor = cursor;
+    ZVAL_NULL(callable);
+    if (TP_UNLIKELY(!tp_code_create_closure(callable, snapshot, NULL, NULL, &problem))) {
+        tp_decode_refuse(decoder, problem);
+        return false;
+    }
+    return true;
+}
+
 static ZEND_NAMED_FUNCTION(refuse_call)
 {
     (void)return_value;

@@ -103,19 +103,13 @@ static zend_always_inline bool tp_decode_small(tp_decoder *decoder, const uint8_
 {
     const uint8_t *at = *cursor;
     switch (*at) {
-    case TP_TAG_INT32: {
-        int32_t number = 0;
-        memcpy(&number, at + 1, sizeof(number));
-        ZVAL_LONG(value, number);
-        *cursor = at + 1 + sizeof(number);
-        return true;
-    }
+    case TP_TAG_NULL:
+    case TP_TAG_FALSE:
+    case TP_TAG_TRUE:
+    case TP_TAG_INT32:
     case TP_TAG_INT64:
     case TP_TAG_DOUBLE:
-        memcpy(&value->value, at + 1, sizeof(value->value));
-        Z_TYPE_INFO_P(value) = *at == TP_TAG_DOUBLE ? IS_DOUBLE : IS_LONG;
-        *cursor = at + 1 + sizeof(value->value);
-        return true;
+        return tp_read_scalar(cursor, value);
     case TP_TAG_STRING:
         if (at[1] >= 0x80) {
             return false;
@@ -129,12 +123,6 @@ static zend_always_inline bool tp_decode_small(tp_decoder *decoder, const uint8_
         *cursor = number.at;
         return true;
     }
-    case TP_TAG_NULL:
-    case TP_TAG_FALSE:
-    case TP_TAG_TRUE:
-        Z_TYPE_INFO_P(value) = *at;
-        *cursor = at + 1;
-        return true;
     case TP_TAG_EMPTY_ARRAY:
         ZVAL_EMPTY_ARRAY(value);
         *cursor = at + 1;

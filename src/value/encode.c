@@ -194,27 +194,14 @@ static zend_always_inline uint8_t *write_name(tp_encoder *encoder, uint8_t *out,
 /* Needs SMALL_VALUE_BYTES of room. Null, with nothing written, for any value that is not small. */
 static zend_always_inline uint8_t *write_small(tp_encoder *encoder, uint8_t *out, const zval *value)
 {
-    switch (Z_TYPE_P(value)) {
-    case IS_LONG:
-        return tp_write_integer(out, Z_LVAL_P(value));
-    case IS_STRING:
-        if (Z_STRLEN_P(value) >= TP_LONG_STRING) {
-            return NULL;
-        }
-        return !Z_REFCOUNTED_P(value) && encoder->names ? write_name(encoder, out, Z_STR_P(value))
-                                                        : write_short_string(out, TP_TAG_STRING, Z_STR_P(value));
-    case IS_DOUBLE:
-        *out = TP_TAG_DOUBLE;
-        memcpy(out + 1, &Z_DVAL_P(value), sizeof(double));
-        return out + 1 + sizeof(double);
-    case IS_NULL:
-    case IS_FALSE:
-    case IS_TRUE:
-        *out = Z_TYPE_P(value);
-        return out + 1;
-    default:
+    if (Z_TYPE_P(value) != IS_STRING) {
+        return tp_write_scalar(out, value);
+    }
+    if (Z_STRLEN_P(value) >= TP_LONG_STRING) {
         return NULL;
     }
+    return !Z_REFCOUNTED_P(value) && encoder->names ? write_name(encoder, out, Z_STR_P(value))
+                                                    : write_short_string(out, TP_TAG_STRING, Z_STR_P(value));
 }
 
 /* Also returns true if memory ran out. The draft records that failure. */
@@ -525,7 +512,7 @@ void tp_encoder_forget_slowly(tp_encoder *encoder)
     }
 }
 
-void tp_encoder_free(tp_encoder *encoder)
+void tp_encoder_free_slowly(tp_encoder *encoder)
 {
     if (encoder->held.items) {
         tp_encoder_forget_slowly(encoder);
@@ -553,7 +540,7 @@ void tp_encoder_restart(tp_encoder *encoder)
 {
     HashTable **originals = encoder->originals;
     const void *destination = encoder->destination;
-    tp_encoder_free(encoder);
+    tp_encoder_free_slowly(encoder);
     encoder->originals = originals;
     encoder->destination = destination;
     tp_encode_tag(encoder, TP_TAG_RESTART);

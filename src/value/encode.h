@@ -5,6 +5,7 @@
 #ifndef TP_VALUE_ENCODE_H
 #define TP_VALUE_ENCODE_H
 
+#include "code/code.h"
 #include "sched/message.h"
 #include "value/format.h"
 #include "value/stack.h"
@@ -19,6 +20,9 @@ typedef enum {
     /* An exception. Whatever in it cannot cross is dropped. */
     TP_ENCODE_FAILURE,
 } tp_encode_mode;
+
+#define TP_SCALAR_BYTES 9
+#define TP_BARE_TASK_BYTES 12
 
 typedef struct tp_encode_frame tp_encode_frame;
 typedef struct tp_name_cache tp_name_cache;
@@ -68,7 +72,12 @@ static inline void tp_encoder_init(tp_encoder *encoder, tp_draft *draft)
  * value, and `problem` has the path inside the value, so that the caller can put the value's own name first.
  */
 bool tp_encode_any(tp_encoder *encoder, zval *value, tp_encode_mode mode);
-/* A shortcut for a task's closure that has no variables and no class. False, with nothing written, for others. */
+/*
+ * A task's closure is bare if it has no variables and no class. It then needs no encoder: this returns its code, for
+ * tp_write_bare_task(). Null for any other closure, and for a destination that wants sources.
+ */
+const tp_code *tp_code_of_bare_task(zend_object *closure, const void *destination);
+/* False, with nothing written, if the closure is not bare. */
 bool tp_encode_bare_task(tp_encoder *encoder, zend_object *closure);
 void tp_encoder_forget_slowly(tp_encoder *encoder);
 /*
@@ -77,7 +86,8 @@ void tp_encoder_forget_slowly(tp_encoder *encoder);
 void tp_encoder_move_result(tp_encoder *encoder, zval *result);
 /* Makes the decoder reset its tables. Needed if it has read another encoder's values, or a failed value was cut off. */
 void tp_encoder_restart(tp_encoder *encoder);
-void tp_encoder_free(tp_encoder *encoder);
+/* Leaves the encoder as tp_encoder_init() does. */
+void tp_encoder_free_slowly(tp_encoder *encoder);
 /* Turns `problem` into "NAME[...]->x cannot cross...". Returns null if user code threw. */
 zend_string *tp_encoder_explain(tp_encoder *encoder, const char *name_format, ...) TP_PRINTF(2);
 
@@ -93,6 +103,36 @@ static zend_always_inline uint8_t *tp_write_integer(uint8_t *out, zend_long valu
     return out + 1 + sizeof(value);
 }
 
+/* Needs room for TP_SCALAR_BYTES. Null, with nothing written, unless the value is null, a boolean or a number. */
+static zend_always_inline uint8_t *tp_write_scalar(uint8_t *out, const zval *value)
+{
+    switch (Z_TYPE_P(value)) {
+    case IS_LONG:
+        return tp_write_integer(out, Z_LVAL_P(value));
+    case IS_DOUBLE:
+        *out = TP_TAG_DOUBLE;
+        memcpy(out + 1, &Z_DVAL_P(value), sizeof(double));
+        return out + 1 + sizeof(double);
+    case IS_NULL:
+    case IS_FALSE:
+    case IS_TRUE:
+        *out = Z_TYPE_P(value);
+        return out + 1;
+    default:
+        return NULL;
+    }
+}
+
+/* Writes TP_BARE_TASK_BYTES. The message must keep the code's snapshot alive. */
+static zend_always_inline uint8_t *tp_write_bare_task(uint8_t *out, zend_object *closure, const tp_code *code)
+{
+    out[0] = TP_TAG_CLOSURE;
+    out[1] = out[2] = 0;
+    memcpy(out + 3, &code->snapshot->handle.id, sizeof(uint64_t));
+    out[TP_BARE_TASK_BYTES - 1] = (uint8_t)tp_closure_partial_mark(tp_closure_of(closure));
+    return out + TP_BARE_TASK_BYTES;
+}
+
 /* tp_encode_any() with an inline path for integers, which a map's items often are. */
 static zend_always_inline bool tp_encode(tp_encoder *encoder, zval *value, tp_encode_mode mode)
 {
@@ -102,6 +142,14 @@ static zend_always_inline bool tp_encode(tp_encoder *encoder, zval *value, tp_en
     }
     bytes->size = (size_t)(tp_write_integer(bytes->bytes + bytes->size, Z_LVAL_P(value)) - bytes->bytes);
     return true;
+}
+
+/* The encoder must not be used afterwards. */
+static inline void tp_encoder_free(tp_encoder *encoder)
+{
+    if (encoder->held.items || encoder->frames.items || encoder->names || encoder->classes || encoder->problem) {
+        tp_encoder_free_slowly(encoder);
+    }
 }
 
 /* Forgets the values written so far. The reader must call tp_decoder_complete() at the same point in the message. */

@@ -48,20 +48,25 @@ static bool check_captures(tp_encoder *encoder, tp_closure *closure, HashTable *
     return true;
 }
 
-bool tp_encode_bare_task(tp_encoder *encoder, zend_object *object)
+const tp_code *tp_code_of_bare_task(zend_object *closure, const void *destination)
 {
-    tp_closure *closure = tp_closure_of(object);
-    bool is_bare = !tp_source_is_wanted(encoder->destination) && closure->function.type == ZEND_USER_FUNCTION &&
-                   !closure->function.op_array.static_variables && !closure->function.common.scope &&
-                   !(closure->function.common.fn_flags & ZEND_ACC_FAKE_CLOSURE);
-    const tp_code *code = is_bare ? tp_code_of(&closure->function.op_array) : NULL;
+    const zend_function *function = &tp_closure_of(closure)->function;
+    bool is_bare = function->type == ZEND_USER_FUNCTION && !function->op_array.static_variables &&
+                   !function->common.scope && !(function->common.fn_flags & ZEND_ACC_FAKE_CLOSURE) &&
+                   !tp_source_is_wanted(destination);
+    return is_bare ? tp_code_of(&function->op_array) : NULL;
+}
+
+bool tp_encode_bare_task(tp_encoder *encoder, zend_object *closure)
+{
+    const tp_code *code = tp_code_of_bare_task(closure, encoder->destination);
     if (code) {
-        static const uint8_t start[] = {TP_TAG_CLOSURE, 0, 0};
+        uint8_t bytes[TP_BARE_TASK_BYTES];
         encoder->has_code = true;
         encoder->needs_declarations |= !code->is_self_contained;
-        TP_BUFFER_PUT_VALUE(&encoder->draft->bytes, start);
-        tp_draft_put_handle(encoder->draft, tp_blob_handle(code->snapshot));
-        tp_buffer_put_byte(&encoder->draft->bytes, (uint8_t)tp_closure_partial_mark(closure));
+        tp_write_bare_task(bytes, closure, code);
+        TP_BUFFER_PUT_VALUE(&encoder->draft->bytes, bytes);
+        tp_draft_hold(encoder->draft, tp_blob_handle(code->snapshot));
     }
     return code != NULL;
 }

@@ -294,7 +294,7 @@ void tp_call_job(tp_worker *worker, const tp_job *job, tp_cursor cursor)
     state.info = (zend_fcall_info){.size = sizeof(state.info)};
     tp_decoder_init(&state.decoder, cursor.at);
     tp_encoder_init(&state.encoder, &worker->run.outcome);
-    if (!tp_decode(&state.decoder, &state.callable)) {
+    if (!tp_decode_task(&state.decoder, &state.callable)) {
         refuse_arrival(&state);
     } else if (worker->run.options.is_batch) {
         call_for_batch(&state, job);

@@ -45,6 +45,15 @@ typedef struct {
     bool is_served;
 } tp_task_options;
 
+#define TP_OPTION_SELF_CONTAINED 8
+
+/* Whether the short form is one byte, in which only TP_OPTION_SELF_CONTAINED may be set. */
+static inline bool tp_task_options_are_default(const tp_task_options *options)
+{
+    return !(options->timeout | options->memory_limit | (int64_t)options->retry_on.size) &&
+           !(options->is_batch || options->captures_output || options->has_context || options->folds);
+}
+
 static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *options)
 {
     bool is_limited = options->timeout || options->memory_limit;
@@ -63,7 +72,7 @@ static inline void tp_task_options_write(tp_buffer *out, const tp_task_options *
 /* This flag is set afterwards, because it is known only once the whole message has been written. */
 static inline void tp_task_options_mark_self_contained(tp_buffer *message)
 {
-    message->bytes[0] |= 8;
+    message->bytes[0] |= TP_OPTION_SELF_CONTAINED;
 }
 
 static inline void tp_task_options_mark_served(uint8_t *message)
@@ -76,7 +85,7 @@ static inline tp_task_options tp_task_options_read(tp_cursor *cursor)
     uint8_t flags = tp_cursor_byte(cursor);
     tp_task_options options = {.is_batch = flags & 1,
                                .captures_output = flags & 2,
-                               .is_self_contained = flags & 8,
+                               .is_self_contained = flags & TP_OPTION_SELF_CONTAINED,
                                .has_context = flags & 16,
                                .folds = flags & 32,
                                .is_served = flags & 128};

@@ -459,6 +459,28 @@ static const zval *context_options(const seen_state *state)
     return *state->context ? &(*state->context)->options : &absent;
 }
 
+/* A quick test for the usual case: the variable is where it was, and is no reference. */
+static zend_always_inline bool is_untouched(const HashTable *symbols, const seen_global *global)
+{
+    const Bucket *entry = &symbols->arData[global->position];
+    if (global->position >= symbols->nNumUsed || entry->key != global->name) {
+        return false;
+    }
+    const zval *value = Z_TYPE(entry->val) == IS_INDIRECT ? Z_INDIRECT(entry->val) : &entry->val;
+    return Z_LVAL_P(value) == Z_LVAL(global->value) && Z_TYPE_P(value) == Z_TYPE(global->value);
+}
+
+static zend_never_inline uint32_t changes_in_globals(seen_state *state)
+{
+    uint32_t changes = 0;
+    for (size_t i = 0; i < TP_COUNT_OF(watched_globals); i++) {
+        if (!tp_is_same_value(value_of(state->symbols, &state->globals[i]), &state->globals[i].value)) {
+            changes |= 1U << watched_globals[i].kind;
+        }
+    }
+    return changes;
+}
+
 uint32_t tp_state_changes(void)
 {
     /* Volatile, or the compiler would ask the loader for this thread's address at each use. */
@@ -469,8 +491,9 @@ uint32_t tp_state_changes(void)
     }
     uint32_t changes = state->changes;
     for (size_t i = 0; i < TP_COUNT_OF(watched_globals); i++) {
-        if (TP_UNLIKELY(!tp_is_same_value(value_of(state->symbols, &state->globals[i]), &state->globals[i].value))) {
-            changes |= 1U << watched_globals[i].kind;
+        if (!is_untouched(state->symbols, &state->globals[i])) {
+            changes |= changes_in_globals(state);
+            break;
         }
     }
     changes |= (uint32_t)!tp_is_same_value(context_options(state), &state->context_options) << TP_STATE_CONTEXT;
