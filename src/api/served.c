@@ -39,12 +39,7 @@ static bool require_no_secret(const zend_string *secret)
 
 static bool require_servable(const tp_hold *hold)
 {
-    if (hold->concurrency > 1) {
-        zend_throw_error(NULL,
-                         "serve() needs a pool with a concurrency of 1, or clients' tasks would share their state");
-    } else if (strcmp(hold->backend, "Inline") == 0) {
-        zend_throw_error(NULL, "serve() needs a pool with workers, and Backend::Inline has none");
-    } else if (tp_this_worker) {
+    if (tp_this_worker) {
         zend_throw_error(NULL, "serve() cannot be used in a worker, since it needs the process's signals");
     }
     return !EG(exception) && tp_hold_require_workers(hold, "serve()") && tp_hold_require_open(hold);

@@ -333,6 +333,13 @@ void tp_sources_leave(void)
     current.ids = (tp_text){0};
 }
 
+void tp_sources_swap(tp_text *ids)
+{
+    tp_text running = current.ids;
+    current.ids = *ids;
+    *ids = running;
+}
+
 void tp_sources_end_request(void)
 {
     tp_cache_clear(&written);

@@ -32,6 +32,8 @@ void tp_source_add_class(tp_draft *draft, const zend_class_entry *class);
  */
 zend_string *tp_sources_enter(tp_text ids, bool *is_stale);
 void tp_sources_leave(void);
+/* Exchanges the ids of the running task with `ids`, at a switch between tasks. */
+void tp_sources_swap(tp_text *ids);
 /* The last step of autoloading. */
 zend_class_entry *tp_sources_find_class(zend_string *lowercase_name);
 

@@ -312,7 +312,7 @@ tp_time tp_backlog_advance(tp_backlog *backlog)
     for (const tp_task *task = NULL; (task = tp_gate_next(&backlog->gate, &phase));) {
         leave_gate(entry_of(task), phase);
     }
-    while (backlog->turns.first && backlog->in_pool < pool->worker_count + pool->backoff_count) {
+    while (backlog->turns.first && backlog->in_pool < tp_backlog_capacity(backlog) + pool->backoff_count) {
         start_next(TP_CONTAINER_OF(backlog->turns.first, tp_account, turn));
     }
     bool must_check = backlog->stopping.first || (backlog->turns.first && backlog->with_backoff);

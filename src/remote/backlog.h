@@ -2,9 +2,9 @@
  * The tasks of a server's clients, from their TASK to their END. The server is a guest of its own pool, and decodes
  * nothing. Only the server's thread uses this module.
  *
- * Each client has an account with a queue of its own, in order of priority. The pool is given no more tasks than it has
- * workers, and the accounts take turns, so that no client's queue holds up another's. An account misses its turns while
- * its client is behind with reading, so unread results cannot pile up.
+ * Each client has an account with a queue of its own, in order of priority. The pool is given no more tasks than it can
+ * run at once, and the accounts take turns, so that no client's queue holds up another's. An account misses its turns
+ * while its client is behind with reading, so unread results cannot pile up.
  *
  * A task waits at the gate for its inputs, then in its account's queue, and then is in the pool. However it ends, the
  * backlog learns of that from its queue of completions.
@@ -31,11 +31,13 @@ typedef struct {
     /* The cost of the unfinished tasks, and the items of those that are not in the pool. */
     size_t cost;
     int64_t queued_items;
+    /* The tasks that the pool has. */
+    unsigned in_pool;
     /* Only backlog.c uses the rest. */
     tp_completions completions;
     tp_gate gate;
     tp_list accounts, turns, stopping;
-    unsigned in_pool, with_backoff;
+    unsigned with_backoff;
     /* The last task's label, which the next task usually has too. */
     tp_label *last_label;
 } tp_backlog;
@@ -52,6 +54,12 @@ tp_time tp_backlog_advance(tp_backlog *backlog);
 static inline bool tp_backlog_has_news(tp_backlog *backlog)
 {
     return atomic_load(&backlog->completions.has_any) || atomic_load(&backlog->gate.has_passed);
+}
+
+/* How many tasks the pool can run at once. */
+static inline unsigned tp_backlog_capacity(const tp_backlog *backlog)
+{
+    return backlog->pool->worker_count * TP_MAX(backlog->pool->lane_count, 1);
 }
 
 /* Whether every account has been closed, and has no task left. */

@@ -150,7 +150,7 @@ static const char *read_greeting(tp_clients *clients, client *self, const tp_env
     self->wire.largest = TP_LARGEST_ENVELOPE;
     send_to(self, &(tp_envelope){.kind = TP_ENVELOPE_WELCOME,
                                  .flags = clients->welcome_flags,
-                                 .workers = clients->backlog.pool->worker_count});
+                                 .workers = TP_MIN(tp_backlog_capacity(&clients->backlog), UINT16_MAX)});
     if (clients->is_closing) {
         send_to(self, &(tp_envelope){.kind = TP_ENVELOPE_CLOSING});
     }

@@ -9,6 +9,8 @@
 
 /* The loop looks this often for the pool's warnings, and for a signal that came just before it slept. */
 #define LONGEST_SLEEP (250 * TP_MILLISECOND)
+/* An inline task that is ready to go on cannot end a poll, so the loop then looks this often. */
+#define INLINE_SLEEP TP_MILLISECOND
 /* Each check of a spin polls every socket, so a server with more than this many does not spin. */
 #define MOST_WATCHES_TO_SPIN 18
 
@@ -51,6 +53,10 @@ static bool has_news(void *context)
 static void wait_for_news(server *self, tp_time deadline, bool was_busy)
 {
     tp_backlog *backlog = self->backlog;
+    if (tp_this_runner && backlog->in_pool) {
+        tp_block_collect();
+        deadline = TP_MIN(deadline, tp_now() + INLINE_SLEEP);
+    }
     self->watches[0] = (struct pollfd){.fd = backlog->bell.listen, .events = POLLIN};
     self->watch_count = 1 + self->calls->watch(self->intake, self->watches + 1);
     if (poll_until(self, 0) || !deadline ||

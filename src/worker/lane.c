@@ -4,10 +4,12 @@
 #include "zend_interfaces.h"
 
 #include "base/fork.h"
+#include "code/source.h"
 #include "engine/frames.h"
 #include "engine/heap.h"
 #include "worker/fibers.h"
 #include "worker/run.h"
+#include "worker/served.h"
 
 _Thread_local tp_lane *tp_this_lane;
 
@@ -99,6 +101,17 @@ static void park(tp_lane *lane)
     }
 }
 
+/* The tasks of a served pool are different clients', so they must not see each other's settings. */
+static void park_with_own_settings(tp_lane *lane)
+{
+    tp_served_settings own = {0};
+    if (lane->worker.run.options.is_served) {
+        tp_served_pause(&own);
+    }
+    park(lane);
+    tp_served_resume(&own);
+}
+
 /* Without a waiter, a task runs Revolt's loop itself, and that loop sleeps in usleep(). Only one task can run it. */
 static bool may_be_running_loop(const tp_lane *lane)
 {
@@ -127,7 +140,7 @@ static void suspend(tp_suspension *suspension, tp_time until)
     } else if (until <= start) {
         wake(&lane->waiter);
     }
-    park(lane);
+    park_with_own_settings(lane);
     lane->blocked_on = TP_BLOCKED_ON_CHANNEL;
     TP_POKE(lane->is_polling, false);
     if (has_timer) {
@@ -156,6 +169,7 @@ static void leave(tp_lane *lane)
     lane->has_run_fibers = tp_has_run_fibers;
     tp_output_swap(&lane->output);
     tp_builtin_state_swap(&lane->builtins);
+    tp_sources_swap(&lane->sources);
     tp_meter_suspend(&lane->meter);
     if (!worker->is_inline && (lane->heap_limit = tp_heap_task_limit())) {
         lane->heap_reserved = zend_memory_usage(true);
@@ -194,6 +208,7 @@ static void enter(tp_lane *lane)
     tp_has_run_fibers = lane->has_run_fibers;
     tp_output_swap(&lane->output);
     tp_builtin_state_swap(&lane->builtins);
+    tp_sources_swap(&lane->sources);
     tp_meter_continue(&lane->meter);
     if (lane->heap_limit) {
         tp_heap_set_task_limit(lane->heap_limit + zend_memory_usage(true) - lane->heap_reserved);
@@ -321,6 +336,7 @@ static void create_fiber(tp_lane *lane)
     GC_ADD_FLAGS(Z_OBJ(object), IS_OBJ_DESTRUCTOR_CALLED);
     tp_output_state_init(&lane->output);
     lane->builtins = (tp_builtin_state){0};
+    lane->sources = (tp_text){0};
     tp_stopper_attach(&lane->worker.stopper, true);
     outside.fiber_count++;
 }

@@ -53,6 +53,7 @@ struct tp_lane {
     tp_meter meter;
     tp_output_state output;
     tp_builtin_state builtins;
+    tp_text sources;
     size_t heap_limit, heap_reserved;
     tp_time left_at;
     bool has_run_fibers;

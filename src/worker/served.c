@@ -11,12 +11,9 @@ typedef struct {
     size_t sources_size;
 } trailer;
 
-/* The server's settings, as the first client's task found them. */
 static _Thread_local struct {
-    /* A name => its value, for the ini settings that were modified. Null until that first task. */
-    HashTable *ini;
-    zval zone, directory;
-    int error_level;
+    /* As the first client's task found them. */
+    tp_served_settings settings;
     uint64_t environment_id;
     bool is_stale;
 } server;
@@ -66,22 +63,31 @@ static void read_directory(zval *directory)
     ZVAL_STRING(directory, VCWD_GETCWD(path, sizeof(path)) ? path : "");
 }
 
-static void remember_settings(void)
+static void read_settings(tp_served_settings *settings)
 {
     const zend_ini_entry *entry = NULL;
-    tp_served_end_request();
-    server.ini = zend_new_array(0);
+    settings->ini = zend_new_array(0);
     if (EG(modified_ini_directives)) {
         ZEND_HASH_FOREACH_PTR (EG(modified_ini_directives), entry) {
             zval value;
             ZVAL_STR(&value, entry->value ? zend_string_copy(entry->value) : ZSTR_EMPTY_ALLOC());
-            zend_hash_add_new(server.ini, entry->name, &value);
+            zend_hash_add_new(settings->ini, entry->name, &value);
         }
         ZEND_HASH_FOREACH_END();
     }
-    read_zone(&server.zone);
-    read_directory(&server.directory);
-    server.error_level = EG(error_reporting);
+    read_zone(&settings->zone);
+    read_directory(&settings->directory);
+    settings->error_level = EG(error_reporting);
+}
+
+static void free_settings(tp_served_settings *settings)
+{
+    if (settings->ini) {
+        zend_array_destroy(settings->ini);
+    }
+    zval_ptr_dtor(&settings->zone);
+    zval_ptr_dtor(&settings->directory);
+    *settings = (tp_served_settings){0};
 }
 
 bool tp_served_begin(tp_worker *worker, const tp_job *job)
@@ -89,8 +95,9 @@ bool tp_served_begin(tp_worker *worker, const tp_job *job)
     tp_run *run = &worker->run;
     size_t size = trailer_of(job).sources_size;
     size_t start = job->size - sizeof(trailer) - size;
-    if (!server.ini || server.environment_id != job->environment->id) {
-        remember_settings();
+    if (!server.settings.ini || server.environment_id != job->environment->id) {
+        tp_served_end_request();
+        read_settings(&server.settings);
         server.environment_id = job->environment->id;
     }
     run->result.metrics.argument_bytes = (int64_t)start;
@@ -103,13 +110,13 @@ bool tp_served_begin(tp_worker *worker, const tp_job *job)
     return !problem && !EG(exception);
 }
 
-/* Returns the name of a setting that the task modified and the server had not, or null. */
-static zend_string *find_added_setting(void)
+/* Returns the name of a setting that is modified now and is not among `wanted`, or null. */
+static zend_string *find_added_setting(const HashTable *wanted)
 {
     zend_string *name = NULL;
     if (EG(modified_ini_directives)) {
         ZEND_HASH_FOREACH_STR_KEY (EG(modified_ini_directives), name) {
-            if (!zend_hash_exists(server.ini, name)) {
+            if (!zend_hash_exists(wanted, name)) {
                 return name;
             }
         }
@@ -119,16 +126,16 @@ static zend_string *find_added_setting(void)
 }
 
 /* False if PHP refuses to change a setting back, as it does for open_basedir. */
-static bool restore_ini(void)
+static bool restore_ini(HashTable *wanted)
 {
     zend_string *name = NULL;
     zval *value = NULL;
     bool is_restored = true;
-    while (is_restored && (name = find_added_setting())) {
+    while (is_restored && (name = find_added_setting(wanted))) {
         is_restored = zend_restore_ini_entry(name, ZEND_INI_STAGE_RUNTIME) == SUCCESS &&
                       !zend_hash_exists(EG(modified_ini_directives), name);
     }
-    ZEND_HASH_FOREACH_STR_KEY_VAL (server.ini, name, value) {
+    ZEND_HASH_FOREACH_STR_KEY_VAL (wanted, name, value) {
         const zend_string *now = ((zend_ini_entry *)zend_hash_find_ptr(EG(ini_directives), name))->value;
         if (!zend_string_equals(now ? now : ZSTR_EMPTY_ALLOC(), Z_STR_P(value))) {
             is_restored &=
@@ -136,7 +143,6 @@ static bool restore_ini(void)
         }
     }
     ZEND_HASH_FOREACH_END();
-    EG(error_reporting) = server.error_level;
     return is_restored;
 }
 
@@ -151,27 +157,43 @@ static bool restore(void (*read)(zval *), const char *setter, zval *wanted)
     return is_restored;
 }
 
+static bool apply_settings(tp_served_settings *settings)
+{
+    tp_this_worker->is_quiet = true;
+    bool is_applied = restore_ini(settings->ini);
+    EG(error_reporting) = settings->error_level;
+    is_applied &= restore(read_zone, "date_default_timezone_set", &settings->zone);
+    is_applied &= restore(read_directory, "chdir", &settings->directory);
+    tp_this_worker->is_quiet = false;
+    return is_applied;
+}
+
+void tp_served_pause(tp_served_settings *own)
+{
+    if (server.settings.ini) {
+        read_settings(own);
+        server.is_stale |= !apply_settings(&server.settings);
+    }
+}
+
+void tp_served_resume(tp_served_settings *own)
+{
+    if (own->ini) {
+        apply_settings(own);
+        free_settings(own);
+    }
+}
+
 bool tp_served_end(void)
 {
     tp_sources_leave();
-    if (!server.ini) {
-        return true;
-    }
-    tp_this_worker->is_quiet = true;
-    bool is_clean = restore_ini() && restore(read_zone, "date_default_timezone_set", &server.zone) &&
-                    restore(read_directory, "chdir", &server.directory);
-    tp_this_worker->is_quiet = false;
-    return is_clean && !server.is_stale &&
-           !(tp_shared_held_has_grown() && tp_shared_unused_exceeds(MOST_UNUSED_SHARED));
+    return !server.settings.ini || (apply_settings(&server.settings) && !server.is_stale &&
+                                    !(tp_shared_held_has_grown() && tp_shared_unused_exceeds(MOST_UNUSED_SHARED)));
 }
 
 void tp_served_end_request(void)
 {
     tp_sources_leave();
-    if (server.ini) {
-        zend_array_destroy(server.ini);
-    }
-    zval_ptr_dtor(&server.zone);
-    zval_ptr_dtor(&server.directory);
-    memset(&server, 0, sizeof(server));
+    free_settings(&server.settings);
+    server.is_stale = false;
 }
