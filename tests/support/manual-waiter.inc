@@ -4,11 +4,12 @@
 final class ManualWaiter implements TaskPool\Waiter
 {
     public ?Closure $wake = null;
+    public mixed $stream = null;
     public array $fibers = [];
 
     public function watch(mixed $stream, Closure $wake): void
     {
-        $this->wake = $wake;
+        [$this->stream, $this->wake] = [$stream, $wake];
     }
 
     public function unwatch(): void
