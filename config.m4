@@ -73,6 +73,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/base/ranking.c
     src/base/signal_mask.c
     src/base/socket.c
+    src/base/template.c
     src/base/thread.c
     src/base/turn.c
     src/code/cache.c

@@ -96,8 +96,6 @@ void tp_shared_memory_close(int descriptor)
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MOST_INHERITED 8
-
 #if defined(TP_LINUX) && defined(__GLIBC__)
 #if __GLIBC_PREREQ(2, 34)
 #define HAS_CLOSEFROM 1
@@ -161,7 +159,7 @@ static int spawn_with(const tp_process_plan *plan, const posix_spawn_file_action
 int tp_process_spawn(const tp_process_plan *plan, int *process)
 {
     int first_free = TP_FIRST_INHERITED_DESCRIPTOR + plan->descriptor_count;
-    int copies[MOST_INHERITED];
+    int copies[TP_MOST_INHERITED_DESCRIPTORS];
     int error = 0;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -217,7 +215,14 @@ void tp_process_reap(int process, tp_buffer *cause)
     }
     if (reaped < 0) {
         tp_buffer_printf(cause, "ended, and the script's own SIGCHLD handling took its status");
-    } else if (WIFSIGNALED(status)) {
+    } else {
+        tp_process_describe_end(status, cause);
+    }
+}
+
+void tp_process_describe_end(int status, tp_buffer *cause)
+{
+    if (WIFSIGNALED(status)) {
         tp_buffer_printf(cause, "was killed by signal %d (%s)", WTERMSIG(status), signal_name(WTERMSIG(status)));
     } else {
         tp_buffer_printf(cause, "exited with status %d", WEXITSTATUS(status));

@@ -6,6 +6,7 @@
 
 /* The number under which a child finds the first descriptor that it was given; the others follow. */
 #define TP_FIRST_INHERITED_DESCRIPTOR 3
+#define TP_MOST_INHERITED_DESCRIPTORS 8
 
 typedef struct {
     /* Null-terminated; arguments[0] is the program's path. */
@@ -21,6 +22,8 @@ int tp_process_spawn(const tp_process_plan *plan, int *process);
 void tp_process_kill(int process, bool with_descendants);
 /* Waits for the process to end, and appends the cause, such as "was killed by signal 11 (SIGSEGV)". */
 void tp_process_reap(int process, tp_buffer *cause);
+/* The same for a status from waitpid(). Not available on Windows. */
+void tp_process_describe_end(int status, tp_buffer *cause);
 
 int tp_process_id(void);
 char **tp_process_environment(void);

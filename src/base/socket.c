@@ -114,6 +114,11 @@ bool tp_socket_wait(int socket, tp_time duration)
     return is_ready(socket, POLLIN, duration);
 }
 
+bool tp_socket_has_ended(int socket)
+{
+    return is_ready(socket, 0, 0);
+}
+
 #else
 
 #include <fcntl.h>
@@ -227,6 +232,11 @@ bool tp_socket_take_rings(int socket, bool wait)
 bool tp_socket_wait(int socket, tp_time duration)
 {
     return poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, (int)(duration / TP_MILLISECOND)) > 0;
+}
+
+bool tp_socket_has_ended(int socket)
+{
+    return poll(&(struct pollfd){.fd = socket}, 1, 0) > 0;
 }
 
 #endif

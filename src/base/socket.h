@@ -34,5 +34,7 @@ void tp_socket_ring(int socket);
 bool tp_socket_take_rings(int socket, bool wait);
 /* Waits at most this long, and returns whether the socket is readable. */
 bool tp_socket_wait(int socket, tp_time duration);
+/* Whether the other end has gone, even if bytes from it are still unread. */
+bool tp_socket_has_ended(int socket);
 
 #endif

@@ -193,6 +193,9 @@ void tp_pool_release(tp_pool *pool)
 void tp_pool_reload(tp_pool *pool)
 {
     tp_health_warn(pool);
+    for (unsigned i = 0; i < pool->started_count; i++) {
+        atomic_store(&pool->seats[i].control->was_reloaded, true);
+    }
     atomic_fetch_add(&pool->generation, 1);
     tp_idle_wake_all(pool);
 }

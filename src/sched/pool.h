@@ -39,6 +39,8 @@ typedef struct {
     _Atomic bool closed;
     /* The owner has given up root for good. The pool's latest environment has the owner's new ids. */
     _Atomic bool has_left_root;
+    /* The pool has been reloaded at some time, perhaps before this worker started. */
+    _Atomic bool was_reloaded;
     /* The profiler's period, or 0. */
     _Atomic tp_time sample_period;
     _Atomic bool sample_wall_clock;

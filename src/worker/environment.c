@@ -359,8 +359,7 @@ static void catch_up(void)
 /* OPcache remembers how it resolved a path, but after reload() a symbolic link may point to a new release. */
 static void have_opcache_follow_links(const tp_worker *worker)
 {
-    const tp_pool *pool = worker->link->pool;
-    if (has_lived_before || (pool && atomic_load(&pool->generation))) {
+    if (has_lived_before || atomic_load(&worker->link->control->was_reloaded)) {
         zend_string *name = ZSTR_INIT_LITERAL("opcache.revalidate_path", false);
         zend_alter_ini_entry_chars(name, "1", 1, ZEND_INI_USER, ZEND_INI_STAGE_RUNTIME);
         zend_string_release(name);

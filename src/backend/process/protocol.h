@@ -40,8 +40,9 @@
 #include "sched/seat.h"
 
 #define TP_MAILBOX_BYTES ((size_t)256 << 10)
-/* A PHP process that starts with this environment variable becomes a child. */
+/* A PHP process that starts with this environment variable becomes a child, or with this value a template of them. */
 #define TP_WORKER_VARIABLE "TASKPOOL_WORKER"
+#define TP_TEMPLATE_ROLE "template"
 #define TP_INI_VARIABLE_PREFIX "TASKPOOL_INI_"
 
 /* The descriptors that a child inherits, in order. */
@@ -53,6 +54,7 @@ enum {
     TP_LINK_NEWS_BELL,
     TP_LINK_SOCKETS,
     TP_LINK_MEMORY = TP_LINK_SOCKETS,
+    TP_LINK_DESCRIPTORS,
 };
 
 typedef struct {

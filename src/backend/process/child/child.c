@@ -7,6 +7,7 @@
 
 #include "base/process.h"
 #include "base/socket.h"
+#include "base/template.h"
 #include "engine/heap.h"
 #include "sched/channel.h"
 #include "sched/deadlock.h"
@@ -335,18 +336,35 @@ static void connect_to_parent(void)
     check(child.link.settings != NULL, "could not fetch its settings", "");
 }
 
+/* Returns in each worker that is forked. That happens between two requests, as in PHP-FPM, so they share no seed. */
+static void become_template(void)
+{
+    /* Each worker would write what is still buffered. */
+    (void)fflush(NULL);
+    tp_template_serve(TP_LINK_DESCRIPTORS);
+    tp_process_detach();
+#if PHP_VERSION_ID >= 80500
+    php_child_init();
+#endif
+}
+
 static zend_op_array *become_worker(zend_string *source, const char *file, zend_compile_position position)
 {
     (void)source;
     (void)file;
     (void)position;
     zend_compile_string = next_compile_string;
+    const char *role = getenv(TP_WORKER_VARIABLE);
+    bool is_template = role && strcmp(role, TP_TEMPLATE_ROLE) == 0;
     tp_process_detach();
     forget_launch_variables();
     /* The request that the command-line PHP began ends here. This function never returns to that request's frames. */
     CG(unclean_shutdown) = true;
     php_request_shutdown(NULL);
     EG(bailout) = NULL;
+    if (is_template) {
+        become_template();
+    }
     connect_to_parent();
     tp_worker_init(&child.worker, &child.link);
     if (child.worker.settings.concurrency > 1) {

@@ -1,7 +1,7 @@
 /*
  * The child's side of the process backend. A child starts as an ordinary command-line PHP, and becomes a worker when
- * PHP is about to compile its first code. Its main thread then runs the worker, and a listener thread receives the
- * parent's news (see protocol.h).
+ * PHP is about to compile its first code. A template stops there, and forks the workers. A worker's main thread runs
+ * the tasks, and a listener thread receives the parent's news (see protocol.h).
  */
 #ifndef TP_BACKEND_PROCESS_CHILD_CHILD_H
 #define TP_BACKEND_PROCESS_CHILD_CHILD_H

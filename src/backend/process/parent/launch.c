@@ -1,4 +1,8 @@
-/* Starts a child: a new command-line PHP with the same extensions and start-up settings as the parent. */
+/*
+ * Starts and ends a child: a command-line PHP with the same extensions and start-up settings as the parent. It is
+ * forked from the pool's template (base/template.h), which is such a PHP that has run no code. Failing that, it is
+ * spawned.
+ */
 #include "backend/process/parent/supervisor.h"
 
 #include "engine/compat.h"
@@ -12,6 +16,8 @@
 
 /* The code on the child's command line, which runs only if the extension failed to load. 78 is EX_CONFIG. */
 #define FALLBACK_CODE "exit(78);"
+
+static_assert(TP_LINK_DESCRIPTORS <= TP_MOST_INHERITED_DESCRIPTORS, "a child can inherit them all");
 
 typedef struct {
     tp_buffer *arguments, environment;
@@ -88,55 +94,148 @@ static void put_settings(command *line)
     ZEND_HASH_FOREACH_END();
 }
 
-void tp_launch_describe(tp_supervisor *supervisor)
+/* Workers that share OPcache must not be killed by it, which it does to those that keep it from restarting. */
+static void put_own_settings(command *line)
 {
-    command line = {.arguments = &supervisor->launch, .environment = tp_buffer_empty(TP_MEM_SCHEDULER)};
-    supervisor->inherits_stdin = is_cli();
+    put_setting(line, "opcache.force_restart_timeout", "0");
+}
+
+static void describe(tp_launcher *launcher)
+{
+    command line = {.arguments = &launcher->strings, .environment = tp_buffer_empty(TP_MEM_SCHEDULER)};
+    launcher->inherits_stdin = is_cli();
     put(line.arguments, php_binary());
     put(line.arguments, "-n");
+    put(&line.environment, TP_WORKER_VARIABLE "=1");
     put_extensions(&line);
     put_settings(&line);
+    put_own_settings(&line);
     put(line.arguments, "-r");
     put(line.arguments, FALLBACK_CODE);
     put(line.arguments, "");
-    put(&line.environment, TP_WORKER_VARIABLE "=1");
     for (char **variable = tp_process_environment(); variable && *variable; variable++) {
         if (**variable) {
             put(&line.environment, *variable);
         }
     }
     put(&line.environment, "");
-    tp_buffer_put(&supervisor->launch, line.environment.bytes, line.environment.size);
-    supervisor->launch.failed |= line.environment.failed;
+    tp_buffer_put(&launcher->strings, line.environment.bytes, line.environment.size);
+    launcher->strings.failed |= line.environment.failed;
     tp_buffer_free(&line.environment);
-    tp_buffer_trim(&supervisor->launch);
+    tp_buffer_trim(&launcher->strings);
 }
 
-static int spawn(tp_supervisor *supervisor, const int *descriptors, int *process)
+/* Sets all but the descriptors. The plan points into `pointers`, which the caller frees. False if memory ran out. */
+static bool make_plan(const tp_launcher *launcher, bool is_template, tp_buffer *pointers, tp_process_plan *plan)
 {
-    tp_buffer pointers = tp_buffer_empty(TP_MEM_SCHEDULER);
     size_t argument_count = 0;
-    for (size_t at = 0; at < supervisor->launch.size && !supervisor->launch.failed;) {
-        char *string = (char *)supervisor->launch.bytes + at;
+    for (size_t at = 0; at < launcher->strings.size && !launcher->strings.failed;) {
+        char *string = (char *)launcher->strings.bytes + at;
         at += strlen(string) + 1;
         string = *string ? string : NULL;
-        tp_buffer_put(&pointers, (const void *)&string, sizeof(string));
-        argument_count = !string && !argument_count ? pointers.size / sizeof(string) : argument_count;
+        tp_buffer_put(pointers, (const void *)&string, sizeof(string));
+        argument_count = !string && !argument_count ? pointers->size / sizeof(string) : argument_count;
     }
-    char **arguments = (char **)pointers.bytes;
-    int error = pointers.failed || !arguments
-                    ? ENOMEM
-                    : tp_process_spawn(&(tp_process_plan){arguments, arguments + argument_count, descriptors,
-                                                          TP_LINK_SOCKETS + 1, supervisor->inherits_stdin},
-                                       process);
+    char **arguments = (char **)pointers->bytes;
+    if (pointers->failed || !arguments) {
+        return false;
+    }
+    if (is_template) {
+        arguments[argument_count] = TP_WORKER_VARIABLE "=" TP_TEMPLATE_ROLE;
+    }
+    *plan =
+        (tp_process_plan){arguments, arguments + argument_count, NULL, TP_LINK_DESCRIPTORS, launcher->inherits_stdin};
+    return true;
+}
+
+static bool is_script(const char *path)
+{
+    char start[2] = {0};
+    FILE *file = fopen(path, "rb");
+    if (file) {
+        (void)!fread(start, 1, sizeof(start), file);
+        (void)fclose(file);
+    }
+    return start[0] == '#' && start[1] == '!';
+}
+
+/*
+ * One worker alone gains nothing from a template. A script around PHP may set up each worker, and so must run for each.
+ * Forked workers would share APCu's locks, which a killed worker never releases.
+ */
+static bool wants_template(const tp_pool *pool)
+{
+    const char *configured = tp_ini_string("taskpool.php_binary");
+    return pool->worker_count > 1 && !(*configured && is_script(configured)) && !tp_ini_flag("apc.enable_cli");
+}
+
+tp_launcher *tp_launcher_create(const tp_pool *pool)
+{
+    tp_launcher *launcher = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*launcher));
+    launcher->strings = tp_buffer_empty(TP_MEM_SCHEDULER);
+    launcher->users = 1;
+    launcher->owes_template = wants_template(pool);
+    describe(launcher);
+    tp_mutex_init(&launcher->lock);
+    tp_template_init(&launcher->template);
+    return launcher;
+}
+
+void tp_launcher_release(tp_launcher *launcher)
+{
+    if (--launcher->users) {
+        return;
+    }
+    tp_template_destroy(&launcher->template);
+    tp_mutex_destroy(&launcher->lock);
+    tp_buffer_free(&launcher->strings);
+    tp_free(TP_MEM_SCHEDULER, launcher, sizeof(*launcher));
+}
+
+/* The template starts with the first child, since an elastic pool may never need one. */
+static bool request_copy(tp_launcher *launcher, const int *descriptors)
+{
+    tp_buffer pointers = tp_buffer_empty(TP_MEM_SCHEDULER);
+    tp_process_plan plan;
+    tp_mutex_lock(&launcher->lock);
+    if (launcher->owes_template && make_plan(launcher, true, &pointers, &plan)) {
+        tp_template_start(&launcher->template, plan);
+    }
+    launcher->owes_template = false;
+    tp_mutex_unlock(&launcher->lock);
+    tp_buffer_free(&pointers);
+    return tp_template_request(&launcher->template, descriptors, TP_LINK_DESCRIPTORS);
+}
+
+static int spawn(const tp_launcher *launcher, const int *descriptors, int *process)
+{
+    tp_buffer pointers = tp_buffer_empty(TP_MEM_SCHEDULER);
+    tp_process_plan plan;
+    int error = ENOMEM;
+    if (make_plan(launcher, false, &pointers, &plan)) {
+        plan.descriptors = descriptors;
+        error = tp_process_spawn(&plan, process);
+    }
     tp_buffer_free(&pointers);
     return error;
 }
 
-int tp_launch(tp_supervisor *supervisor)
+/* Closes the last child's sockets, and puts these in their place. Null means none. */
+static void set_child(tp_supervisor *supervisor, const int *sockets, int process)
+{
+    tp_mutex_lock(&supervisor->socket_lock);
+    for (int i = 0; i < TP_LINK_SOCKETS; i++) {
+        tp_socket_close(supervisor->sockets[i]);
+        supervisor->sockets[i] = sockets ? sockets[i] : -1;
+    }
+    supervisor->process = process;
+    tp_mutex_unlock(&supervisor->socket_lock);
+}
+
+static int launch(tp_supervisor *supervisor, bool may_fork)
 {
     int ours[TP_LINK_SOCKETS];
-    int theirs[TP_LINK_SOCKETS + 1];
+    int theirs[TP_LINK_DESCRIPTORS];
     int process = 0;
     int error = 0;
     for (int i = 0; i < TP_LINK_SOCKETS; i++) {
@@ -146,14 +245,63 @@ int tp_launch(tp_supervisor *supervisor)
         theirs[i] = ends[1];
     }
     theirs[TP_LINK_MEMORY] = supervisor->memory_descriptor;
-    error = error ? error : spawn(supervisor, theirs, &process);
-    tp_mutex_lock(&supervisor->socket_lock);
+    supervisor->is_forked = !error && may_fork && request_copy(supervisor->launcher, theirs);
+    if (!error && !supervisor->is_forked) {
+        error = spawn(supervisor->launcher, theirs, &process);
+    }
     for (int i = 0; i < TP_LINK_SOCKETS; i++) {
         tp_socket_close(theirs[i]);
         tp_socket_close(error ? ours[i] : -1);
-        supervisor->sockets[i] = error ? -1 : ours[i];
     }
+    set_child(supervisor, error ? NULL : ours, process);
+    return error;
+}
+
+int tp_launch_begin(tp_supervisor *supervisor)
+{
+    return launch(supervisor, true);
+}
+
+int tp_launch_complete(tp_supervisor *supervisor)
+{
+    if (!supervisor->is_forked) {
+        return 0;
+    }
+    const _Atomic bool *is_aborted = &supervisor->memory->control.abort;
+    int process = tp_template_await(&supervisor->launcher->template, supervisor->sockets[TP_LINK_CALLS], is_aborted);
+    if (!process) {
+        set_child(supervisor, NULL, 0);
+        tp_template_check(&supervisor->launcher->template);
+        return *is_aborted ? ECANCELED : launch(supervisor, false);
+    }
+    tp_mutex_lock(&supervisor->socket_lock);
     supervisor->process = process;
     tp_mutex_unlock(&supervisor->socket_lock);
-    return error;
+    return 0;
+}
+
+void tp_launch_kill(tp_supervisor *supervisor)
+{
+    tp_mutex_lock(&supervisor->socket_lock);
+    /* If the template has died, nobody keeps a dead child's id from being reused. */
+    if (supervisor->process && !(supervisor->is_forked && tp_socket_has_ended(supervisor->sockets[TP_LINK_CALLS]))) {
+        tp_process_kill(supervisor->process, true);
+    }
+    tp_mutex_unlock(&supervisor->socket_lock);
+}
+
+void tp_launch_reap(tp_supervisor *supervisor, tp_buffer *cause)
+{
+    int process = supervisor->process;
+    set_child(supervisor, NULL, 0);
+    /*
+     * The child may be alive with its socket closed, as after exec(), so it is killed first. Killing a dead child does
+     * not change its status.
+     */
+    if (supervisor->is_forked) {
+        tp_template_reap(&supervisor->launcher->template, process, cause);
+    } else {
+        tp_process_kill(process, false);
+        tp_process_reap(process, cause);
+    }
 }

@@ -46,6 +46,7 @@ static void answer_until_gone(tp_supervisor *supervisor)
             is_alive = tp_supervisor_answer_call(supervisor);
         } else {
             fold_gauges(supervisor->seat);
+            tp_template_check(&supervisor->launcher->template);
             /* The child may have been frozen after it posted its result and before it rang. */
             tp_mutex_lock(&supervisor->lock);
             tp_supervisor_serve_mailbox(supervisor);
@@ -57,20 +58,8 @@ static void answer_until_gone(tp_supervisor *supervisor)
 static void reap(tp_supervisor *supervisor, tp_buffer *cause)
 {
     atomic_fetch_add(&supervisor->epoch, 1);
-    tp_mutex_lock(&supervisor->socket_lock);
-    int process = supervisor->process;
-    supervisor->process = 0;
-    for (int i = 0; i < TP_LINK_SOCKETS; i++) {
-        tp_socket_close(supervisor->sockets[i]);
-        supervisor->sockets[i] = -1;
-    }
-    tp_mutex_unlock(&supervisor->socket_lock);
-    /*
-     * The child may be alive with its socket closed, as after exec(). Killing a dead child does not change its status.
-     */
-    tp_process_kill(process, false);
     tp_buffer_printf(cause, "The worker process ");
-    tp_process_reap(process, cause);
+    tp_launch_reap(supervisor, cause);
 }
 
 static tp_message outcome_of(const tp_buffer *summary)
@@ -136,7 +125,7 @@ static void break_seat(tp_supervisor *supervisor, const tp_buffer *cause)
 {
     tp_buffer summary = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_buffer_printf(&summary, "%.*s before it could take a task; it runs %s (taskpool.php_binary)", (int)cause->size,
-                     (const char *)cause->bytes, (const char *)supervisor->launch.bytes);
+                     (const char *)cause->bytes, (const char *)supervisor->launcher->strings.bytes);
     tp_mutex_lock(&supervisor->lock);
     tp_seat_break(supervisor->seat, &(tp_failure){.outcome = outcome_of(&summary)}, false);
     supervisor->takes_orders = true;
@@ -176,7 +165,8 @@ static bool replace(tp_supervisor *supervisor, tp_buffer *cause, false_starts *f
         if (!has_work_left(supervisor)) {
             return false;
         }
-        int error = supervisor->memory->control.abort ? ECANCELED : tp_launch(supervisor);
+        int error = supervisor->memory->control.abort ? ECANCELED : tp_launch_begin(supervisor);
+        error = error ? error : tp_launch_complete(supervisor);
         if (!error) {
             return true;
         }
@@ -211,11 +201,6 @@ static void supervise(tp_supervisor *supervisor, bool has_process, false_starts 
     tp_seat_leave(supervisor->seat);
 }
 
-static void run_supervisor(void *supervisor)
-{
-    supervise(supervisor, true, (false_starts){0});
-}
-
 /* The supervisor starts the child itself, so that a failure is retried like that of any replacement. */
 static void run_supervisor_of_vacant_seat(void *supervisor)
 {
@@ -224,6 +209,15 @@ static void run_supervisor_of_vacant_seat(void *supervisor)
     bool has_process = replace(supervisor, &cause, &failures);
     tp_buffer_free(&cause);
     supervise(supervisor, has_process, failures);
+}
+
+static void run_supervisor(void *supervisor)
+{
+    if (tp_launch_complete(supervisor) == 0) {
+        supervise(supervisor, true, (false_starts){0});
+    } else {
+        run_supervisor_of_vacant_seat(supervisor);
+    }
 }
 
 static int fill(tp_seat *seat)
@@ -254,7 +248,7 @@ static void destroy(tp_supervisor *supervisor)
     }
     tp_shared_memory_close(supervisor->memory_descriptor);
     tp_watchdog_destroy(supervisor);
-    tp_buffer_free(&supervisor->launch);
+    tp_launcher_release(supervisor->launcher);
     tp_mutex_destroy(&supervisor->guests.completions.lock);
     tp_mutex_destroy(&supervisor->lock);
     tp_mutex_destroy(&supervisor->socket_lock);
@@ -279,14 +273,26 @@ static int open_memory(tp_supervisor *supervisor)
 
 static int start_with_child(tp_supervisor *supervisor)
 {
-    int error = tp_launch(supervisor);
-    if (!error && (error = tp_thread_start(&supervisor->thread, TP_SERVICE_STACK_SIZE, run_supervisor, supervisor))) {
+    int error = tp_launch_begin(supervisor);
+    if (!error && (error = tp_thread_start(&supervisor->thread, TP_SERVICE_STACK_SIZE, run_supervisor, supervisor)) &&
+        tp_launch_complete(supervisor) == 0) {
         tp_buffer cause = tp_buffer_empty(TP_MEM_SCHEDULER);
         reap(supervisor, &cause);
         tp_buffer_free(&cause);
     }
     supervisor->has_thread = !error;
     return error;
+}
+
+/* The seats start in order, so the first makes the launcher for all. */
+static tp_launcher *launcher_for(const tp_seat *seat)
+{
+    if (seat->index == 0) {
+        return tp_launcher_create(seat->pool);
+    }
+    const tp_supervisor *first = seat->pool->seats[0].backend_state;
+    first->launcher->users++;
+    return first->launcher;
 }
 
 static int start(tp_seat *seat)
@@ -299,11 +305,11 @@ static int start(tp_seat *seat)
     }
     tp_watchdog_init(supervisor);
     tp_guests_init(supervisor);
-    supervisor->held.category = supervisor->launch.category = TP_MEM_SCHEDULER;
+    supervisor->held.category = TP_MEM_SCHEDULER;
     tp_mutex_init(&supervisor->lock);
     tp_mutex_init(&supervisor->socket_lock);
     seat->backend_state = supervisor;
-    tp_launch_describe(supervisor);
+    supervisor->launcher = launcher_for(seat);
     int error = open_memory(supervisor);
     if (!error && !seat->left) {
         error = start_with_child(supervisor);

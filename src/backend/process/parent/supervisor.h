@@ -12,6 +12,20 @@
 #include "sched/timer.h"
 #include "backend/process/protocol.h"
 #include "base/socket.h"
+#include "base/template.h"
+
+/* How a pool's children are started. Its supervisors share it. */
+typedef struct {
+    /* The command line and the environment, each string ended by a NUL and each list by an empty string. */
+    tp_buffer strings;
+    bool inherits_stdin;
+    /* Only the pool's owner changes this. */
+    unsigned users;
+    /* Guards `owes_template`, and the template's start. */
+    tp_mutex lock;
+    bool owes_template;
+    tp_template template;
+} tp_launcher;
 
 /* The tasks that the child has submitted. Only the supervisor's thread uses this, apart from `completions`. */
 typedef struct {
@@ -33,9 +47,7 @@ typedef struct {
     tp_seat *seat;
     tp_link_memory *memory;
     int memory_descriptor;
-    /* The command line and the environment, each string ended by a NUL and each list by an empty string. */
-    tp_buffer launch;
-    bool inherits_stdin;
+    tp_launcher *launcher;
     /* A vacant seat has no thread. */
     tp_thread thread;
     bool has_thread;
@@ -48,6 +60,8 @@ typedef struct {
     tp_mutex socket_lock;
     int sockets[TP_LINK_SOCKETS];
     int process;
+    /* The child is a copy of the template. This changes only while `process` is 0. */
+    bool is_forked;
     /* The thread that has this lock acts for the seat. The lock guards the fields from here to `ledger`. */
     tp_mutex lock;
     _Atomic bool wants_order;
@@ -123,11 +137,15 @@ void tp_watchdog_watch_job(tp_supervisor *supervisor, const tp_job *job);
 /* The same for the lane that the seat has entered. A null job says that the lane has none any more. */
 void tp_watchdog_watch_lane(tp_supervisor *supervisor, const tp_job *job);
 
-/*
- * tp_launch_describe() reads PHP's settings, so it runs on the owner's thread. tp_launch() starts a child from that
- * description, and returns 0 or an errno value. (launch.c)
- */
-void tp_launch_describe(tp_supervisor *supervisor);
-int tp_launch(tp_supervisor *supervisor);
+/* These two run on the owner's thread, whose PHP settings the first reads. (launch.c) */
+tp_launcher *tp_launcher_create(const tp_pool *pool);
+void tp_launcher_release(tp_launcher *launcher);
+/* A child is started by these two in turn, of which only the second may wait. Both return 0 or an errno value. */
+int tp_launch_begin(tp_supervisor *supervisor);
+int tp_launch_complete(tp_supervisor *supervisor);
+/* Any thread. Kills the child, if there is one, and the programs that it has started. */
+void tp_launch_kill(tp_supervisor *supervisor);
+/* Closes the child's sockets, waits for its end, and appends the cause as tp_process_reap() does. */
+void tp_launch_reap(tp_supervisor *supervisor, tp_buffer *cause);
 
 #endif

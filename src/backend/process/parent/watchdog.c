@@ -5,7 +5,6 @@
  */
 #include "backend/process/parent/supervisor.h"
 
-#include "base/process.h"
 #include "sched/lanes.h"
 #include "worker/settings.h"
 #include "worker/stop.h"
@@ -14,13 +13,6 @@
 #define PING_AFTER (50 * TP_MILLISECOND)
 /* A child that has not answered a ping in this time is taken to be frozen. */
 #define LONGEST_SILENCE (400 * TP_MILLISECOND)
-
-static void kill_child(tp_supervisor *supervisor)
-{
-    tp_mutex_lock(&supervisor->socket_lock);
-    tp_process_kill(supervisor->process, true);
-    tp_mutex_unlock(&supervisor->socket_lock);
-}
 
 /* Returns the time at which to kill the child if it has not stopped by then. */
 static tp_time ask_to_stop(tp_supervisor *supervisor)
@@ -86,7 +78,7 @@ static tp_time expire_lanes_if_silent(tp_supervisor *supervisor, tp_time now)
         atomic_fetch_add(&supervisor->memory->ping, 1);
         tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
     } else if (supervisor->was_pinged && now - supervisor->pinged_at > TP_STOP_KILL) {
-        kill_child(supervisor);
+        tp_launch_kill(supervisor);
     } else if (supervisor->was_pinged) {
         atomic_fetch_add(&supervisor->memory->nudges, 1);
         tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
@@ -125,7 +117,7 @@ static tp_time kill_if_stuck(tp_supervisor *supervisor, tp_time now)
         return next;
     }
     if (control->abort || is_stuck) {
-        kill_child(supervisor);
+        tp_launch_kill(supervisor);
     }
     return TP_NEVER;
 }
