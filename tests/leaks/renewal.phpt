@@ -12,16 +12,20 @@ use TaskPool\WorkerError;
 
 require __DIR__ . '/harness.inc';
 
-function check_death(string $name, Closure|Task $task)
+function check_death(string $name, Closure|Task $task, Pool $pool = new Pool(1))
 {
     $shape = fn (Pool $pool) => expect_thrown(WorkerError::class, $pool->submit($task, new Channel())->await(...));
-    check_shape($name, $shape, window: SHORT_WINDOW);
+    check_shape($name, $shape, $pool, SHORT_WINDOW);
 }
 
 check_death('exit', function () {
     exit(3);
 });
 check_death('memory limit', new Task(fn () => str_repeat('x', 1 << 26), memoryLimit: 1 << 20));
+$mapping = new Pool(1);
+check_death('fatal error in a map()', function () use ($mapping) {
+    $mapping->map(new Task('abs', label: 'an item'), (fn () => yield eval('class stdClass {}'))());
+}, $mapping);
 
 $table = new Shared(range(1, 100));
 $local = new Local(fn () => $table->get());
@@ -38,5 +42,6 @@ check_shape('reload', fn (Pool $pool) => [$pool->reload(), $pool->submit($task)-
 --EXPECT--
 exit: steady
 memory limit: steady
+fatal error in a map(): steady
 maxTasksPerWorker: steady
 reload: steady
