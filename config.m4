@@ -40,6 +40,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/api/testing.c
     src/api/waiter.c
     src/backend/inline.c
+    src/backend/process/child/channels.c
     src/backend/process/child/child.c
     src/backend/process/child/lanes.c
     src/backend/process/child/parent.c
@@ -132,6 +133,8 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/remote/unix_intake.c
     src/remote/wire.c
     src/sched/channel.c
+    src/sched/channel_ports.c
+    src/sched/channel_queue.c
     src/sched/completion.c
     src/sched/deadlock.c
     src/sched/gate.c
@@ -144,6 +147,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/sched/message.c
     src/sched/outcome.c
     src/sched/pool.c
+    src/sched/port.c
     src/sched/queue.c
     src/sched/ready.c
     src/sched/schedule.c

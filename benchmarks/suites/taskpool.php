@@ -51,9 +51,9 @@ function there_and_back(string $kind, int $count): float
     return seconds_each(1, fn (): mixed => $pool->submit(static fn (mixed $value): mixed => $value, $value)->await());
 }
 
-function channel(): float
+function channel(string $backend = 'auto'): float
 {
-    $pool = pool(1);
+    $pool = pool(1, $backend);
     $channel = new Channel();
     return seconds_each(200_000, function () use ($pool, $channel): void {
         $receiver = $pool->submit(static function () use ($channel): void {
@@ -65,6 +65,27 @@ function channel(): float
             $channel->send($i);
         }
         $receiver->await();
+    });
+}
+
+/** A worker sends to the script, or with `$to` "worker" to a second worker. */
+function channel_from_worker(string $to, string $backend = 'auto', ?int $capacity = null): float
+{
+    $pool = pool(2, $backend);
+    $channel = new Channel($capacity);
+    $receive = static function () use ($channel): void {
+        for ($i = 0; $i < 200_000; $i++) {
+            $channel->recv();
+        }
+    };
+    return seconds_each(200_000, function () use ($pool, $channel, $receive, $to): void {
+        $sender = $pool->submit(static function () use ($channel): void {
+            for ($i = 0; $i < 200_000; $i++) {
+                $channel->send($i);
+            }
+        });
+        $to === 'worker' ? $pool->submit($receive)->await() : $receive();
+        $sender->await();
     });
 }
 

@@ -40,7 +40,7 @@ ZEND_METHOD(TaskPool_Future, await)
     Z_PARAM_DOUBLE_OR_NULL(timeout, no_timeout)
     ZEND_PARSE_PARAMETERS_END();
     tp_future *future = tp_future_from(ZEND_THIS);
-    if (!future || !tp_parse_timeout(1, timeout, no_timeout, &deadline)) {
+    if (!future || (!no_timeout && !tp_parse_timeout(1, timeout, false, &deadline))) {
         RETURN_THROWS();
     }
     tp_wait_result result = tp_task_wait(future->task, deadline);

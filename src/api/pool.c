@@ -93,8 +93,8 @@ static void submit(INTERNAL_FUNCTION_PARAMETERS, bool waits)
     if (!parse_call(execute_data, &call)) {
         RETURN_THROWS();
     }
-    tp_task *task =
-        (waits ? tp_hold_wait_for_room(call.hold) : tp_hold_has_room(call.hold)) ? tp_call_submit(&call) : NULL;
+    bool has_room = !call.hold->is_bounded || (waits ? tp_hold_wait_for_room : tp_hold_has_room)(call.hold);
+    tp_task *task = has_room ? tp_call_submit(&call) : NULL;
     if (task) {
         tp_future_init(tp_future_create(return_value), call.hold, task, call.callable.options.timeout);
     }

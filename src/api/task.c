@@ -29,12 +29,8 @@ typedef struct {
 static zend_object_handlers handlers;
 
 /* The engine looks past our own frame, so private methods are judged from the caller's scope. */
-static bool to_closure(zval *closure, zval *callable, uint32_t position, const char *expected)
+static bool convert_to_closure(zval *closure, zval *callable, uint32_t position, const char *expected)
 {
-    if (Z_TYPE_P(callable) == IS_OBJECT && Z_OBJCE_P(callable) == zend_ce_closure) {
-        ZVAL_COPY(closure, callable);
-        return true;
-    }
     char *error = NULL;
     if (zend_is_callable_ex(callable, NULL, 0, NULL, NULL, &error)) {
         zend_function *convert = zend_hash_str_find_ptr(&zend_ce_closure->function_table, ZEND_STRL("fromcallable"));
@@ -50,6 +46,15 @@ static bool to_closure(zval *closure, zval *callable, uint32_t position, const c
         efree(error);
     }
     return !EG(exception);
+}
+
+static inline bool to_closure(zval *closure, zval *callable, uint32_t position, const char *expected)
+{
+    if (Z_TYPE_P(callable) == IS_OBJECT && Z_OBJCE_P(callable) == zend_ce_closure) {
+        ZVAL_OBJ_COPY(closure, Z_OBJ_P(callable));
+        return true;
+    }
+    return convert_to_closure(closure, callable, position, expected);
 }
 
 bool tp_closure_parse(zval *closure, zval *argument, uint32_t position)

@@ -4,12 +4,12 @@
  * and then confirms that it was received or withdraws it.
  *
  * No call blocks. A caller that must wait watches the channel and tries again. Channels live in the script's own
- * process, and a worker process has stand-ins that pass each call to its parent.
+ * process, and a worker process has stand-ins that pass each call to its parent, unless a port can take it.
  */
 #ifndef TP_SCHED_CHANNEL_H
 #define TP_SCHED_CHANNEL_H
 
-#include "sched/message.h"
+#include "sched/port.h"
 #include "sched/waiter.h"
 
 #define TP_CHANNEL_UNBOUNDED UINT64_MAX
@@ -31,6 +31,8 @@ typedef enum {
     /* Done or closed; `number` is the count of values. */
     TP_CHANNEL_INSPECT,
     TP_CHANNEL_CLOSE,
+    /* Wakes the channel's waiters, after a worker process has used a port that was watched. */
+    TP_CHANNEL_NOTIFY,
 } tp_channel_operation;
 
 typedef enum {
@@ -51,6 +53,11 @@ typedef struct tp_channel_call {
      * is ignored. The pointer must stay valid until the offer has been received or withdrawn.
      */
     _Atomic uint32_t *stop_run;
+    /*
+     * For a worker process's send or receive: a port to open for the next ones, which is not open for another channel.
+     * A rendezvous takes none. For TP_CHANNEL_NOTIFY: the port that was watched.
+     */
+    tp_port *port;
     tp_message message;
 } tp_channel_call;
 
@@ -64,6 +71,8 @@ bool tp_channel_is_usable(const tp_channel *channel);
 
 /* Sets `status`, and returns false if that is TP_CHANNEL_WOULD_BLOCK. */
 bool tp_channel_try(tp_channel *channel, tp_channel_call *call);
+/* Must be called before a port that was last opened for this channel is reused or freed, or the channel released. */
+void tp_channel_close_port(tp_channel *channel, tp_port *port);
 /* The list to watch while this operation would block. */
 tp_watch_list *tp_channel_watch_list(tp_channel *channel, tp_channel_operation operation);
 
@@ -74,6 +83,11 @@ extern tp_watch_list tp_stand_in_watches;
 static inline bool tp_channel_is_readable(tp_channel *channel)
 {
     return tp_channel_try(channel, &(tp_channel_call){.operation = TP_CHANNEL_PEEK});
+}
+
+static inline bool tp_channel_call_is_stopped(const tp_channel_call *call)
+{
+    return call->stop_run && atomic_load(call->stop_run) == call->number;
 }
 
 /* Whether the operation obeys `stop_run`. */

@@ -61,6 +61,20 @@ void tp_message_free_contents(tp_message *message)
     }
 }
 
+tp_message tp_message_of_bytes(tp_category category, const uint8_t *bytes, size_t size)
+{
+    tp_message message = {0};
+    if (size <= TP_MESSAGE_INLINE_BYTES) {
+        message.small.size = (uint8_t)size;
+        memcpy(message.small.bytes, bytes, size);
+        return message;
+    }
+    tp_buffer block = tp_buffer_over(category, tp_alloc_or_abort(category, size), size);
+    tp_buffer_put(&block, bytes, size);
+    apply_block(&message, &block, 0);
+    return message;
+}
+
 bool tp_message_extend(tp_message *message, tp_draft *draft)
 {
     size_t size = tp_message_size(message);

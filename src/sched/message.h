@@ -97,6 +97,8 @@ static inline void tp_message_seal_in_place(tp_message *message, uint8_t *end, t
     tp_handle_retain(handle);
 }
 
+/* A message without handles. Running out of memory ends the process, so `size` must be small. */
+tp_message tp_message_of_bytes(tp_category category, const uint8_t *bytes, size_t size);
 /* Adds a copy of a draft's bytes, and takes its handles. False, with both unchanged, if memory ran out. */
 bool tp_message_extend(tp_message *message, tp_draft *draft);
 

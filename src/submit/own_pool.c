@@ -38,7 +38,9 @@ static bool submit_call(tp_hold *hold, tp_task *task)
 static bool submit(tp_hold *hold, tp_task *task, int worker)
 {
     tp_pool *pool = pool_of(hold);
-    tp_pool_set_environment(pool, task->environment);
+    if (TP_UNLIKELY(pool->latest_environment != task->environment)) {
+        tp_pool_set_environment(pool, task->environment);
+    }
     if (TP_UNLIKELY(hold->is_actor)) {
         return submit_call(hold, task);
     }

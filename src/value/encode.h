@@ -106,9 +106,10 @@ static zend_always_inline uint8_t *tp_write_integer(uint8_t *out, zend_long valu
 /* Needs room for TP_SCALAR_BYTES. Null, with nothing written, unless the value is null, a boolean or a number. */
 static zend_always_inline uint8_t *tp_write_scalar(uint8_t *out, const zval *value)
 {
-    switch (Z_TYPE_P(value)) {
-    case IS_LONG:
+    if (Z_TYPE_P(value) == IS_LONG) {
         return tp_write_integer(out, Z_LVAL_P(value));
+    }
+    switch (Z_TYPE_P(value)) {
     case IS_DOUBLE:
         *out = TP_TAG_DOUBLE;
         memcpy(out + 1, &Z_DVAL_P(value), sizeof(double));
@@ -133,14 +134,16 @@ static zend_always_inline uint8_t *tp_write_bare_task(uint8_t *out, zend_object 
     return out + TP_BARE_TASK_BYTES;
 }
 
-/* tp_encode_any() with an inline path for integers, which a map's items often are. */
+/* tp_encode_any() with an inline path for scalars, which a map's items and results often are. */
 static zend_always_inline bool tp_encode(tp_encoder *encoder, zval *value, tp_encode_mode mode)
 {
     tp_buffer *bytes = &encoder->draft->bytes;
-    if (Z_TYPE_P(value) != IS_LONG || bytes->capacity - bytes->size <= sizeof(zend_long)) {
+    bool has_room = bytes->capacity - bytes->size >= TP_SCALAR_BYTES;
+    const uint8_t *end = has_room ? tp_write_scalar(bytes->bytes + bytes->size, value) : NULL;
+    if (!end) {
         return tp_encode_any(encoder, value, mode);
     }
-    bytes->size = (size_t)(tp_write_integer(bytes->bytes + bytes->size, Z_LVAL_P(value)) - bytes->bytes);
+    bytes->size = (size_t)(end - bytes->bytes);
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/heap.h"
 #include "observe/meter.h"
+#include "observe/text.h"
 #include "value/whole.h"
 #include "worker/environment.h"
 #include "worker/fibers.h"
@@ -135,11 +136,6 @@ static void record_bailout(tp_worker *worker)
     }
 }
 
-static tp_text text_in(const tp_buffer *buffer)
-{
-    return (tp_text){(const char *)buffer->bytes, buffer->size};
-}
-
 static void seal(tp_run *run, bool has_allocations)
 {
     bool is_whole = !run->output.failed;
@@ -147,7 +143,7 @@ static void seal(tp_run *run, bool has_allocations)
     run->result.metrics.result_bytes = (int64_t)run->outcome.bytes.size;
     if (TP_UNLIKELY(run->summary.size || run->output.size || has_allocations)) {
         tp_trailer_write(&run->outcome.bytes,
-                         &(tp_trailer){text_in(&run->summary), text_in(&run->output), run->has_throwable,
+                         &(tp_trailer){tp_text_in(&run->summary), tp_text_in(&run->output), run->has_throwable,
                                        has_allocations, run->allocations, run->throwable_offset});
         tp_buffer_free(&run->summary);
         tp_buffer_free(&run->output);
@@ -329,8 +325,10 @@ bool tp_run_job(tp_worker *worker, const tp_job *job, bool is_in_place)
     /* Half-loaded code or a broken loop calls for a new worker, but need not fail the job in which this one runs. */
     can_go_on = can_go_on && (is_in_place || !(worker->stopper.has_cut_loading || worker->stopper.may_have_cut_loop));
     seal(run, worker->traces_allocations);
-    run->options.captures_output = false;
-    tp_output_put_buffers_back();
+    if (TP_UNLIKELY(run->options.captures_output)) {
+        run->options.captures_output = false;
+        tp_output_put_buffers_back();
+    }
     return can_go_on;
 }
 

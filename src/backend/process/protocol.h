@@ -22,6 +22,8 @@
  * not been served, checks `down.number` again, and sleeps on the job bell. The parent increments `down.number` first
  * and reads `reader_is_asleep` second, so either the child sees the order or the parent rings the bell.
  *
+ * PORTS carry the values of channels, once a call has opened one (see sched/port.h).
+ *
  * CALLS carry everything else. The child sends a frame on the call socket, and the supervisor replies. One call is in
  * progress at a time. The supervisor serves the mailbox before each call, so no call overtakes an earlier post.
  *
@@ -37,9 +39,12 @@
 #ifndef TP_BACKEND_PROCESS_PROTOCOL_H
 #define TP_BACKEND_PROCESS_PROTOCOL_H
 
+#include "sched/channel.h"
 #include "sched/seat.h"
 
 #define TP_MAILBOX_BYTES ((size_t)256 << 10)
+/* For each direction. */
+#define TP_LINK_PORTS 4
 /* A PHP process that starts with this environment variable becomes a child, or with this value a template of them. */
 #define TP_WORKER_VARIABLE "TASKPOOL_WORKER"
 #define TP_TEMPLATE_ROLE "template"
@@ -105,7 +110,14 @@ typedef struct {
         uint8_t bytes[TP_MAILBOX_BYTES];
     } up;
     _Atomic uint32_t stop_slots[TP_MAX_LANES];
+    tp_port sending[TP_LINK_PORTS], receiving[TP_LINK_PORTS];
 } tp_link_memory;
+
+/* Ids are given out in order, so channels that were made together get different ports. */
+static inline tp_port *tp_link_port(tp_link_memory *memory, uint64_t channel_id, tp_channel_operation operation)
+{
+    return &(operation == TP_CHANNEL_SEND ? memory->sending : memory->receiving)[channel_id % TP_LINK_PORTS];
+}
 
 typedef enum {
     /* The first two calls get no reply. A ring only makes the supervisor serve the mailbox. */

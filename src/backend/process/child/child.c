@@ -14,6 +14,7 @@
 #include "wait/signals.h"
 #include "worker/output.h"
 #include "worker/lanes.h"
+#include "backend/process/child/channels.h"
 #include "backend/process/child/lanes.h"
 #include "backend/process/child/parent.h"
 #include "backend/process/child/proxies.h"
@@ -324,7 +325,8 @@ static void connect_to_parent(void)
     }
     child.orders_seen = child.memory->down.number;
     tp_gauge_relocate(&child.memory->gauges);
-    tp_parent_startup();
+    tp_child_channels_startup(child.memory);
+    tp_parent_startup(tp_child_call_channel);
     tp_proxies_startup();
     tp_process_call_in_forks(disconnect_from_parent);
     tp_output_redirect(write_through_parent);

@@ -4,7 +4,6 @@
 #include "base/process.h"
 #include "base/socket.h"
 #include "sched/channel.h"
-#include "worker/worker.h"
 
 #define SOCKET (TP_FIRST_INHERITED_DESCRIPTOR + TP_LINK_CALLS)
 
@@ -136,42 +135,16 @@ static uint64_t create_channel(uint64_t capacity)
     return tp_parent_call((tp_frame_header){.kind = TP_CALL_CREATE_CHANNEL, .number = capacity}, NULL, NULL).id;
 }
 
-static void call_channel(tp_channel *channel, tp_channel_call *call)
-{
-    bool sends = call->operation == TP_CHANNEL_SEND;
-    if (sends && !tp_parent_publish(&call->message)) {
-        call->status = TP_CHANNEL_NO_MEMORY;
-        return;
-    }
-    /* The parent can guard only the runs of this process's own worker, not those of a nested pool's threads. */
-    bool is_foreign_run = tp_channel_is_guarded(call->operation) && (!tp_this_worker || tp_this_worker->link->pool);
-    tp_draft received;
-    tp_draft_init(&received, TP_MEM_CHANNELS);
-    tp_frame_header reply = tp_parent_call((tp_frame_header){.kind = TP_CALL_CHANNEL,
-                                                             .id = tp_channel_handle(channel)->id,
-                                                             .detail = call->operation,
-                                                             .number = is_foreign_run ? 0 : call->number},
-                                           sends ? &call->message : NULL, &received);
-    call->status = reply.detail;
-    call->number = reply.number;
-    call->peer_is_waking = reply.flag;
-    if (call->status == TP_CHANNEL_DONE && sends) {
-        tp_message_free(&call->message);
-    } else if (call->status == TP_CHANNEL_DONE && !tp_draft_seal(&received, &call->message)) {
-        call->status = TP_CHANNEL_NO_MEMORY;
-    }
-}
-
 void tp_parent_set_guest_calls(const tp_guest_calls *calls)
 {
     guest_calls = calls;
 }
 
-void tp_parent_startup(void)
+void tp_parent_startup(void (*call_channel)(tp_channel *, tp_channel_call *))
 {
-    static const tp_parent_calls link = {fetch, exists, release, count_only_pinned, create_channel, call_channel};
+    static tp_parent_calls link = {fetch, exists, release, count_only_pinned, create_channel, NULL};
+    link.call_channel = call_channel;
     tp_mutex_init(&socket_lock);
-    tp_watch_list_init(&tp_stand_in_watches);
     generation = tp_fork_generation;
     tp_parent = &link;
 }

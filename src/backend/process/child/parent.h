@@ -8,7 +8,7 @@
 #include "backend/process/protocol.h"
 #include "sched/guest.h"
 
-void tp_parent_startup(void);
+void tp_parent_startup(void (*call_channel)(tp_channel *, tp_channel_call *));
 /* Sets the calls for each stand-in address that this process fetches from the parent. */
 void tp_parent_set_guest_calls(const tp_guest_calls *calls);
 /* Makes one call. The caller still owns `message`, and `reply` receives the reply's body. Both may be null. */

@@ -56,12 +56,14 @@ static uint64_t keep_for_child(tp_supervisor *supervisor, tp_handle *handle)
     return held->handle->id;
 }
 
-static void drop(kept_handle *held)
+static void drop(tp_supervisor *supervisor, kept_handle *held)
 {
     if (held->handle->kind == TP_HANDLE_CHANNEL && tp_channel_is_usable((tp_channel *)held->handle)) {
         tp_channel *channel = (tp_channel *)held->handle;
         tp_watch_remove(tp_channel_watch_list(channel, TP_CHANNEL_SEND), &held->sending);
         tp_watch_remove(tp_channel_watch_list(channel, TP_CHANNEL_RECEIVE), &held->receiving);
+        tp_channel_close_port(channel, tp_link_port(supervisor->memory, held->handle->id, TP_CHANNEL_SEND));
+        tp_channel_close_port(channel, tp_link_port(supervisor->memory, held->handle->id, TP_CHANNEL_RECEIVE));
         if (held->offer) {
             tp_channel_try(channel, &(tp_channel_call){.operation = TP_CHANNEL_WITHDRAW, .number = held->offer});
         }
@@ -75,7 +77,7 @@ static void release(tp_supervisor *supervisor, uint64_t id)
 {
     kept_handle *held = tp_map_get(&supervisor->held, id);
     if (held && --held->count == 0) {
-        drop(tp_map_remove(&supervisor->held, id));
+        drop(supervisor, tp_map_remove(&supervisor->held, id));
     }
 }
 
@@ -83,7 +85,7 @@ void tp_supervisor_release_all(tp_supervisor *supervisor)
 {
     for (size_t i = 0; i < supervisor->held.capacity; i++) {
         if (supervisor->held.slots[i].key) {
-            drop(supervisor->held.slots[i].value);
+            drop(supervisor, supervisor->held.slots[i].value);
         }
     }
     tp_map_free(&supervisor->held);
@@ -134,6 +136,18 @@ static void reply_with_own(exchange *call)
     }
 }
 
+/* Several channels share each of the child's ports, and the one that is used takes it over. */
+static tp_port *free_port(tp_supervisor *supervisor, uint64_t channel_id, tp_channel_operation operation)
+{
+    tp_port *port = tp_link_port(supervisor->memory, channel_id, operation);
+    bool was_for_another = port->channel_id && port->channel_id != channel_id;
+    const kept_handle *other = was_for_another ? tp_map_get(&supervisor->held, port->channel_id) : NULL;
+    if (other) {
+        tp_channel_close_port((tp_channel *)other->handle, port);
+    }
+    return port;
+}
+
 static void use_channel(exchange *call, kept_handle *held)
 {
     tp_channel *channel = (tp_channel *)held->handle;
@@ -141,6 +155,11 @@ static void use_channel(exchange *call, kept_handle *held)
     use.stop_run = tp_channel_is_guarded(use.operation) && use.number
                        ? tp_stop_slot(&call->supervisor->memory->control, (uint32_t)use.number)
                        : NULL;
+    if (use.operation == TP_CHANNEL_NOTIFY) {
+        use.port = tp_link_port(call->supervisor->memory, held->handle->id, (tp_channel_operation)use.number);
+    } else if (tp_channel_is_guarded(use.operation) && tp_channel_capacity(channel)) {
+        use.port = free_port(call->supervisor, held->handle->id, use.operation);
+    }
     if (!tp_draft_seal(&call->body, &use.message)) {
         use.status = TP_CHANNEL_NO_MEMORY;
     } else if (!tp_channel_try(channel, &use) && use.operation != TP_CHANNEL_WITHDRAW) {
