@@ -70,7 +70,8 @@ $worker = $pool->submit(function () use ($values, $steps, $go) {
         return implode(' ', iterator_to_array($values));
     }
 });
-foreach ([fn () => $values->send('d'), fn () => null, fn () => print($values->recv() . "\n"), $values->close(...)] as $act) {
+$acts = [fn () => $values->send('d'), fn () => null, fn () => print($values->recv() . "\n"), $values->close(...)];
+foreach ($acts as $act) {
     echo $steps->recv(), ', ', count($values), " waiting\n";
     $act();
     $go->send(true);
@@ -92,7 +93,8 @@ echo "A script that has gone to sleep is woken\n";
 $slow = new Channel(3);
 $pool->submit(fn () => array_map(fn ($n) => [usleep(5000), $slow->send($n)], range(1, 6)));
 echo implode(array_map(fn () => $slow->recv(5), range(1, 6))), "\n";
-$receiver = $pool->submit(fn () => implode(array_map(fn () => [usleep(5000), $slow->recv()][1], range(1, 5))) . $go->recv());
+$receiveSlowly = fn () => [usleep(5000), $slow->recv()][1];
+$receiver = $pool->submit(fn () => implode(array_map($receiveSlowly, range(1, 5))) . $go->recv());
 array_map(fn ($n) => $slow->send($n, 5), range(1, 8));
 $go->send('!');
 echo $receiver->await(), "\n";
