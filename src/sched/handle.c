@@ -2,6 +2,7 @@
 
 #include "base/fork.h"
 #include "base/map.h"
+#include "base/process.h"
 
 const tp_parent_calls *tp_parent;
 
@@ -9,11 +10,11 @@ const tp_parent_calls *tp_parent;
 static tp_map registry = {.category = TP_MEM_SCHEDULER};
 static uint64_t last_id;
 
-/* Each process counts up from a scrambled start, so that their ranges do not meet. */
+/* Each process counts up from a scrambled start, so that their ranges do not meet. Forks differ by their ids. */
 static uint64_t new_id(void)
 {
     if (!last_id) {
-        uint64_t seed = (uint64_t)tp_now() ^ ((uint64_t)(uintptr_t)&seed << 16);
+        uint64_t seed = (uint64_t)tp_now() ^ ((uint64_t)(uintptr_t)&seed << 16) ^ ((uint64_t)tp_process_id() << 40);
         last_id = (seed * 0x9e3779b97f4a7c15U) >> 1;
     }
     return ++last_id;
