@@ -333,7 +333,9 @@ static void add_copy(zval *state, tp_text name, zval *value)
 
 static HashTable *read_superglobal(zend_string *name)
 {
-    zend_is_auto_global(name);
+    if (!tp_global_variable(name)) {
+        zend_is_auto_global(name);
+    }
     zval *value = tp_global_variable(name);
     if (!value || Z_TYPE_P(value) != IS_ARRAY) {
         return zend_new_array(0);

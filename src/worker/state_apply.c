@@ -37,6 +37,9 @@ static _Thread_local struct {
     bool is_loading_wrapper;
 } current;
 
+/* PHP's own functions that fill $_ENV and $_SERVER, in that order. */
+static _Thread_local zend_auto_global_callback engine_fills[2];
+
 static HashTable *table_at(HashTable **table)
 {
     return *table ? *table : (*table = zend_new_array(0));
@@ -316,6 +319,24 @@ static void remove_unwanted(tp_state_kind kind)
     zend_array_destroy(unwanted);
 }
 
+/* A table that grows step by step touches a new run of the heap's pages at each size, which slows a worker's start. */
+static void make_room(tp_state_kind kind)
+{
+    uint32_t count = 0;
+    tp_cursor cursor = entries_of(&current.kinds[kind]);
+    for (entry next; read_entry(&cursor, &next);) {
+        count++;
+    }
+    current.kinds[kind].applied = zend_new_array(count);
+    if (kind == TP_STATE_ENV || kind == TP_STATE_SERVER) {
+        zval *array =
+            superglobal(ZSTR_KNOWN(kind == TP_STATE_ENV ? ZEND_STR_AUTOGLOBAL_ENV : ZEND_STR_AUTOGLOBAL_SERVER));
+        if (Z_TYPE_P(array) == IS_ARRAY && Z_ARR_P(array) == &zend_empty_array) {
+            array_init_size(array, count);
+        }
+    }
+}
+
 static bool apply_kind(tp_state_kind kind, bool has_code)
 {
     applied_kind *state = &current.kinds[kind];
@@ -330,6 +351,9 @@ static bool apply_kind(tp_state_kind kind, bool has_code)
         return true;
     }
     remove_unwanted(kind);
+    if (!state->applied) {
+        make_room(kind);
+    }
     for (entry next; !EG(exception) && read_entry(&cursor, &next);) {
         if (is_up_to_date(state, &next)) {
             continue;
@@ -474,15 +498,50 @@ void tp_state_end_watch(void)
     }
 }
 
+static void copy_entry(zval *copy, const zval *array, zend_string *name)
+{
+    zval *entry = Z_TYPE_P(array) == IS_ARRAY ? zend_hash_find_ind(Z_ARR_P(array), name) : NULL;
+    ZVAL_UNDEF(copy);
+    if (entry) {
+        ZVAL_COPY(copy, entry);
+    }
+}
+
+/*
+ * The engine has arrays of its own for $_ENV and $_SERVER, which filter_input() reads. This fills one when it is first
+ * needed, and keeps what the worker has inherited.
+ */
+static bool fill_engine_array(zend_string *name)
+{
+    bool is_server = zend_string_equals(name, ZSTR_KNOWN(ZEND_STR_AUTOGLOBAL_SERVER));
+    zval *engine_array = &PG(http_globals)[is_server ? TRACK_VARS_SERVER : TRACK_VARS_ENV];
+    zval symbols;
+    zval variable;
+    zval arguments;
+    ZVAL_ARR(&symbols, &EG(symbol_table));
+    copy_entry(&variable, &symbols, name);
+    copy_entry(&arguments, engine_array, ZSTR_KNOWN(ZEND_STR_ARGV));
+    engine_fills[is_server](name);
+    set_global(name, Z_ISUNDEF(variable) ? NULL : &variable);
+    if (is_server) {
+        set_element(engine_array, ZSTR_KNOWN(ZEND_STR_ARGV), Z_ISUNDEF(arguments) ? NULL : &arguments);
+    }
+    zval_ptr_dtor(&variable);
+    zval_ptr_dtor(&arguments);
+    return false;
+}
+
 static void empty_superglobal(zend_string *name, int track)
 {
+    zend_auto_global *global = zend_hash_find_ptr(CG(auto_globals), name);
     zval empty;
     ZVAL_EMPTY_ARRAY(&empty);
-    /* Only the CLI may fill the superglobal. A web server would read it from a connection, which a worker lacks. */
-    if (strcmp(sapi_module.name, "cli") == 0) {
-        zend_is_auto_global(name);
+    /* Only the CLI may fill the engine's array. A web server would read it from a connection, which a worker lacks. */
+    global->armed = global->armed && strcmp(sapi_module.name, "cli") == 0;
+    if (global->armed && global->auto_global_callback != fill_engine_array) {
+        engine_fills[track == TRACK_VARS_SERVER] = global->auto_global_callback;
+        global->auto_global_callback = fill_engine_array;
     }
-    ((zend_auto_global *)zend_hash_find_ptr(CG(auto_globals), name))->armed = false;
     if (Z_TYPE(PG(http_globals)[track]) != IS_ARRAY) {
         array_init(&PG(http_globals)[track]);
     }
