@@ -75,14 +75,32 @@ return [
         'empty task' => ['taskpool:round_trip', 1 / 1.5],
     ]),
     'start' => new Comparison('Start a worker, run one task, close', 'taskpool:start', [
-        'ext-parallel' => ['parallel:start', 1 / 1.2],
+        'ext-parallel' => ['parallel:start', 1],
     ]),
-    'parse' => $map('Parsing a source tree, returning the trees', 'parse', 1.6),
+    'parse' => $map('Parsing a source tree, returning the trees', 'parse', 1.75),
     'process-round-trip' => new Comparison('Processes: round trip', 'taskpool:round_trip:1:processes', [
         'ext-parallel' => ['parallel:round_trip', 2],
+        'amphp/parallel' => ['amp:round_trip', null],
     ]),
     'process-pipelined' => new Comparison('Processes: pipelined, 2 workers', 'taskpool:pipelined:2:processes', [
         'ext-parallel' => ['parallel:pipelined', 1],
+        'amphp/parallel' => ['amp:pipelined', null],
+    ]),
+    'process-start' => new Comparison('Processes: start 16, run a task on each, close', 'taskpool:start_processes:16', [
+        "16 php -r ''" => ['serial:start_processes:16', 2],
+        'amphp/parallel' => ['amp:start_processes:16', null],
+    ]),
+    'process-library' => new Comparison('Processes: a library that another has compiled', 'taskpool:load_parser:1', [
+        'the first to use it' => ['taskpool:load_parser:0', null],
+    ], 's', 'jit'),
+    'process-map' => new Comparison('Processes: map of items of about 10 µs', 'taskpool:map:small:2:processes', [
+        'array_map' => ['serial:map:small', 1.8],
+    ]),
+    'process-uneven' => new Comparison('Processes: very uneven items, JIT on', 'taskpool:map:uneven:2:processes', [
+        'array_map' => ['serial:map:uneven', 1.9],
+    ], 's', 'jit'),
+    'process-parse' => new Comparison('Processes: parsing a source tree', 'taskpool:map:parse:2:processes', [
+        'array_map' => ['serial:map:parse', 1.75],
     ]),
     'hooks' => new Comparison('Empty tasks pipelined, with $context and $around', 'hooks:empty_tasks:both', [
         'without' => ['hooks:empty_tasks:none', 1 / 2],

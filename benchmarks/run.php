@@ -3,7 +3,9 @@
 /**
  * Measures taskpool beside its baselines and peers, as ratios of medians from interleaved runs.
  *
- *     scripts/php benchmarks/run.php [--peer FILE.so]... [--rounds N] [--markdown FILE] [--chart FILE] [NAME]...
+ *     scripts/php benchmarks/run.php [--peer FILE]... [--rounds N] [--markdown FILE] [--chart FILE] [NAME]...
+ *
+ * A peer is parallel.so, swoole.so, or the vendor/autoload.php of a Composer project that has amphp/parallel.
  */
 
 declare(strict_types=1);

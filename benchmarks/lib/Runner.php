@@ -9,7 +9,7 @@ final class Runner
 {
     private const JIT = ['opcache.enable_cli=1', 'opcache.jit=tracing', 'opcache.jit_buffer_size=64M'];
 
-    /** @var array<string, string> Suite => the extension that it needs. */
+    /** @var array<string, string> Suite => the extension, or Composer's autoload.php, that it needs. */
     private array $peers = [];
 
     /** @param list<string> $peerFiles */
@@ -19,7 +19,8 @@ final class Runner
             $peerFiles[] = $file;
         }
         foreach ($peerFiles as $file) {
-            $this->peers[str_contains(basename($file), 'swoole') ? 'swoole' : 'parallel'] = $file;
+            $extension = str_contains(basename($file), 'swoole') ? 'swoole' : 'parallel';
+            $this->peers[str_ends_with($file, '.php') ? 'amp' : $extension] = $file;
         }
     }
 
@@ -72,19 +73,22 @@ final class Runner
     private function canRun(string $contender): bool
     {
         $suite = strstr($contender, ':', true);
-        if (str_contains($contender, ':parse') && !is_dir('/usr/share/php/PhpParser')) {
+        if (str_contains($contender, 'parse') && !is_dir('/usr/share/php/PhpParser')) {
             return false;
         }
-        return !in_array($suite, ['parallel', 'swoole'], true) || isset($this->peers[$suite]);
+        return !in_array($suite, ['parallel', 'swoole', 'amp'], true) || isset($this->peers[$suite]);
     }
 
     private function sample(string $contender, ?string $condition): float
     {
         $suite = strstr($contender, ':', true);
         $command = $condition === 'one CPU' ? ['taskset', '-c', '0'] : [];
-        array_push($command, ...(isset($this->peers[$suite]) ? [PHP_BINARY, '-n'] : [__DIR__ . '/../../scripts/php']));
+        $peer = $this->peers[$suite] ?? null;
+        // A library runs in the same PHP as taskpool does, since it needs that PHP's other extensions.
+        $isExtension = $peer && $suite !== 'amp';
+        array_push($command, ...($isExtension ? [PHP_BINARY, '-n'] : [__DIR__ . '/../../scripts/php']));
         $settings = ['memory_limit=4G', ...($condition === 'jit' ? self::JIT : [])];
-        foreach (isset($this->peers[$suite]) ? [...$settings, "extension={$this->peers[$suite]}"] : $settings as $one) {
+        foreach ($peer ? [...$settings, ($isExtension ? 'extension' : 'auto_prepend_file') . "=$peer"] : $settings as $one) {
             array_push($command, '-d', $one);
         }
         $process = proc_open([...$command, __DIR__ . '/sample.php', $contender], [1 => ['pipe', 'w']], $pipes);

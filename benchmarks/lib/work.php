@@ -83,6 +83,8 @@ function workload(string $kind): array
 
 function parsing(): array
 {
+    // Debian's copy of the parser may be older than this PHP.
+    error_reporting(E_ALL & ~E_DEPRECATED);
     require_once '/usr/share/php/PhpParser/autoload.php';
     $files = new \RecursiveIteratorIterator(new \RecursiveDirectoryIterator('/usr/share/php/PhpParser'));
     $parse = static function (string $file): array {

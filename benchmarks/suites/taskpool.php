@@ -37,10 +37,10 @@ function pipelined(int $workers = 2, string $backend = 'auto'): float
     return pipelined_empty_tasks(pool($workers, $backend));
 }
 
-function map(string $kind, int $workers = 2): float
+function map(string $kind, int $workers = 2, string $backend = 'auto'): float
 {
     [$task, $items] = workload($kind);
-    $pool = pool($workers);
+    $pool = pool($workers, $backend);
     return seconds_each(1, fn (): array => $pool->map($task, $items), 3);
 }
 
@@ -96,6 +96,34 @@ function start(): float
         $pool->submit(static fn () => null)->await();
         $pool->close();
     }, 101);
+}
+
+function start_processes(int $workers): float
+{
+    return seconds_each(1, function () use ($workers): void {
+        $pool = pool($workers, 'processes');
+        $pool->broadcast(static fn () => null);
+        $pool->close();
+    });
+}
+
+/** A worker process's first use of a library, which `$others` of its pool have used before it. */
+function load_parser(int $others): float
+{
+    $pool = pool(2, 'processes');
+    $pids = $pool->broadcast('getmypid');
+    $loadIn = static function (int $pid): float {
+        if ($pid !== getmypid()) {
+            return 0;
+        }
+        $start = hrtime(true);
+        parsing()[0](__DIR__ . '/../lib/sample.php');
+        return (hrtime(true) - $start) / 1e9;
+    };
+    if ($others) {
+        $pool->broadcast($loadIn, $pids[0]);
+    }
+    return max($pool->broadcast($loadIn, $pids[1]));
 }
 
 /** Percent of one core. */
