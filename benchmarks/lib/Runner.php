@@ -88,7 +88,8 @@ final class Runner
         $isExtension = $peer && $suite !== 'amp';
         array_push($command, ...($isExtension ? [PHP_BINARY, '-n'] : [__DIR__ . '/../../scripts/php']));
         $settings = ['memory_limit=4G', ...($condition === 'jit' ? self::JIT : [])];
-        foreach ($peer ? [...$settings, ($isExtension ? 'extension' : 'auto_prepend_file') . "=$peer"] : $settings as $one) {
+        $loader = $isExtension ? 'extension' : 'auto_prepend_file';
+        foreach ($peer ? [...$settings, "$loader=$peer"] : $settings as $one) {
             array_push($command, '-d', $one);
         }
         $process = proc_open([...$command, __DIR__ . '/sample.php', $contender], [1 => ['pipe', 'w']], $pipes);
