@@ -13,9 +13,15 @@ PHP_ARG_ENABLE([taskpool-testing],
   [AS_HELP_STRING([--enable-taskpool-testing], [Add the fault injection that the tests use])],
   [no], [no])
 
+PHP_ARG_WITH([taskpool-redis],
+  [whether taskpool can serve pools through Redis],
+  [AS_HELP_STRING([--without-taskpool-redis], [Do not use hiredis, even if it is found])],
+  [auto], [no])
+
 if test "$PHP_TASKPOOL" != "no"; then
   taskpool_sources="
     src/api/actor.c
+    src/api/address.c
     src/api/api.c
     src/api/await.c
     src/api/channel.c
@@ -126,6 +132,18 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/remote/envelope.c
     src/remote/names.c
     src/remote/proxies.c
+    src/remote/redis/address.c
+    src/remote/redis/client.c
+    src/remote/redis/client_replies.c
+    src/remote/redis/intake.c
+    src/remote/redis/queue.c
+    src/remote/redis/results.c
+    src/remote/redis/scripts.c
+    src/remote/redis/signature.c
+    src/remote/redis/socket.c
+    src/remote/redis/taking.c
+    src/remote/redis/tls.c
+    src/remote/redis/uploads.c
     src/remote/server.c
     src/remote/store.c
     src/remote/unix.c
@@ -248,6 +266,22 @@ if test "$PHP_TASKPOOL" != "no"; then
   AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib's headers are missing; on Debian, install zlib1g-dev])])
   PHP_ADD_LIBRARY([z], [], [TASKPOOL_SHARED_LIBADD])
   PHP_ADD_LIBRARY([pthread], [], [TASKPOOL_SHARED_LIBADD])
+
+  AS_IF([test "$PHP_TASKPOOL_REDIS" != "no"], [
+    PKG_CHECK_MODULES([HIREDIS], [hiredis >= 0.14], [
+      taskpool_flags="$taskpool_flags -DTP_HIREDIS"
+      PHP_EVAL_INCLINE([$HIREDIS_CFLAGS])
+      PHP_EVAL_LIBLINE([$HIREDIS_LIBS], [TASKPOOL_SHARED_LIBADD])
+      PKG_CHECK_MODULES([HIREDIS_TLS], [hiredis_ssl openssl >= 1.1.1], [
+        taskpool_flags="$taskpool_flags -DTP_HIREDIS_TLS"
+        PHP_EVAL_INCLINE([$HIREDIS_TLS_CFLAGS])
+        PHP_EVAL_LIBLINE([$HIREDIS_TLS_LIBS], [TASKPOOL_SHARED_LIBADD])
+      ], [AC_MSG_NOTICE([without hiredis_ssl and OpenSSL, taskpool cannot use rediss:// addresses])])
+    ], [
+      AS_IF([test "$PHP_TASKPOOL_REDIS" != "auto"], [AC_MSG_ERROR([hiredis is missing; on Debian, install libhiredis-dev])])
+      AC_MSG_NOTICE([without hiredis, taskpool cannot use redis:// addresses])
+    ])
+  ])
   PHP_SUBST([TASKPOOL_SHARED_LIBADD])
 
   taskpool_sources=$(echo $taskpool_sources)

@@ -27,7 +27,8 @@ final class Application
         try {
             $outcome = self::dispatch($words);
         } catch (CommandError $error) {
-            Terminal::complain($error->getMessage());
+            // A message may quote an argument, and an address may have a password.
+            Terminal::complain(preg_replace('~(://).*@~s', '$1***@', $error->getMessage()) ?? '');
             if ($error->getCode() === CommandError::USAGE) {
                 $command = isset(self::COMMANDS[$words[0] ?? '']) ? "$words[0] " : '';
                 fwrite(STDERR, "Try 'taskpool $command--help'.\n");

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace TaskPool\Cli;
 
-/** Speaks the one exchange of src/remote/envelope.h that needs neither the extension nor the server's build. */
+/** On a Unix socket it speaks the one exchange of src/remote/envelope.h that needs no extension, and no equal build. */
 final class StatusCommand implements Command
 {
     private const MARK = 'TPL1';
@@ -20,6 +20,8 @@ final class StatusCommand implements Command
 
             Prints the workers, queue and clients of a served pool.
 
+            For a Redis ADDRESS it sums up the queue's servers, and lists them. It needs no secret.
+
               --prometheus   print its metrics in Prometheus's text format instead
             TEXT;
     }
@@ -28,8 +30,15 @@ final class StatusCommand implements Command
     {
         $others = array_values(array_diff($words, ['--prometheus']));
         [$address] = (new Arguments($others))->operands(['ADDRESS']);
+        if (RedisAccess::isRedis($address)) {
+            $status = new RedisStatus(RedisAccess::withPassword($address));
+            echo $others !== $words
+                ? $status->prometheus()
+                : implode("\n", array_map(Terminal::safe(...), $status->lines())) . "\n";
+            return 0;
+        }
         if (!str_starts_with($address, 'unix:///')) {
-            throw CommandError::usage('ADDRESS must be like unix:///run/app/pool.sock');
+            throw CommandError::usage('ADDRESS must be like unix:///run/app/pool.sock or redis://host?queue=app');
         }
         $report = self::ask(explode('?', $address)[0], $others !== $words);
         if ($others !== $words) {

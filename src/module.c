@@ -186,6 +186,13 @@ static PHP_MINFO_FUNCTION(taskpool)
 #else
     php_info_print_table_row(2, "System calls", "portable");
 #endif
+#if defined(TP_HIREDIS_TLS)
+    php_info_print_table_row(2, "Redis", "hiredis, with TLS");
+#elif defined(TP_HIREDIS)
+    php_info_print_table_row(2, "Redis", "hiredis, without TLS");
+#else
+    php_info_print_table_row(2, "Redis", "no");
+#endif
 #ifdef TP_TESTING
     php_info_print_table_row(2, "Test build", "yes");
 #endif
@@ -193,7 +200,8 @@ static PHP_MINFO_FUNCTION(taskpool)
     DISPLAY_INI_ENTRIES();
 }
 
-static const zend_module_dep dependencies[] = {ZEND_MOD_REQUIRED("json") ZEND_MOD_REQUIRED("spl") ZEND_MOD_END};
+static const zend_module_dep dependencies[] = {ZEND_MOD_REQUIRED("hash") ZEND_MOD_REQUIRED("json")
+                                                   ZEND_MOD_REQUIRED("spl") ZEND_MOD_END};
 
 static zend_module_entry taskpool_module_entry = {
     STANDARD_MODULE_HEADER_EX,

@@ -185,12 +185,15 @@ final class Pool
      * Runs other processes' tasks on this pool's workers, until SIGTERM or SIGINT; then finishes what it has
      * taken, and returns. SIGHUP reloads.
      * @param string $address
-     *     unix:///path/to.sock[?mode=0660&group=www-data]
+     *     unix:///path/to.sock[?mode=0660&group=www-data], or redis[s]://[user:password@]host[:port][/db]?queue=NAME
      * @param ?string $secret
-     *     Must be null for a Unix socket.
+     *     Required for Redis, 32 bytes or more. Must be null for a Unix socket.
      * @throws ConnectionException
      */
-    public function serve(string $address, #[\SensitiveParameter] ?string $secret = null): void {}
+    public function serve(
+        #[\SensitiveParameter] string $address,
+        #[\SensitiveParameter] ?string $secret = null,
+    ): void {}
 
     /**
      * A Pool whose workers are those that serve $address. They have the server's bootstrap, constants, settings,
@@ -205,10 +208,10 @@ final class Pool
      * close() and cancel() concern this client's tasks alone. Dropping the pool, or the normal end of the script,
      * neither waits nor cancels: the tasks run on, and their failures go to the server's log. A script that fails
      * or is killed cancels them.
-     * @throws ConnectionException within $timeout, unless a live server with this build answers.
+     * @throws ConnectionException within $timeout, unless a live server with this build and secret answers.
      */
     public static function connect(
-        string $address,
+        #[\SensitiveParameter] string $address,
         #[\SensitiveParameter] ?string $secret = null,
         float $timeout = 5.0,
         ?\Closure $context = null,
@@ -598,6 +601,14 @@ function memory(): array {}
 
 /** The gauges, pool statistics and per-label task histograms, in Prometheus's text format. */
 function prometheus(): string {}
+
+/**
+ * JSON about a queue in Redis.
+ *
+ * @internal It is for `taskpool status`.
+ * @throws ConnectionException
+ */
+function redis_status(string $address): string {}
 
 /**
  * Runs the task in a fresh worker: a warm-up, then two windows. A one-off cost shows in one, a leak in both.

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: fbebf57428989055e8a11691b43c303f97d8dceb */
+ * Stub hash: 14917bd45fd3bae335a0bd2540e26323210a58a2 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_worker_id, 0, 0, IS_LONG, 1)
 ZEND_END_ARG_INFO()
@@ -27,6 +27,10 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_memory, 0, 0, IS_ARRAY,
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_prometheus, 0, 0, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_TaskPool_redis_status, 0, 1, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, address, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_TaskPool_check_leaks, 0, 1, TaskPool\\LeakReport, 0)
@@ -339,6 +343,7 @@ ZEND_FUNCTION(TaskPool_select);
 ZEND_FUNCTION(TaskPool_set_waiter);
 ZEND_FUNCTION(TaskPool_memory);
 ZEND_FUNCTION(TaskPool_prometheus);
+ZEND_FUNCTION(TaskPool_redis_status);
 ZEND_FUNCTION(TaskPool_check_leaks);
 ZEND_METHOD(TaskPool_Pool, __construct);
 ZEND_METHOD(TaskPool_Pool, submit);
@@ -408,6 +413,7 @@ static const zend_function_entry ext_functions[] = {
 	ZEND_NS_FALIAS("TaskPool", set_waiter, TaskPool_set_waiter, arginfo_TaskPool_set_waiter)
 	ZEND_NS_FALIAS("TaskPool", memory, TaskPool_memory, arginfo_TaskPool_memory)
 	ZEND_NS_FALIAS("TaskPool", prometheus, TaskPool_prometheus, arginfo_TaskPool_prometheus)
+	ZEND_NS_FALIAS("TaskPool", redis_status, TaskPool_redis_status, arginfo_TaskPool_redis_status)
 	ZEND_NS_FALIAS("TaskPool", check_leaks, TaskPool_check_leaks, arginfo_TaskPool_check_leaks)
 	ZEND_FE_END
 };
@@ -660,7 +666,11 @@ static zend_class_entry *register_class_TaskPool_Pool(void)
 	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES;
 
 
+	zend_add_parameter_attribute(zend_hash_str_find_ptr(&class_entry->function_table, "serve", sizeof("serve") - 1), 0, ZSTR_KNOWN(ZEND_STR_SENSITIVEPARAMETER), 0);
+
 	zend_add_parameter_attribute(zend_hash_str_find_ptr(&class_entry->function_table, "serve", sizeof("serve") - 1), 1, ZSTR_KNOWN(ZEND_STR_SENSITIVEPARAMETER), 0);
+
+	zend_add_parameter_attribute(zend_hash_str_find_ptr(&class_entry->function_table, "connect", sizeof("connect") - 1), 0, ZSTR_KNOWN(ZEND_STR_SENSITIVEPARAMETER), 0);
 
 	zend_add_parameter_attribute(zend_hash_str_find_ptr(&class_entry->function_table, "connect", sizeof("connect") - 1), 1, ZSTR_KNOWN(ZEND_STR_SENSITIVEPARAMETER), 0);
 

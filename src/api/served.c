@@ -1,41 +1,13 @@
 /* Pool::serve() and Pool::connect(). */
+#include "api/address.h"
 #include "api/pool.h"
 #include "api/pool_options.h"
 #include "remote/connected_hold.h"
 #include "remote/server.h"
-#include "remote/unix_carrier.h"
 #include "submit/context.h"
 #include "worker/worker.h"
 
-#define UNIX_SCHEME "unix://"
 #define DEFAULT_TIMEOUT 5.0
-
-/* No message repeats the address, since one for Redis may have a password. */
-static bool parse_address(const char *text, tp_served_address *address)
-{
-    const char *problem = "must be an address such as unix:///run/app/pool.sock";
-    if (strncmp(text, UNIX_SCHEME, strlen(UNIX_SCHEME)) == 0) {
-        *address = (tp_served_address){.carrier = &tp_unix_carrier, .intake = &tp_unix_intake};
-        problem = tp_unix_parse(text + strlen(UNIX_SCHEME), &address->socket);
-        (void)snprintf(address->shown, sizeof(address->shown), UNIX_SCHEME "%s", address->socket.path);
-    } else if (strncmp(text, "redis://", strlen("redis://")) == 0 ||
-               strncmp(text, "rediss://", strlen("rediss://")) == 0) {
-        problem = "must be a unix:// address: this version of taskpool cannot serve a pool through Redis";
-    }
-    if (problem) {
-        zend_argument_value_error(1, "%s", problem);
-    }
-    return !problem;
-}
-
-/* Ignoring a secret would leave its user believing that it guards the socket. */
-static bool require_no_secret(const zend_string *secret)
-{
-    if (secret) {
-        zend_argument_value_error(2, "must be null for a Unix socket, whose mode and group decide who may connect");
-    }
-    return !secret;
-}
 
 static bool require_servable(const tp_hold *hold)
 {
@@ -53,7 +25,7 @@ ZEND_METHOD(TaskPool_Pool, serve)
     tp_served_address address;
     tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "p|S!", &text, &size, &secret) == FAILURE ||
-        !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) || !parse_address(text, &address) || !require_no_secret(secret) ||
+        !(hold = tp_hold_from(Z_OBJ_P(ZEND_THIS))) || !tp_parse_served_address(text, secret, &address) ||
         !require_servable(hold)) {
         RETURN_THROWS();
     }
@@ -72,8 +44,7 @@ ZEND_METHOD(TaskPool_Pool, connect)
     tp_hold *hold = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "p|S!dO!", &text, &size, &secret, &timeout, &context, zend_ce_closure) ==
             FAILURE ||
-        !parse_address(text, &address) || !require_no_secret(secret) ||
-        !tp_parse_timeout(3, timeout, false, &deadline) ||
+        !tp_parse_served_address(text, secret, &address) || !tp_parse_timeout(3, timeout, false, &deadline) ||
         !tp_require_callable_with(4, context ? Z_OBJ_P(context) : NULL, 0) || !tp_require_live_request() ||
         !(hold = tp_connected_hold_open(&address, tp_duration(timeout)))) {
         RETURN_THROWS();

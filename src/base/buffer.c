@@ -54,6 +54,20 @@ void tp_buffer_trim(tp_buffer *buffer)
     }
 }
 
+/* Bytes are moved only once half of the buffer is spent, so that each byte costs a constant time. */
+void tp_buffer_drop_spent(tp_buffer *buffer, size_t *spent)
+{
+    const size_t largest_idle = (size_t)64 << 10;
+    if (*spent && *spent >= buffer->size - *spent) {
+        memmove(buffer->bytes, buffer->bytes + *spent, buffer->size - *spent);
+        buffer->size -= *spent;
+        *spent = 0;
+    }
+    if (!buffer->size && buffer->capacity > largest_idle) {
+        tp_buffer_free(buffer);
+    }
+}
+
 void tp_buffer_recategorize(tp_buffer *buffer, tp_category category)
 {
     if (buffer->allocated) {

@@ -36,6 +36,8 @@ void tp_buffer_free(tp_buffer *buffer);
 bool tp_buffer_grow(tp_buffer *buffer, size_t extra);
 /* Frees the unused capacity of an allocated, non-empty buffer. */
 void tp_buffer_trim(tp_buffer *buffer);
+/* For a buffer that is used as a queue, of which the first `*spent` bytes are done with. It may drop those. */
+void tp_buffer_drop_spent(tp_buffer *buffer, size_t *spent);
 void tp_buffer_recategorize(tp_buffer *buffer, tp_category category);
 void tp_buffer_printf(tp_buffer *buffer, const char *format, ...) TP_PRINTF(2);
 

@@ -2,6 +2,7 @@
 #ifndef TP_REMOTE_ADDRESS_H
 #define TP_REMOTE_ADDRESS_H
 
+#include "remote/redis/address.h"
 #include "remote/unix.h"
 
 typedef struct {
@@ -10,7 +11,10 @@ typedef struct {
     const struct tp_intake_calls *intake;
     /* The address as messages show it. */
     char shown[512];
-    tp_unix_address socket;
+    union {
+        tp_unix_address socket;
+        tp_redis_address redis;
+    };
 } tp_served_address;
 
 #endif

@@ -110,7 +110,7 @@ static bool is_end_valid(const tp_envelope *end)
         return false;
     }
     memcpy(&metrics, end->metrics.bytes, sizeof(metrics));
-    return end->id && end->phase >= TP_RETURNED && end->phase <= TP_TIMED_OUT && end->worker <= UINT16_MAX &&
+    return end->id && end->phase >= TP_RETURNED && end->phase <= TP_DISCONNECTED && end->worker <= UINT16_MAX &&
            (uint64_t)metrics.result_bytes <= end->bytes.size;
 }
 

@@ -116,7 +116,7 @@ static void send_task(tp_connection *self, tp_proxy *sent, tp_text inputs)
                             .retried_phases = options.retried_phases,
                             .label = tp_label_text(task->label),
                             .inputs = inputs};
-    self->carrier->send_task(self, task, &envelope);
+    self->carrier->send_task(self, sent, &envelope);
     tp_proxy_move(self, sent, TP_SENT);
     self->window_used += sent->cost = tp_envelope_cost(&envelope);
 }
@@ -253,6 +253,22 @@ void tp_proxies_add(tp_connection *self, tp_task *task)
     self->stats.pending += task->items;
     self->has_tasks = true;
     enter(self, added);
+}
+
+bool tp_proxy_may_retry(const tp_proxy *proxy)
+{
+    const tp_schedule *schedule = proxy->task->schedule;
+    return schedule && schedule->options.retries && (schedule->options.retried_phases >> TP_WORKER_DIED & 1) &&
+           !tp_task_has_ended(proxy->task);
+}
+
+void tp_proxy_retry(tp_connection *self, tp_proxy *retried)
+{
+    retried->task->schedule->options.retries--;
+    self->stats.retries++;
+    self->window_used -= retried->cost;
+    retried->cost = 0;
+    tp_proxy_move(self, retried, TP_UNSENT);
 }
 
 void tp_proxy_cancel(tp_connection *self, tp_proxy *cancelled)

@@ -1,6 +1,6 @@
 /*
  * The inside of a client's connection (connection.h): its tasks, and what it needs of the carrier that takes their
- * envelopes to a server. unix_client.c is such a carrier.
+ * envelopes to a server. unix_client.c and redis/client.c are the carriers.
  *
  * A proxy is at the gate while it lacks an input, then unsent until the carrier is ready for it, and then sent until
  * its final END. It can fail at any stage. Once a connection is lost, it has no proxies and takes no more.
@@ -31,6 +31,8 @@ typedef struct {
     tp_task *task;
     tp_proxy_stage stage;
     size_t cost;
+    /* For the carrier. */
+    uint64_t number;
 } tp_proxy;
 
 /* Only `open` and `close` may block. A call that finds the other side gone calls tp_proxies_lose(). */
@@ -56,7 +58,7 @@ typedef struct tp_carrier {
     /* Sends the task's blobs, and returns whether the task can follow now. */
     bool (*prepare)(tp_connection *self, const tp_task *task);
     /* Adds the task's arguments to the envelope, and sends that. It frees them unless it may need them again. */
-    void (*send_task)(tp_connection *self, tp_task *task, tp_envelope *envelope);
+    void (*send_task)(tp_connection *self, tp_proxy *sent, tp_envelope *envelope);
     /* Sends a CANCEL, SPLIT, COUNT, DROP, DETACH or LAST. */
     void (*say)(tp_connection *self, tp_envelope_kind kind, uint64_t id);
 } tp_carrier;
@@ -101,6 +103,10 @@ void tp_proxies_lose(tp_connection *self, const char *cause);
 
 void tp_proxy_move(tp_connection *self, tp_proxy *moved, tp_proxy_stage stage);
 void tp_proxy_cancel(tp_connection *self, tp_proxy *cancelled);
+/* Whether the task would be run again if its server died. */
+bool tp_proxy_may_retry(const tp_proxy *proxy);
+/* Uses one of the retries of a sent task, whose arguments the carrier has kept. */
+void tp_proxy_retry(tp_connection *self, tp_proxy *retried);
 /* Frees the proxy. A null summary leaves the task's outcome as it is. */
 void tp_proxy_fail(tp_connection *self, tp_proxy *failed, tp_phase phase, const char *summary, const char *cause);
 /* Acts on an END. Returns null, or what the server did wrong. */

@@ -80,12 +80,12 @@ static bool prepare(tp_connection *connection, const tp_task *task)
     return send_blobs((client *)connection, &task->arguments);
 }
 
-static void send_task(tp_connection *connection, tp_task *task, tp_envelope *envelope)
+static void send_task(tp_connection *connection, tp_proxy *sent, tp_envelope *envelope)
 {
     client *self = (client *)connection;
     envelope->seen = self->ends_seen;
-    put_with_message(self, envelope, &task->arguments);
-    tp_message_free(&task->arguments);
+    put_with_message(self, envelope, &sent->task->arguments);
+    tp_message_free(&sent->task->arguments);
     self->unconfirmed = self->lacked = 0;
     if (self->sent.count > MOST_SENT_BLOBS || self->sent_bytes > MOST_SENT_BYTES) {
         say(connection, TP_ENVELOPE_FORGET, 0);

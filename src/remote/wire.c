@@ -7,8 +7,6 @@
 #define HEADER_SIZE 8
 #define SMALLEST_READ ((size_t)4 << 10)
 #define LARGEST_READ ((size_t)256 << 10)
-/* An empty buffer that has grown beyond this is freed. */
-#define LARGEST_IDLE_BUFFER ((size_t)64 << 10)
 
 static const uint8_t mark[MARK_SIZE] = {'T', 'P', 'L', '1'};
 
@@ -28,23 +26,10 @@ void tp_wire_close(tp_wire *wire)
     *wire = tp_wire_over(-1);
 }
 
-/* Bytes are moved only once half of the buffer is spent, so that each byte costs a constant time. */
-static void drop_spent(tp_buffer *buffer, size_t *spent)
-{
-    if (*spent && *spent >= buffer->size - *spent) {
-        memmove(buffer->bytes, buffer->bytes + *spent, buffer->size - *spent);
-        buffer->size -= *spent;
-        *spent = 0;
-    }
-    if (!buffer->size && buffer->capacity > LARGEST_IDLE_BUFFER) {
-        tp_buffer_free(buffer);
-    }
-}
-
 tp_wire_news tp_wire_receive(tp_wire *wire)
 {
     tp_buffer *in = &wire->in;
-    drop_spent(in, &wire->parsed);
+    tp_buffer_drop_spent(in, &wire->parsed);
     /* The buffer grows with what has arrived, and not with the size that a header claims. */
     if (!tp_buffer_reserve(in, TP_MIN(TP_MAX(in->size, SMALLEST_READ), LARGEST_READ))) {
         return TP_WIRE_ENDED;
@@ -62,7 +47,7 @@ bool tp_wire_next(tp_wire *wire, tp_envelope *envelope, const char **problem)
     size_t available = wire->in.size - wire->parsed;
     *problem = NULL;
     if (!available) {
-        drop_spent(&wire->in, &wire->parsed);
+        tp_buffer_drop_spent(&wire->in, &wire->parsed);
         return false;
     }
     const uint8_t *header = wire->in.bytes + wire->parsed;
@@ -110,6 +95,6 @@ bool tp_wire_flush(tp_wire *wire)
         return false;
     }
     wire->written += size;
-    drop_spent(&wire->out, &wire->written);
+    tp_buffer_drop_spent(&wire->out, &wire->written);
     return true;
 }
