@@ -2,7 +2,7 @@
 
 // Runs the examples of a Markdown page. docs/development.md describes the convention.
 
-require __DIR__ . '/../support/helpers.inc';
+require_once __DIR__ . '/../support/helpers.inc';
 
 /** The fenced blocks of a page. `follows` says whether only blank lines lie between a block and the one before it. */
 function fenced_blocks(string $markdown)
@@ -55,7 +55,7 @@ function check_page(string $name, string $markdown)
     $blocks = fenced_blocks($markdown);
     $count = 0;
     foreach ($blocks as $index => $block) {
-        if (!preg_match('/^php\b(?! not-run$)/i', $block['kind'])) {
+        if (!preg_match('/^php\b(?! (not-run|file)$)/i', $block['kind'])) {
             continue;
         }
         if (uses_libraries($block['body']) && !is_dir($vendor)) {

@@ -19,11 +19,12 @@ final class Fpm
     }
 
     /** Sends a request, and returns a function that waits for its body. */
-    public function send(string $script, string $query = '')
+    public function send(string $script, string $query = '', array $more = [])
     {
         $record = fn (int $type, string $content) => pack('CCnnxx', 1, $type, 1, strlen($content)) . $content;
         $values = '';
-        foreach (['SCRIPT_FILENAME' => $script, 'REQUEST_METHOD' => 'GET', 'QUERY_STRING' => $query] as $key => $text) {
+        $more += ['SCRIPT_FILENAME' => $script, 'REQUEST_METHOD' => 'GET', 'QUERY_STRING' => $query];
+        foreach ($more as $key => $text) {
             $values .= pack('NN', strlen($key) | 1 << 31, strlen($text) | 1 << 31) . $key . $text;
         }
         $stream = stream_socket_client("unix://$this->folder/fpm.sock");

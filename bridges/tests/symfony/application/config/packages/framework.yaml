@@ -1,0 +1,2 @@
+framework:
+    secret: '%env(APP_SECRET)%'
