@@ -28,21 +28,41 @@ static inline bool tp_frames_can_call(const tp_closure *closure)
            !(function->common.fn_flags & (ZEND_ACC_DEPRECATED | ZEND_ACC_FAKE_CLOSURE));
 }
 
-/* Calls the closure, and takes over the argument's reference. The current frame must be a worker's base frame. */
-static zend_always_inline void tp_frames_call(tp_closure *closure, zval *argument, zval *result)
+/* Many calls of one closure with one argument, which all use the same frame. */
+typedef struct {
+    zend_executor_globals *engine;
+    tp_closure *closure;
+    zend_execute_data *frame;
+    uint32_t info;
+    void *this_or_scope;
+} tp_calls;
+
+/* The current frame must be a worker's base frame. */
+static zend_always_inline tp_calls tp_frames_begin_calls(tp_closure *closure)
 {
     zend_object *object = tp_closure_this(closure);
     uint32_t info = ZEND_CALL_TOP_FUNCTION | ZEND_CALL_DYNAMIC | ZEND_CALL_CLOSURE | (object ? ZEND_CALL_HAS_THIS : 0);
-    zend_execute_data *frame = zend_vm_stack_push_call_frame(info, &closure->function, 1,
-                                                             object ? (void *)object : (void *)closure->called_scope);
-    uint32_t trace = EG(jit_trace_num);
-    ZVAL_COPY_VALUE(ZEND_CALL_ARG(frame, 1), argument);
+    void *this_or_scope = object ? (void *)object : (void *)closure->called_scope;
+    zend_execute_data *frame = zend_vm_stack_push_call_frame(info, &closure->function, 1, this_or_scope);
+    return (tp_calls){tp_engine_of_this_thread(), closure, frame, ZEND_CALL_INFO(frame), this_or_scope};
+}
+
+/* Takes over the argument's reference. */
+static zend_always_inline void tp_frames_call(const tp_calls *calls, zval *argument, zval *result)
+{
+    uint32_t trace = calls->engine->jit_trace_num;
+    zend_vm_init_call_frame(calls->frame, calls->info, &calls->closure->function, 1, calls->this_or_scope);
+    ZVAL_COPY_VALUE(ZEND_CALL_ARG(calls->frame, 1), argument);
     ZVAL_UNDEF(result);
-    GC_ADDREF(&closure->std);
-    zend_init_func_execute_data(frame, &closure->function.op_array, result);
-    zend_execute_ex(frame);
-    EG(jit_trace_num) = trace;
-    zend_vm_stack_free_call_frame(frame);
+    GC_ADDREF(&calls->closure->std);
+    zend_init_func_execute_data(calls->frame, &calls->closure->function.op_array, result);
+    zend_execute_ex(calls->frame);
+    calls->engine->jit_trace_num = trace;
+}
+
+static zend_always_inline void tp_frames_end_calls(const tp_calls *calls)
+{
+    zend_vm_stack_free_call_frame(calls->frame);
 }
 
 /* The opcode that began the call which `op` ends, or to which it sends an argument. */

@@ -38,7 +38,7 @@ static bool take_results(tp_flow *flow, tp_batch *batch, HashTable *results, Has
     batch->task->metrics.has_destructors = false;
     tp_decoder_init(&decoder, tp_message_bytes(&batch->task->outcome));
     zval *places = results->arPacked + batch->first;
-    uint32_t taken = 0;
+    uint32_t taken = tp_read_scalars(&decoder.cursor.at, places, batch->count);
     while (taken < batch->count && tp_decode_whole(&decoder, &places[taken])) {
         taken++;
     }

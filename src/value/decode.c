@@ -86,6 +86,7 @@ static zend_always_inline bool fill_list(tp_decoder *decoder, HashTable *list, u
     const uint8_t *at = decoder->cursor.at;
     uint32_t size = list->nNumUsed;
     zval *elements = list->arPacked;
+    size += tp_read_scalars(&at, &elements[size], count - size);
     while (size < count && tp_decode_small(decoder, &at, &elements[size])) {
         size++;
     }

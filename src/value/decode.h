@@ -78,7 +78,7 @@ bool tp_decode_any_whole(tp_decoder *decoder, zval *value);
 static zend_always_inline bool tp_read_scalar(const uint8_t **cursor, zval *value)
 {
     const uint8_t *at = *cursor;
-    if (*at == TP_TAG_INT32) {
+    if (TP_LIKELY(*at == TP_TAG_INT32)) {
         int32_t number = 0;
         memcpy(&number, at + 1, sizeof(number));
         ZVAL_LONG(value, number);
@@ -92,6 +92,18 @@ static zend_always_inline bool tp_read_scalar(const uint8_t **cursor, zval *valu
         *cursor = at + 1 + sizeof(value->value);
     }
     return *cursor != at;
+}
+
+/* Reads up to `most` values for as long as they are such scalars, and returns how many that was. */
+static zend_always_inline uint32_t tp_read_scalars(const uint8_t **cursor, zval *values, uint32_t most)
+{
+    const uint8_t *at = *cursor;
+    uint32_t count = 0;
+    while (count < most && tp_read_scalar(&at, &values[count])) {
+        count++;
+    }
+    *cursor = at;
+    return count;
 }
 
 /* tp_decode_any_whole() with an inline path for those. */

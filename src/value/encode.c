@@ -264,6 +264,10 @@ static zend_always_inline zval *put_small_in_list(tp_encoder *encoder, const Has
 {
     zval *end = list->arPacked + list->nNumUsed;
     for (zval *element = list->arPacked + *next; element < end; element++) {
+        /* The last element is left out, so that there is always one for the rest of the loop. */
+        if (Z_TYPE_P(element) < IS_STRING) {
+            element += tp_encode_scalars(&encoder->draft->bytes, element, (size_t)(end - element) - 1);
+        }
         if (!put_if_small(encoder, element)) {
             *next = (uint32_t)(element - list->arPacked) + 1;
             prefetch_after(element, end);

@@ -94,11 +94,12 @@ zend_string *tp_encoder_explain(tp_encoder *encoder, const char *name_format, ..
 static zend_always_inline uint8_t *tp_write_integer(uint8_t *out, zend_long value)
 {
     int32_t narrow = (int32_t)value;
-    *out = narrow == value ? TP_TAG_INT32 : TP_TAG_INT64;
-    if (narrow == value) {
+    if (TP_LIKELY(narrow == value)) {
+        *out = TP_TAG_INT32;
         memcpy(out + 1, &narrow, sizeof(narrow));
         return out + 1 + sizeof(narrow);
     }
+    *out = TP_TAG_INT64;
     memcpy(out + 1, &value, sizeof(value));
     return out + 1 + sizeof(value);
 }
@@ -134,17 +135,38 @@ static zend_always_inline uint8_t *tp_write_bare_task(uint8_t *out, zend_object 
     return out + TP_BARE_TASK_BYTES;
 }
 
-/* tp_encode_any() with an inline path for scalars, which a map's items and results often are. */
+/* False, with nothing written, if the value is no scalar or the buffer would have to grow. */
+static zend_always_inline bool tp_encode_scalar(tp_buffer *bytes, const zval *value)
+{
+    uint8_t *start = bytes->bytes;
+    size_t size = bytes->size;
+    const uint8_t *end = bytes->capacity - size >= TP_SCALAR_BYTES ? tp_write_scalar(start + size, value) : NULL;
+    if (end) {
+        bytes->size = (size_t)(end - start);
+    }
+    return end != NULL;
+}
+
+/*
+ * Writes the first of these values for as long as they are scalars and the buffer has room, and returns how many that
+ * was. This is several times as fast as one call for each.
+ */
+static zend_always_inline size_t tp_encode_scalars(tp_buffer *bytes, const zval *values, size_t count)
+{
+    size_t most = TP_MIN(count, (bytes->capacity - bytes->size) / TP_SCALAR_BYTES);
+    size_t written = 0;
+    uint8_t *out = bytes->bytes + bytes->size;
+    for (uint8_t *end = NULL; written < most && (end = tp_write_scalar(out, &values[written])); written++) {
+        out = end;
+    }
+    bytes->size = (size_t)(out - bytes->bytes);
+    return written;
+}
+
+/* tp_encode_any() with an inline path for scalars, which a map's items often are. */
 static zend_always_inline bool tp_encode(tp_encoder *encoder, zval *value, tp_encode_mode mode)
 {
-    tp_buffer *bytes = &encoder->draft->bytes;
-    bool has_room = bytes->capacity - bytes->size >= TP_SCALAR_BYTES;
-    const uint8_t *end = has_room ? tp_write_scalar(bytes->bytes + bytes->size, value) : NULL;
-    if (!end) {
-        return tp_encode_any(encoder, value, mode);
-    }
-    bytes->size = (size_t)(end - bytes->bytes);
-    return true;
+    return tp_encode_scalar(&encoder->draft->bytes, value) || tp_encode_any(encoder, value, mode);
 }
 
 /* The encoder must not be used afterwards. */

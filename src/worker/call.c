@@ -14,6 +14,8 @@
 typedef struct {
     tp_worker *worker;
     const tp_job *job;
+    /* Each use of EG() would ask the loader for this thread's address, which is much beside a trivial item. */
+    zend_executor_globals *engine;
     tp_decoder decoder;
     tp_encoder encoder;
     zval callable, item, result, few[STACK_ARGUMENTS];
@@ -59,8 +61,8 @@ static zend_always_inline bool invoke(call *state)
     return was_called;
 }
 
-/* Appends `result` to the outcome, and releases it. Returns false if the task has failed. */
-static zend_always_inline bool deliver(call *state, zval *result)
+/* False if it could not be encoded, or if releasing it has thrown. */
+static zend_never_inline bool encode_and_release(call *state, zval *result)
 {
     tp_run *run = &state->worker->run;
     zval *value = Z_ISREF_P(result) ? Z_REFVAL_P(result) : result;
@@ -78,7 +80,15 @@ static zend_always_inline bool deliver(call *state, zval *result)
         }
     }
     tp_heap_raise_deferred_error();
-    if (TP_UNLIKELY(!encoded || EG(exception))) {
+    return encoded && !EG(exception);
+}
+
+/* Appends `result` to the outcome, and releases it. Returns false if the task has failed. */
+static zend_always_inline bool deliver(call *state, zval *result)
+{
+    tp_run *run = &state->worker->run;
+    bool is_plain = !state->engine->exception && !zend_atomic_bool_load_ex(&state->engine->vm_interrupt);
+    if (!(is_plain && tp_encode_scalar(&run->outcome.bytes, result)) && !encode_and_release(state, result)) {
         return false;
     }
     run->size_before_last = run->whole_size;
@@ -187,24 +197,33 @@ static bool is_over_memory_bound(const tp_worker *worker)
     return room < 0 || (tp_shared_held_has_grown() && tp_shared_unused_exceeds(room));
 }
 
-static zend_always_inline bool is_called_off(tp_worker *worker, uint32_t run)
+/* What the loop over a batch's items reads for each, gathered beforehand. */
+typedef struct {
+    /* Its frame is null if the closure needs zend_call_function(), or is called by way of $around. */
+    tp_calls calls;
+    tp_control *control;
+    _Atomic uint32_t *stop_slot;
+    uint32_t run;
+    bool has_memory_bound;
+} batch;
+
+static zend_always_inline bool is_called_off(const tp_worker *worker, const batch *items)
 {
-    tp_control *control = worker->link->control;
     /* A batch that runs in place has the outer job's run, and is never asked to split. */
-    return (TP_PEEK(control->split_run) == run && !worker->stopper.depth) ||
-           TP_PEEK(*tp_stop_slot(control, run)) == run || TP_PEEK(control->abort) ||
-           (worker->settings.max_heap && is_over_memory_bound(worker));
+    return TP_UNLIKELY((TP_PEEK(items->control->split_run) == items->run && !worker->stopper.depth) ||
+                       TP_PEEK(*items->stop_slot) == items->run || TP_PEEK(items->control->abort) ||
+                       (items->has_memory_bound && is_over_memory_bound(worker)));
 }
 
 /* Leaves the result in `state->result`. False if the task could not be called. */
-static zend_always_inline bool call_for_next_item(call *state, tp_closure *closure, bool is_direct)
+static zend_always_inline bool call_for_next_item(call *state, const batch *items)
 {
     if (TP_UNLIKELY(!tp_decode_whole(&state->decoder, &state->item))) {
         refuse_arrival(state);
         return false;
     }
-    if (is_direct) {
-        tp_frames_call(closure, &state->item, &state->result);
+    if (TP_LIKELY(items->calls.frame)) {
+        tp_frames_call(&items->calls, &state->item, &state->result);
         return true;
     }
     bool was_called = invoke(state);
@@ -212,18 +231,17 @@ static zend_always_inline bool call_for_next_item(call *state, tp_closure *closu
     return was_called;
 }
 
-static void fold_items(call *state, const tp_job *job, zend_object *combine, bool is_direct)
+static void fold_items(call *state, const batch *items, zend_object *combine)
 {
     zval total;
-    tp_closure *closure = tp_closure_of(Z_OBJ(state->callable));
     ZVAL_UNDEF(&total);
-    for (uint32_t left = job->items; call_for_next_item(state, closure, is_direct); left--) {
-        if (TP_UNLIKELY(EG(exception))) {
+    for (uint32_t left = state->job->items; call_for_next_item(state, items); left--) {
+        if (TP_UNLIKELY(state->engine->exception)) {
             zval_ptr_dtor(&state->result);
             break;
         }
         tp_fold(combine, &total, &state->result);
-        if (left == 1 || is_called_off(state->worker, job->run)) {
+        if (left == 1 || is_called_off(state->worker, items)) {
             deliver(state, &total);
             return;
         }
@@ -235,6 +253,16 @@ static void fold_items(call *state, const tp_job *job, zend_object *combine, boo
     zval_ptr_dtor(&total);
 }
 
+static void map_items(call *state, const batch *items)
+{
+    for (uint32_t left = state->job->items; left; left--) {
+        if (!call_for_next_item(state, items) || !deliver(state, &state->result) ||
+            is_called_off(state->worker, items)) {
+            return;
+        }
+    }
+}
+
 /* `combine` is null unless the batch is to be folded. */
 static void call_for_items(call *state, const tp_job *job, zend_object *combine)
 {
@@ -243,20 +271,25 @@ static void call_for_items(call *state, const tp_job *job, zend_object *combine)
         return;
     }
     prepare(state);
+    tp_worker *worker = state->worker;
     tp_closure *closure = tp_closure_of(Z_OBJ(state->callable));
-    bool is_direct = tp_frames_can_call(closure) && !state->worker->run.uses_around;
+    batch items = {.control = worker->link->control,
+                   .stop_slot = tp_stop_slot(worker->link->control, job->run),
+                   .run = job->run,
+                   .has_memory_bound = worker->settings.max_heap != 0};
+    if (tp_frames_can_call(closure) && !worker->run.uses_around) {
+        items.calls = tp_frames_begin_calls(closure);
+    }
     state->info.params = &state->item;
     state->info.param_count = 1;
     state->info.retval = &state->result;
     if (combine) {
-        fold_items(state, job, combine, is_direct);
-        return;
+        fold_items(state, &items, combine);
+    } else {
+        map_items(state, &items);
     }
-    for (uint32_t left = job->items; left; left--) {
-        if (!call_for_next_item(state, closure, is_direct) || !deliver(state, &state->result) ||
-            is_called_off(state->worker, job->run)) {
-            return;
-        }
+    if (items.calls.frame) {
+        tp_frames_end_calls(&items.calls);
     }
 }
 
@@ -291,6 +324,7 @@ void tp_call_job(tp_worker *worker, const tp_job *job, tp_cursor cursor)
     call state;
     state.worker = worker;
     state.job = job;
+    state.engine = tp_engine_of_this_thread();
     state.info = (zend_fcall_info){.size = sizeof(state.info)};
     tp_decoder_init(&state.decoder, cursor.at);
     tp_encoder_init(&state.encoder, &worker->run.outcome);
