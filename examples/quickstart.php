@@ -26,6 +26,9 @@ if (!is_dir($folder)) {
 }
 $files = new RecursiveIteratorIterator(new RecursiveDirectoryIterator($folder));
 $paths = array_values(array_filter(array_keys(iterator_to_array($files)), is_file(...)));
+// The largest go first. One that began last would leave the other cores idle until it ends.
+$sizes = array_map(filesize(...), $paths);
+array_multisort($sizes, SORT_DESC, $paths);
 
 $start = hrtime(true);
 $serial = array_map(count_words(...), $paths);
