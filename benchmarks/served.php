@@ -20,6 +20,23 @@ const ECHO_SERVER = <<<'PHP'
     }
     PHP;
 
+// One task notes when it is stopped, and the others fill the queue.
+const BUSY_CLIENT = <<<'PHP'
+    $futures[] = $pool->submit(function (string $file) {
+        try {
+            sleep(60);
+        } finally {
+            file_put_contents($file, hrtime(true));
+        }
+    }, __DIR__ . '/stopped');
+    while (count($futures) <= 100000) {
+        $futures[] = $pool->submit('usleep', 20000);
+    }
+    $pool->stats();
+    echo "queued\n";
+    sleep(60);
+    PHP;
+
 $server = new Server(80);
 $classes = array_map(static fn (int $number): string => "class C$number { function f() {} }", range(1, 500));
 file_put_contents("$server->folder/classes.php", '<?php ' . implode("\n", $classes));
@@ -44,7 +61,17 @@ $median = static function (array $times): float {
     return $times[intdiv(count($times), 2)];
 };
 
-TaskPool\Pool::connect($server->address)->map('usleep', array_fill(0, 80, 300000), 1);
+/** The resident memory of these processes together, in KiB. */
+$resident = static fn (array $pids): int => array_sum(array_map(
+    static fn (int $pid): int => (int) explode('VmRSS:', (string) file_get_contents("/proc/$pid/status"))[1],
+    $pids,
+));
+
+$pool = TaskPool\Pool::connect($server->address);
+$workers = $pool->map(static function (): int {
+    usleep(300000);
+    return (int) getmypid();
+}, range(1, 80), 1);
 $own = $median($times('own', 9));
 $first = $median($times('first', 1000));
 for ($further = $byte = []; count($byte) < 21;) {
@@ -60,7 +87,21 @@ printf("the same, 20 at once      %8.2f times serial\n", 2e5 / $median($times('f
 $requests = (int) ($argv[1] ?? 100000);
 foreach (['warm-up' => 0.1, 'first window' => 0.5, 'second window' => 0.5] as $name => $share) {
     $times('local', (int) ceil($requests * $share / 10), 10);
-    preg_match('/VmRSS:\s*(\d+)/', (string) file_get_contents("/proc/{$server->process->pid}/status"), $resident);
-    printf("%-25s %8d KiB resident in the server\n", $name, $resident[1]);
+    $sizes = [$resident([$server->process->pid]), $resident(array_unique($workers))];
+    printf("%-25s %8d KiB resident in the server, %d in its workers\n", $name, ...$sizes);
 }
+
+$start = hrtime(true);
+iterator_count($pool->stream('abs', new ArrayIterator(range(1, 100000))));
+printf("an item of an iterator    %8.1f µs\n", (hrtime(true) - $start) / 1e8);
+
+$busy = $server->client(BUSY_CLIENT);
+$busy->line();
+$start = hrtime(true);
+$pool->submit('abs', 1)->await();
+printf("behind 100,000 of another %8.1f ms\n", (hrtime(true) - $start) / 1e6);
+$start = hrtime(true);
+$busy->signal(9);
+wait_until(static fn (): bool => (bool) @file_get_contents("$server->folder/stopped"));
+printf("a killed client's task    %8.1f ms\n", ((int) file_get_contents("$server->folder/stopped") - $start) / 1e6);
 $server->stop();
