@@ -79,7 +79,6 @@ static bool add_connection(connected_hold *self)
 
 static bool submit(tp_hold *hold, tp_task *task, int worker)
 {
-    (void)worker;
     connected_hold *self = (connected_hold *)hold;
     const char *problem = tp_message_size(&task->arguments) > TP_LARGEST_PAYLOAD
                               ? TP_TOO_LARGE
@@ -90,8 +89,9 @@ static bool submit(tp_hold *hold, tp_task *task, int worker)
     }
     task->submitter = &hold->submitter;
     task->sequence = ++self->last_sequence;
-    for (unsigned attempts = 0;
-         !self->connections.last || !tp_connection_submit(connection_at(self->connections.last), task); attempts++) {
+    for (unsigned attempts = 0; !self->connections.last || !tp_connection_submit(connection_at(self->connections.last),
+                                                                                 task, worker == TP_GROWING_BATCH);
+         attempts++) {
         if (attempts == MOST_ATTEMPTS) {
             zend_throw_exception_ex(tp_errors.connection_exception, 0, "The server at %s is shutting down",
                                     self->address.shown);
@@ -102,6 +102,12 @@ static bool submit(tp_hold *hold, tp_task *task, int worker)
     }
     count_workers(self);
     return true;
+}
+
+static bool add_item(tp_hold *hold, tp_task *batch, tp_draft *item)
+{
+    const tp_list_node *newest = ((connected_hold *)hold)->connections.last;
+    return newest && tp_connection_add_item(connection_at(newest), batch, item);
 }
 
 static bool cancel(tp_hold *hold, tp_task *task)
@@ -244,6 +250,7 @@ static void leave_dropped_holds(void)
 tp_hold *tp_connected_hold_open(const tp_served_address *address, tp_time timeout)
 {
     static const tp_hold_calls calls = {.submit = submit,
+                                        .add_item = add_item,
                                         .cancel = cancel,
                                         .split = split,
                                         .count_cancelled = count_cancelled,

@@ -109,21 +109,30 @@ static tp_connection *create(const tp_carrier *carrier)
     return self;
 }
 
-tp_connection *tp_connection_open(const tp_served_address *address, tp_time deadline, tp_buffer *problem)
+static bool start_thread(tp_connection *self, tp_buffer *problem)
 {
-    tp_connection *self = create(address->carrier);
-    /* The thread starts while the other side answers, and the lock keeps it from reading that answer. */
-    tp_mutex_lock(&self->lock);
     int error =
         tp_bell_open(&self->bell) ? tp_thread_start(&self->thread, TP_SERVICE_STACK_SIZE, run_thread, self) : EMFILE;
     if (error) {
         tp_buffer_printf(problem, "%s", strerror(error));
+    }
+    return !error;
+}
+
+tp_connection *tp_connection_open(const tp_served_address *address, tp_time deadline, tp_buffer *problem)
+{
+    const tp_carrier *carrier = address->carrier;
+    tp_connection *self = create(carrier);
+    /* The lock keeps the thread from reading the other side's answer. */
+    tp_mutex_lock(&self->lock);
+    if (!carrier->open(self, address, deadline, problem) || !start_thread(self, problem)) {
         tp_mutex_unlock(&self->lock);
+        carrier->close(self);
         destroy(self);
         return NULL;
     }
     tp_block_add_collector(&self->collector);
-    if (self->carrier->open(self, address, deadline, problem)) {
+    if (!carrier->await_welcome || carrier->await_welcome(self, deadline, problem)) {
         send_and_unlock(self);
         return self;
     }
@@ -166,7 +175,7 @@ void tp_connection_free(tp_connection *connection, tp_stats *stats)
     destroy(connection);
 }
 
-bool tp_connection_submit(tp_connection *connection, tp_task *task)
+bool tp_connection_submit(tp_connection *connection, tp_task *task, bool may_grow)
 {
     tp_mutex_lock(&connection->lock);
     /* A server that has gone while this client was idle is noticed now, so that the task goes to the next one. */
@@ -175,10 +184,18 @@ bool tp_connection_submit(tp_connection *connection, tp_task *task)
     }
     bool is_open = !connection->is_lost && !connection->is_closing;
     if (is_open) {
-        tp_proxies_add(connection, task);
+        tp_proxies_add(connection, task, may_grow);
     }
     send_and_unlock(connection);
     return is_open;
+}
+
+bool tp_connection_add_item(tp_connection *connection, tp_task *batch, tp_draft *item)
+{
+    tp_mutex_lock(&connection->lock);
+    bool is_added = tp_proxies_add_item(connection, batch, item);
+    tp_mutex_unlock(&connection->lock);
+    return is_added;
 }
 
 bool tp_connection_cancel(tp_connection *connection, tp_task *task)

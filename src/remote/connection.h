@@ -31,7 +31,10 @@ void tp_connection_free(tp_connection *connection, tp_stats *stats);
  * The task has a `sequence` that no other has had, and its blobs have names. Returns false, with nothing done, if the
  * connection is lost or the server is shutting down.
  */
-bool tp_connection_submit(tp_connection *connection, tp_task *task);
+bool tp_connection_submit(tp_connection *connection, tp_task *task, bool may_grow);
+/* For a batch that was submitted with `may_grow`. False, with nothing done, if it has been sent or the item is unfit.
+ */
+bool tp_connection_add_item(tp_connection *connection, tp_task *batch, tp_draft *item);
 /* Both return false if the task has ended, or belongs to another connection. */
 bool tp_connection_cancel(tp_connection *connection, tp_task *task);
 bool tp_connection_split(tp_connection *connection, tp_task *batch);

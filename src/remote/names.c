@@ -136,16 +136,22 @@ static void name_older_locals(const tp_blob *local, const void *client, unsigned
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most TP_DEEPEST_BLOB deep */
+static const char *name_handle(tp_handle *handle, const void *client, unsigned depth)
+{
+    tp_blob *blob = (tp_blob *)handle;
+    const char *problem = tp_blob_refusal(handle, depth);
+    if (!problem && !blob->name && blob->role == TP_BLOB_LOCAL) {
+        name_older_locals(blob, client, depth);
+    }
+    return problem || blob->name ? problem : name_one(blob, client, depth);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most TP_DEEPEST_BLOB deep */
 static const char *name_all(const tp_message *message, const void *client, unsigned depth)
 {
     const char *problem = NULL;
     for (size_t i = 0; !problem && i < tp_message_handle_count(message); i++) {
-        tp_blob *blob = blob_at(message, i);
-        problem = tp_blob_refusal(&blob->handle, depth);
-        if (!problem && !blob->name && blob->role == TP_BLOB_LOCAL) {
-            name_older_locals(blob, client, depth);
-        }
-        problem = problem || blob->name ? problem : name_one(blob, client, depth);
+        problem = name_handle(tp_message_handle(message, i), client, depth);
     }
     return problem;
 }
@@ -153,4 +159,15 @@ static const char *name_all(const tp_message *message, const void *client, unsig
 const char *tp_names_give(const tp_message *message, const void *client)
 {
     return name_all(message, client, 0);
+}
+
+const char *tp_names_give_in_draft(const tp_draft *draft, const void *client)
+{
+    const char *problem = NULL;
+    for (tp_cursor table = {draft->handles.bytes}; !problem && table.at < draft->handles.bytes + draft->handles.size;) {
+        tp_handle *handle = NULL;
+        tp_cursor_copy(&table, (void *)&handle, sizeof(void *));
+        problem = name_handle(handle, client, 0);
+    }
+    return problem;
 }

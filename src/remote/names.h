@@ -15,6 +15,7 @@
  * Another thread may call this for it.
  */
 const char *tp_names_give(const tp_message *message, const void *client);
+const char *tp_names_give_in_draft(const tp_draft *draft, const void *client);
 /* `copy` has the bytes of a message whose blobs have names. This replaces their ids there with those names. */
 void tp_names_replace_ids(const tp_message *message, uint8_t *copy);
 /* Appends the names of the message's blobs. */

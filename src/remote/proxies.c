@@ -8,6 +8,8 @@
 void tp_proxy_move(tp_connection *self, tp_proxy *moved, tp_proxy_stage stage)
 {
     tp_list_remove(&self->stages[moved->stage], &moved->node);
+    self->batches_sent -= moved->may_grow && moved->stage == TP_SENT;
+    self->batches_sent += moved->may_grow && stage == TP_SENT;
     moved->stage = stage;
     tp_list_append(&self->stages[stage], &moved->node);
 }
@@ -37,6 +39,7 @@ static void finish(tp_connection *self, tp_proxy *finished, tp_phase phase)
     tp_list_remove(&self->stages[finished->stage], &finished->node);
     tp_map_remove(&self->proxies, task->sequence);
     self->window_used -= finished->cost;
+    self->batches_sent -= finished->may_grow && finished->stage == TP_SENT;
     tp_free(TP_MEM_SCHEDULER, finished, sizeof(*finished));
     tp_message_free(&task->arguments);
     end_task(self, task, phase, TP_TASK_KEPT_BY_WORKER);
@@ -83,9 +86,17 @@ void tp_proxies_lose(tp_connection *self, const char *cause)
     tp_waiter_wake(self->waiter);
 }
 
-static bool is_ready_to_send(tp_connection *self, const tp_task *task)
+/* While every worker has a batch, the newest would only wait at the server. It waits here instead, and can grow. */
+static bool is_held_back(const tp_connection *self, const tp_proxy *next)
 {
-    return self->window_used < TP_CLIENT_WINDOW && self->carrier->prepare(self, task);
+    return next->may_grow && !next->node.next && self->batches_sent >= TP_MAX(self->workers, 1) && !self->is_closing &&
+           !self->is_detaching;
+}
+
+static bool is_ready_to_send(tp_connection *self, const tp_proxy *next)
+{
+    return self->window_used < TP_CLIENT_WINDOW && !is_held_back(self, next) &&
+           self->carrier->prepare(self, next->task);
 }
 
 /* Also for a task that has just got its inputs, whose results may have more blobs. */
@@ -138,7 +149,7 @@ void tp_proxies_send(tp_connection *self)
         leave_gate(self, tp_map_get(&self->proxies, task->sequence), phase);
     }
     for (tp_proxy *first = NULL;
-         (first = (tp_proxy *)self->stages[TP_UNSENT].first) && is_ready_to_send(self, first->task);) {
+         (first = (tp_proxy *)self->stages[TP_UNSENT].first) && is_ready_to_send(self, first);) {
         send_task(self, first, (tp_text){0});
     }
     bool has_sent_all = !self->stages[TP_AT_GATE].first && !self->stages[TP_UNSENT].first;
@@ -226,7 +237,7 @@ static void enter(tp_connection *self, tp_proxy *added)
     tp_task *task = added->task;
     tp_buffer inputs = tp_buffer_empty(TP_MEM_SCHEDULER);
     bool goes_now =
-        !self->stages[TP_UNSENT].first && has_inputs_at_server(self, task->schedule) && is_ready_to_send(self, task);
+        !self->stages[TP_UNSENT].first && has_inputs_at_server(self, task->schedule) && is_ready_to_send(self, added);
     if (goes_now) {
         name_inputs(task->schedule, &inputs);
     }
@@ -243,16 +254,29 @@ static void enter(tp_connection *self, tp_proxy *added)
     tp_buffer_free(&inputs);
 }
 
-void tp_proxies_add(tp_connection *self, tp_task *task)
+void tp_proxies_add(tp_connection *self, tp_task *task, bool may_grow)
 {
     tp_proxy *added = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*added));
-    *added = (tp_proxy){.task = task, .stage = TP_AT_GATE};
+    *added = (tp_proxy){.task = task, .stage = TP_AT_GATE, .may_grow = may_grow};
     task->state |= TP_TASK_KEPT_BY_WORKER;
     tp_list_append(&self->stages[TP_AT_GATE], &added->node);
     tp_map_add(&self->proxies, task->sequence, added);
     self->stats.pending += task->items;
     self->has_tasks = true;
     enter(self, added);
+}
+
+bool tp_proxies_add_item(tp_connection *self, tp_task *batch, tp_draft *item)
+{
+    const tp_proxy *last = (tp_proxy *)self->stages[TP_UNSENT].last;
+    /* An item that cannot cross, or might make the batch too large, is left to fail in a batch of its own. */
+    if (!last || last->task != batch || item->bytes.size + item->handles.size > TP_LARGEST_PAYLOAD / 2 ||
+        tp_names_give_in_draft(item, self->waiter) || !tp_message_extend(&batch->arguments, item)) {
+        return false;
+    }
+    batch->items++;
+    self->stats.pending++;
+    return true;
 }
 
 bool tp_proxy_may_retry(const tp_proxy *proxy)

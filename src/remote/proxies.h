@@ -31,11 +31,13 @@ typedef struct {
     tp_task *task;
     tp_proxy_stage stage;
     size_t cost;
+    /* The task is a batch of an iterator's items, and takes more of them while it is unsent. */
+    bool may_grow;
     /* For the carrier. */
     uint64_t number;
 } tp_proxy;
 
-/* Only `open` and `close` may block. A call that finds the other side gone calls tp_proxies_lose(). */
+/* Only `open`, `await_welcome` and `close` may block. A call that finds the other side gone calls tp_proxies_lose(). */
 typedef struct tp_carrier {
     /* The size of the carrier's own record, which starts with the tp_connection. */
     size_t size;
@@ -43,6 +45,8 @@ typedef struct tp_carrier {
     bool sends_inputs;
     /* Sets `workers` and `welcome_flags`. False, with the reason added to `problem`. `close` is called either way. */
     bool (*open)(tp_connection *self, const tp_served_address *address, tp_time deadline, tp_buffer *problem);
+    /* May be null. It does the rest of `open`, so that the connection's thread starts while the other side answers. */
+    bool (*await_welcome)(tp_connection *self, tp_time deadline, tp_buffer *problem);
     /* Has the other side cancel the tasks unless they were detached, and wakes a thread that polls the sockets. */
     void (*hang_up)(tp_connection *self);
     void (*close)(tp_connection *self);
@@ -82,6 +86,8 @@ struct tp_connection {
     tp_list stages[TP_SENT + 1];
     /* The cost of the sent tasks. */
     size_t window_used;
+    /* The sent tasks that `may_grow`. */
+    unsigned batches_sent;
     /* The blobs that came for the next END. */
     tp_map received;
     /* `pending` includes the running items. */
@@ -94,7 +100,9 @@ struct tp_connection {
     bool server_logs_failures;
 };
 
-void tp_proxies_add(tp_connection *self, tp_task *task);
+void tp_proxies_add(tp_connection *self, tp_task *task, bool may_grow);
+/* As tp_connection_add_item(). */
+bool tp_proxies_add_item(tp_connection *self, tp_task *batch, tp_draft *item);
 /* Sends the tasks that can go now. */
 void tp_proxies_send(tp_connection *self);
 bool tp_proxies_has_sent(const tp_connection *self, const tp_task *task);

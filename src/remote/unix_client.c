@@ -195,7 +195,7 @@ static tp_time watch(tp_connection *connection, struct pollfd watches[TP_CARRIER
     return TP_NEVER;
 }
 
-static bool await_welcome(tp_wire *wire, tp_time deadline, tp_envelope *welcome, tp_buffer *problem)
+static bool read_welcome(tp_wire *wire, tp_time deadline, tp_envelope *welcome, tp_buffer *problem)
 {
     const char *fault = NULL;
     while (!tp_wire_next(wire, welcome, &fault) && !fault) {
@@ -220,7 +220,6 @@ static bool open_socket(tp_connection *connection, const tp_served_address *addr
 {
     client *self = (client *)connection;
     char build[128];
-    tp_envelope welcome;
     self->sent.category = TP_MEM_SCHEDULER;
     self->wire = tp_wire_over(tp_unix_connect(&address->socket, deadline));
     if (self->wire.socket < 0) {
@@ -231,7 +230,14 @@ static bool open_socket(tp_connection *connection, const tp_served_address *addr
     tp_wire_put(&self->wire, &(tp_envelope){.kind = TP_ENVELOPE_HELLO, .bytes = tp_text_of(build)});
     /* If this fails, a refusal may still be there to read. */
     tp_wire_flush(&self->wire);
-    if (!await_welcome(&self->wire, deadline, &welcome, problem)) {
+    return true;
+}
+
+static bool await_welcome(tp_connection *connection, tp_time deadline, tp_buffer *problem)
+{
+    client *self = (client *)connection;
+    tp_envelope welcome;
+    if (!read_welcome(&self->wire, deadline, &welcome, problem)) {
         return false;
     }
     connection->workers = (unsigned)welcome.workers;
@@ -254,6 +260,7 @@ static void close_socket(tp_connection *connection)
 const tp_carrier tp_unix_carrier = {.size = sizeof(client),
                                     .sends_inputs = true,
                                     .open = open_socket,
+                                    .await_welcome = await_welcome,
                                     .hang_up = hang_up,
                                     .close = close_socket,
                                     .watch = watch,

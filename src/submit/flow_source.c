@@ -29,6 +29,11 @@ static uint32_t window_of(const tp_flow *flow)
            2 * flow->hold->worker_count * (TP_MAX(flow->hold->concurrency, 1) - 1);
 }
 
+static uint32_t batch_size(const tp_flow *flow)
+{
+    return flow->fixed_size ? flow->fixed_size : flow->size;
+}
+
 static size_t byte_limit(const tp_flow *flow)
 {
     return BATCH_BYTES + 4 * tp_message_size(&flow->callable);
@@ -99,7 +104,9 @@ static bool submit_draft(tp_flow *flow, tp_batch *batch, tp_draft *draft)
         tp_throw_out_of_memory();
         return false;
     }
-    batch->task = tp_hold_submit(flow->hold, &message, schedule, flow->label, batch->count, 0, TP_ANY_WORKER);
+    bool may_grow = flow->hold->is_connected && Z_TYPE(flow->source) != IS_ARRAY && batch_size(flow) > 1;
+    batch->task = tp_hold_submit(flow->hold, &message, schedule, flow->label, batch->count, 0,
+                                 may_grow ? TP_GROWING_BATCH : TP_ANY_WORKER);
     return batch->task != NULL;
 }
 
@@ -133,7 +140,7 @@ static bool encode_slice(tp_draft *draft, void *context)
 
 static uint32_t size_for(const tp_flow *flow, const tp_batch *unsent)
 {
-    uint32_t size = flow->fixed_size ? flow->fixed_size : flow->size;
+    uint32_t size = batch_size(flow);
     if (!flow->fixed_size || unsent->was_given_back) {
         uint32_t parts = 2 * flow->hold->worker_count;
         uint32_t least = flow->item_time && !unsent->was_given_back ? (uint32_t)(SHORTEST_TAIL / flow->item_time) : 1;
@@ -239,7 +246,7 @@ static tp_batch *open_batch(const tp_flow *flow)
     if (!last || !flow->hold->calls->add_item || last->first + last->count != flow->items_read) {
         return NULL;
     }
-    bool has_space = last->count < (flow->fixed_size ? flow->fixed_size : flow->size) && last->bytes < byte_limit(flow);
+    bool has_space = last->count < batch_size(flow) && last->bytes < byte_limit(flow);
     return has_space && tp_task_phase(last->task) == TP_QUEUED ? last : NULL;
 }
 
@@ -278,7 +285,7 @@ static tp_batch *send_item(tp_flow *flow, zval *key, zval *value)
     bool packed = tp_pack(&item, &packing);
     zval_ptr_dtor(value);
     tp_batch *batch = packed && !EG(exception) ? open_batch(flow) : NULL;
-    bool sent = batch && batch->task->environment == tp_environment_current() &&
+    bool sent = batch && (flow->hold->is_connected || batch->task->environment == tp_environment_current()) &&
                 flow->hold->calls->add_item(flow->hold, batch->task, &item);
     if (sent) {
         batch->count++;

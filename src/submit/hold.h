@@ -15,6 +15,8 @@
 #include "sched/guest.h"
 
 #define TP_ANY_WORKER (-1)
+/* In place of that, for a connected pool: the task is a batch to which an iterator's next items may be added. */
+#define TP_GROWING_BATCH (-2)
 
 typedef struct tp_hold tp_hold;
 
@@ -69,8 +71,7 @@ struct tp_hold {
     bool is_elastic;
     /* A guest's hold lacks the calls that split or add to a batch, reload, and set the environment. */
     bool is_guest, is_actor;
-    /* Another process serves the pool. Such a hold lacks the calls that add to a batch, reload, and set the
-     * environment. */
+    /* Another process serves the pool. Such a hold lacks the calls that reload and set the environment. */
     bool is_connected;
     /* Null and 0 until the pool first crosses. An actor's own hold has only the id, so as not to keep the actor open.
      */
