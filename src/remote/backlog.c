@@ -45,6 +45,8 @@ typedef struct {
     uint64_t id;
     stage stage;
     size_t cost;
+    /* The client has cancelled it, perhaps too late, and so takes no interest in its failure. */
+    bool is_unwanted;
 } entry;
 
 static void wake(void *target)
@@ -109,11 +111,12 @@ static void free_if_spent(tp_account *account)
     }
 }
 
-static void log_if_failed(tp_task *task)
+static void log_if_failed(const entry *ended)
 {
     char line[4096];
+    tp_task *task = ended->task;
     /* A task that failed because an input did would only repeat that input's line. */
-    if (tp_task_phase(task) < TP_THREW || (task->schedule && task->schedule->origin.label)) {
+    if (tp_task_phase(task) < TP_THREW || ended->is_unwanted || (task->schedule && task->schedule->origin.label)) {
         return;
     }
     tp_text label = tp_label_text(task->label);
@@ -221,7 +224,7 @@ static void finish(entry *ended)
     account->cost -= ended->cost;
     backlog->cost -= ended->cost;
     if (account->logs_failures) {
-        log_if_failed(ended->task);
+        log_if_failed(ended);
     }
     if (account->client) {
         account->unconfirmed_cost += ended->cost = send_end(ended, true);
@@ -481,6 +484,7 @@ void tp_account_cancel(tp_account *account, uint64_t id)
 {
     entry *found = tp_map_get(&account->entries, id);
     if (found) {
+        found->is_unwanted = true;
         cancel(found);
     }
 }
@@ -496,7 +500,7 @@ void tp_account_split(tp_account *account, uint64_t id)
 void tp_account_log_failures(tp_account *account)
 {
     for (tp_list_node *node = account->unconfirmed.first; node && !account->logs_failures; node = node->next) {
-        log_if_failed(((entry *)node)->task);
+        log_if_failed((entry *)node);
     }
     account->logs_failures = true;
 }
