@@ -82,6 +82,10 @@ final class TestServers
 
 function connected_pool(mixed ...$arguments)
 {
+    // Nothing would stop a server that a task had started, and the test's output would stay open for as long.
+    if (TaskPool\worker_id() !== null) {
+        return new Pool(...$arguments);
+    }
     $names = array_column((new ReflectionMethod(Pool::class, '__construct'))->getParameters(), 'name');
     $options = [];
     foreach ($arguments as $key => $value) {
