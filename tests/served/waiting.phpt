@@ -38,8 +38,13 @@ do {
 TaskPool\set_waiter($waiter = new ManualWaiter());
 $run = function (Fiber $fiber) use ($waiter) {
     while (!$fiber->isTerminated()) {
-        wait_for_stream($waiter->stream);
-        ($waiter->wake)();
+        // A map() lets the loop run by a suspension that times out at once.
+        if ($waiter->timeouts[spl_object_id($fiber)] === 0.0) {
+            $fiber->resume();
+        } else {
+            wait_for_stream($waiter->stream);
+            ($waiter->wake)();
+        }
     }
 };
 $slow = start_fiber(fn () => print($pool->submit('wait_for_file', "$folder/slow")->await() . "\n"));

@@ -6,6 +6,8 @@ final class ManualWaiter implements TaskPool\Waiter
     public ?Closure $wake = null;
     public mixed $stream = null;
     public array $fibers = [];
+    /** A fiber's object id => the timeout of its latest suspension. */
+    public array $timeouts = [];
 
     public function watch(mixed $stream, Closure $wake): void
     {
@@ -20,6 +22,7 @@ final class ManualWaiter implements TaskPool\Waiter
     public function suspend(int $id, ?float $timeout): void
     {
         $this->fibers[$id] = WeakReference::create(Fiber::getCurrent());
+        $this->timeouts[spl_object_id(Fiber::getCurrent())] = $timeout;
         try {
             Fiber::suspend();
         } finally {
