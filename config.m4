@@ -51,6 +51,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/backend/process/child/lanes.c
     src/backend/process/child/parent.c
     src/backend/process/child/proxies.c
+    src/backend/process/frame_slot.c
     src/backend/process/parent/answer.c
     src/backend/process/parent/guests.c
     src/backend/process/parent/lanes.c

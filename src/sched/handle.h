@@ -6,7 +6,7 @@
 #ifndef TP_SCHED_HANDLE_H
 #define TP_SCHED_HANDLE_H
 
-#include "base/platform.h"
+#include "sched/spin.h"
 
 typedef enum {
     TP_HANDLE_BLOB,
@@ -42,6 +42,8 @@ typedef struct {
     /* Returns the id of a new channel that the parent keeps for this process, or 0. */
     uint64_t (*create_channel)(uint64_t capacity);
     void (*call_channel)(struct tp_channel *channel, struct tp_channel_call *call);
+    /* Takes the place of tp_spin() in a wait for tasks, which may be running in the parent's pools. */
+    bool (*spin)(tp_spinner *spinner, bool (*ready)(void *), void *context);
 } tp_parent_calls;
 
 /* Set only in a worker process. It is null again in a process that a task forks. */

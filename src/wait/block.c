@@ -217,11 +217,11 @@ void tp_block_guard(tp_channel_call *call)
 static bool spin(wait *state, tp_spinner *spinner)
 {
     tp_blocked_on blocked_on = state->condition->blocked_on;
-    /* A child does not spin on a channel, because each check would be a call to the parent. */
+    /* A child does not spin on a channel here, because each check could be a call to the parent. */
     bool is_worth_it = blocked_on == TP_BLOCKED_ON_POOL || (blocked_on == TP_BLOCKED_ON_CHANNEL && !tp_parent);
+    bool (*ready)(void *) = thread.collected.first || thread.collectors.first ? collect_and_check : should_wake;
     /* Nor does a thread that has lanes, since one of those may be what it waits for. */
-    return is_worth_it && !tp_this_runner &&
-           tp_spin(spinner, thread.collected.first || thread.collectors.first ? collect_and_check : should_wake, state);
+    return is_worth_it && !tp_this_runner && (tp_parent ? tp_parent->spin : tp_spin)(spinner, ready, state);
 }
 
 /* The tasks that wait for an input or a backoff in this thread's process pools. */

@@ -25,7 +25,8 @@
  * PORTS carry the values of channels, once a call has opened one (see sched/port.h).
  *
  * CALLS carry everything else. The child sends a frame on the call socket, and the supervisor replies. One call is in
- * progress at a time. The supervisor serves the mailbox before each call, so no call overtakes an earlier post.
+ * progress at a time. The supervisor serves the mailbox before each call, so no call overtakes an earlier post. After
+ * each reply it spins briefly, and a call that comes meanwhile goes through shared memory (see frame_slot.h).
  *
  * NEWS goes from the parent to a child that may be busy. The parent changes a counter and rings the news bell, which
  * wakes the child's listener thread.
@@ -39,6 +40,7 @@
 #ifndef TP_BACKEND_PROCESS_PROTOCOL_H
 #define TP_BACKEND_PROCESS_PROTOCOL_H
 
+#include "backend/process/frame_slot.h"
 #include "sched/channel.h"
 #include "sched/seat.h"
 
@@ -76,6 +78,8 @@ typedef struct {
      */
     _Atomic uint64_t nudges, channel_changes, probe, abandons, ping, completions, task_news;
     _Atomic tp_abandon_scope abandon_scope;
+    /* The child's threads that are reading `completions` as they spin, so that no bell is needed. */
+    _Atomic unsigned completion_readers;
     /* The listener's answers: the last probe at which all the child's threads were blocked, and the last ping. */
     _Atomic uint64_t stuck_at, ping_seen;
     /* What those threads wait for. It is written before `stuck_at`. */
@@ -110,6 +114,7 @@ typedef struct {
         uint8_t bytes[TP_MAILBOX_BYTES];
     } up;
     _Atomic uint32_t stop_slots[TP_MAX_LANES];
+    tp_frame_slot call, reply;
     tp_port sending[TP_LINK_PORTS], receiving[TP_LINK_PORTS];
 } tp_link_memory;
 
@@ -166,15 +171,24 @@ typedef struct {
     tp_handle_kind handle_kind;
 } tp_frame_header;
 
+/* A frame is read from `in_slot`, or from the socket if that is null. */
+typedef struct {
+    int socket;
+    const uint8_t *in_slot;
+} tp_frame_source;
+
 void tp_link_describe_build(char build[128]);
-/* These two fill in the header's sizes and send one frame. The message may be null. False if the other end has gone. */
-bool tp_link_send(int socket, tp_frame_header *header, const tp_message *message);
-bool tp_link_send_bytes(int socket, tp_frame_header *header, tp_text bytes);
 /*
- * Reads a frame's bytes into the draft and its ids into `ids`. Marks the draft as failed if memory ran out. Returns
- * false if the other end has gone.
+ * Fills in the header's sizes and sends one frame: through the slot if that is open and large enough, and otherwise on
+ * the socket. Its body is `message`, or `bytes` if that is null. False if the other end has gone.
  */
-bool tp_link_receive_body(int socket, const tp_frame_header *header, tp_draft *draft, tp_buffer *ids);
+bool tp_link_send(int socket, tp_frame_slot *slot, tp_frame_header *header, const tp_message *message, tp_text bytes);
+/*
+ * These two return false if the other end has gone. The second reads the frame's bytes into the draft and its ids into
+ * `ids`, and marks the draft as failed if memory ran out.
+ */
+bool tp_link_receive_header(tp_frame_source *source, tp_frame_header *header);
+bool tp_link_receive_body(tp_frame_source *source, const tp_frame_header *header, tp_draft *draft, tp_buffer *ids);
 /* Adds the handles with these ids to the draft. A child fetches from the parent those that it lacks. */
 void tp_link_retain_all(tp_draft *draft, const uint8_t *ids, size_t count);
 

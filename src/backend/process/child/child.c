@@ -256,7 +256,6 @@ static void listen_for_news(void *argument)
     tp_link_memory *memory = argument;
     uint64_t nudges = 0;
     uint64_t channel_changes = 0;
-    uint64_t completions = 0;
     uint64_t task_news = 0;
     uint64_t abandons = memory->abandons;
     while (tp_socket_take_rings(DESCRIPTOR(TP_LINK_NEWS_BELL), true)) {
@@ -271,9 +270,7 @@ static void listen_for_news(void *argument)
         if (has_changed(&memory->task_news, &task_news)) {
             tp_waiter_wake(&child.waiter);
         }
-        if (has_changed(&memory->completions, &completions)) {
-            tp_proxies_collect();
-        }
+        tp_proxies_collect();
         if (has_changed(&memory->abandons, &abandons)) {
             tp_abandon_scope scope = memory->abandon_scope;
             tp_family_abandon_waits(&child.waiter, scope);
@@ -326,8 +323,8 @@ static void connect_to_parent(void)
     child.orders_seen = child.memory->down.number;
     tp_gauge_relocate(&child.memory->gauges);
     tp_child_channels_startup(child.memory);
-    tp_parent_startup(tp_child_call_channel);
-    tp_proxies_startup();
+    tp_parent_startup(child.memory, (tp_parent_calls){.call_channel = tp_child_call_channel, .spin = tp_proxies_spin});
+    tp_proxies_startup(child.memory);
     tp_process_call_in_forks(disconnect_from_parent);
     tp_output_redirect(write_through_parent);
     tp_parker_init(&child.waiter.parker);

@@ -9,6 +9,8 @@
 
 /* Locked from the start of a call to the end of its reply, so that the calls of different threads do not mix. */
 static tp_mutex socket_lock;
+static tp_spinner spinner;
+static tp_link_memory *memory;
 static unsigned generation;
 static _Atomic bool has_unflushed_release;
 static const tp_guest_calls *guest_calls;
@@ -28,10 +30,14 @@ static tp_frame_header exchange(tp_frame_header header, const tp_message *messag
         return (tp_frame_header){.detail = TP_CHANNEL_CLOSED};
     }
     tp_mutex_lock(&socket_lock);
-    bool is_alive = message ? tp_link_send(SOCKET, &header, message) : tp_link_send_bytes(SOCKET, &header, bytes);
-    if (is_alive && header.kind > TP_CALL_RELEASE) {
+    bool has_reply = header.kind > TP_CALL_RELEASE;
+    /* Spinning for the reply pays only if the supervisor is awake. */
+    (has_reply && tp_frame_slot_is_open(&memory->call) ? tp_frame_slot_open : tp_frame_slot_close)(&memory->reply);
+    bool is_alive = tp_link_send(SOCKET, &memory->call, &header, message, bytes);
+    if (is_alive && has_reply) {
+        tp_frame_source source = {SOCKET, tp_frame_slot_wait(&memory->reply, &spinner) ? memory->reply.bytes : NULL};
         is_alive =
-            tp_socket_read(SOCKET, &reply, sizeof(reply)) && (!body || tp_link_receive_body(SOCKET, &reply, body, ids));
+            tp_link_receive_header(&source, &reply) && (!body || tp_link_receive_body(&source, &reply, body, ids));
     }
     has_unflushed_release = header.kind == TP_CALL_RELEASE || (header.kind == TP_CALL_RING && has_unflushed_release);
     if (!is_alive) {
@@ -140,10 +146,12 @@ void tp_parent_set_guest_calls(const tp_guest_calls *calls)
     guest_calls = calls;
 }
 
-void tp_parent_startup(void (*call_channel)(tp_channel *, tp_channel_call *))
+void tp_parent_startup(tp_link_memory *link_memory, tp_parent_calls others)
 {
-    static tp_parent_calls link = {fetch, exists, release, count_only_pinned, create_channel, NULL};
-    link.call_channel = call_channel;
+    static tp_parent_calls link;
+    link =
+        (tp_parent_calls){fetch, exists, release, count_only_pinned, create_channel, others.call_channel, others.spin};
+    memory = link_memory;
     tp_mutex_init(&socket_lock);
     generation = tp_fork_generation;
     tp_parent = &link;

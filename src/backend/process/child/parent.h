@@ -8,7 +8,8 @@
 #include "backend/process/protocol.h"
 #include "sched/guest.h"
 
-void tp_parent_startup(void (*call_channel)(tp_channel *, tp_channel_call *));
+/* Sets `tp_parent`. `others` has the two calls that are built on this module. */
+void tp_parent_startup(tp_link_memory *memory, tp_parent_calls others);
 /* Sets the calls for each stand-in address that this process fetches from the parent. */
 void tp_parent_set_guest_calls(const tp_guest_calls *calls);
 /* Makes one call. The caller still owns `message`, and `reply` receives the reply's body. Both may be null. */

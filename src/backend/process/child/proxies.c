@@ -14,6 +14,14 @@
  */
 static tp_mutex lock;
 static tp_map proxies = {.category = TP_MEM_SCHEDULER};
+static tp_link_memory *memory;
+/* The parent's count of announcements when records were last fetched. */
+static _Atomic uint64_t completions_seen;
+
+typedef struct {
+    bool (*ready)(void *);
+    void *context;
+} spin_condition;
 
 static void unlist(const tp_task *proxy)
 {
@@ -48,11 +56,33 @@ static tp_frame_header call_and_collect(tp_frame_header header, const tp_message
 
 void tp_proxies_collect(void)
 {
+    uint64_t completions = atomic_load(&memory->completions);
+    if (completions == atomic_load(&completions_seen)) {
+        return;
+    }
     tp_mutex_lock(&lock);
     if (proxies.count) {
         call_and_collect((tp_frame_header){.kind = TP_CALL_COLLECT}, NULL);
     }
+    atomic_store(&completions_seen, completions);
     tp_mutex_unlock(&lock);
+}
+
+static bool collect_and_check(void *context)
+{
+    const spin_condition *condition = context;
+    tp_proxies_collect();
+    return condition->ready(condition->context);
+}
+
+bool tp_proxies_spin(tp_spinner *spinner, bool (*ready)(void *), void *context)
+{
+    atomic_fetch_add(&memory->completion_readers, 1);
+    bool is_ready = tp_spin(spinner, collect_and_check, &(spin_condition){ready, context});
+    atomic_fetch_sub(&memory->completion_readers, 1);
+    /* The parent may have seen the count just before it fell, and so have rung no bell. */
+    tp_proxies_collect();
+    return is_ready;
 }
 
 /* False if the input's task is in a pool of this process, where the parent cannot wait for it. */
@@ -223,10 +253,13 @@ static tp_stats stats(tp_address *address)
     return counts;
 }
 
-void tp_proxies_startup(void)
+void tp_proxies_startup(tp_link_memory *link_memory)
 {
     static const tp_guest_calls calls = {submit,          cancel,      disown,      start_in_place,
                                          finish_in_place, set_awaited, close_actor, stats};
     tp_mutex_init(&lock);
+    memory = link_memory;
+    /* The child before this one may have died while it was spinning. */
+    atomic_store(&memory->completion_readers, 0);
     tp_parent_set_guest_calls(&calls);
 }

@@ -7,10 +7,12 @@
 #ifndef TP_BACKEND_PROCESS_CHILD_PROXIES_H
 #define TP_BACKEND_PROCESS_CHILD_PROXIES_H
 
-#include "sched/guest.h"
+#include "backend/process/protocol.h"
 
-void tp_proxies_startup(void);
-/* Any thread. Fetches the records that the parent has, and ends those proxies. */
+void tp_proxies_startup(tp_link_memory *memory);
+/* Any thread. Fetches the records that the parent has announced, if any, and ends those proxies. */
 void tp_proxies_collect(void);
+/* tp_spin(), during which this thread collects the records, so that the listener need not be woken for them. */
+bool tp_proxies_spin(tp_spinner *spinner, bool (*ready)(void *), void *context);
 
 #endif

@@ -308,11 +308,20 @@ static bool is_progress(const exchange *call)
     }
 }
 
-bool tp_supervisor_answer_call(tp_supervisor *supervisor)
+static bool send_reply(exchange *call)
 {
-    int socket = supervisor->sockets[TP_LINK_CALLS];
+    tp_link_memory *memory = call->supervisor->memory;
+    /* A child that has made one call often makes another at once. */
+    tp_frame_slot_open(&memory->call);
+    return tp_link_send(call->supervisor->sockets[TP_LINK_CALLS], &memory->reply, &call->reply, call->payload,
+                        (tp_text){0});
+}
+
+bool tp_supervisor_answer_call(tp_supervisor *supervisor, bool is_in_slot)
+{
+    tp_frame_source source = {supervisor->sockets[TP_LINK_CALLS], is_in_slot ? supervisor->memory->call.bytes : NULL};
     exchange call = {.supervisor = supervisor};
-    if (!tp_socket_read(socket, &call.header, sizeof(call.header))) {
+    if (!tp_link_receive_header(&source, &call.header)) {
         return false;
     }
     /* The mailbox is served first, because a posted result may name a handle that this call releases. */
@@ -326,13 +335,12 @@ bool tp_supervisor_answer_call(tp_supervisor *supervisor)
     tp_mutex_unlock(&supervisor->lock);
     tp_buffer ids = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_draft_init(&call.body, category_of(&call.header));
-    bool is_alive = tp_link_receive_body(socket, &call.header, &call.body, &ids);
+    bool is_alive = tp_link_receive_body(&source, &call.header, &call.body, &ids);
     if (is_alive) {
         tp_link_retain_all(&call.body, ids.bytes, ids.size / sizeof(uint64_t));
         (call.header.kind >= TP_CALL_SUBMIT ? answer_guest : answer)(&call);
         atomic_fetch_add(&supervisor->epoch, is_progress(&call));
-        is_alive = call.header.kind <= TP_CALL_RELEASE ||
-                   (!call.must_hang_up && tp_link_send(socket, &call.reply, call.payload));
+        is_alive = call.header.kind <= TP_CALL_RELEASE || (!call.must_hang_up && send_reply(&call));
     }
     tp_message_free(&call.own);
     tp_draft_clear(&call.body);

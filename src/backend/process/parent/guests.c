@@ -32,7 +32,9 @@ static void tell_of_completions(void *target)
     tp_supervisor *supervisor = target;
     atomic_fetch_add(&supervisor->memory->completions, 1);
     atomic_fetch_add(&supervisor->epoch, 1);
-    tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
+    if (!atomic_load(&supervisor->memory->completion_readers)) {
+        tp_supervisor_ring(supervisor, TP_LINK_NEWS_BELL);
+    }
 }
 
 void tp_guests_init(tp_supervisor *supervisor)

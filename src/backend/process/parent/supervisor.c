@@ -39,11 +39,13 @@ static void fold_gauges(tp_seat *seat)
 static void answer_until_gone(tp_supervisor *supervisor)
 {
     int socket = supervisor->sockets[TP_LINK_CALLS];
+    tp_spinner spinner = {0};
     for (bool is_alive = true; is_alive;) {
+        bool is_in_slot = tp_frame_slot_wait(&supervisor->memory->call, &spinner);
         /* A busy child's gauges are read once a sample period. An idle child's rarely change. */
         tp_time patience = supervisor->wants_order ? 10 * TP_GAUGE_SAMPLE_PERIOD : TP_GAUGE_SAMPLE_PERIOD;
-        if (tp_socket_wait(socket, patience)) {
-            is_alive = tp_supervisor_answer_call(supervisor);
+        if (is_in_slot || tp_socket_wait(socket, patience)) {
+            is_alive = tp_supervisor_answer_call(supervisor, is_in_slot);
         } else {
             fold_gauges(supervisor->seat);
             tp_template_check(&supervisor->launcher->template);
@@ -53,6 +55,7 @@ static void answer_until_gone(tp_supervisor *supervisor)
             tp_mutex_unlock(&supervisor->lock);
         }
     }
+    tp_frame_slot_close(&supervisor->memory->call);
 }
 
 static void reap(tp_supervisor *supervisor, tp_buffer *cause)

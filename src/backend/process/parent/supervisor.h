@@ -116,7 +116,7 @@ void tp_supervisor_feed(tp_pool *pool, bool all);
 void tp_supervisor_collect(tp_pool *pool);
 
 /* Only the supervisor's thread calls these. The first returns false if the child has gone. (answer.c) */
-bool tp_supervisor_answer_call(tp_supervisor *supervisor);
+bool tp_supervisor_answer_call(tp_supervisor *supervisor, bool is_in_slot);
 void tp_supervisor_release_all(tp_supervisor *supervisor);
 
 /* For TP_CALL_TAKE, TP_CALL_FINISH and a child's death. The first returns the arguments, or null. (lanes.c) */
