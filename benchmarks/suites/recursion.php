@@ -18,7 +18,7 @@ final class Counter
     }
 }
 
-/** With a pool, it hands over each half that is long enough to be worth a task. */
+/** With a pool, it hands over one half of each list that is long enough to be worth a task, and sorts the other. */
 function merge_sort(array $list, ?Pool $pool): array
 {
     if (count($list) < 2) {
@@ -26,8 +26,8 @@ function merge_sort(array $list, ?Pool $pool): array
     }
     [$left, $right] = array_chunk($list, intdiv(count($list) + 1, 2));
     if ($pool && count($list) > 10_000) {
-        [$left, $right] = [$pool->submit(merge_sort(...), $left, $pool), $pool->submit(merge_sort(...), $right, $pool)];
-        [$left, $right] = [$left->await(), $right->await()];
+        $future = $pool->submit(merge_sort(...), $right, $pool);
+        [$left, $right] = [merge_sort($left, $pool), $future->await()];
     } else {
         [$left, $right] = [merge_sort($left, null), merge_sort($right, null)];
     }
