@@ -3,7 +3,6 @@
 #include "backend/backend.h"
 #include "base/process.h"
 #include "observe/tally.h"
-#include "sched/deadlock.h"
 #include "sched/health.h"
 #include "sched/lanes.h"
 #include "sched/sizer.h"
@@ -112,21 +111,6 @@ static bool find_broken_worker(tp_hold *hold, tp_failure *cause)
     return tp_health_find_broken(pool_of(hold), cause);
 }
 
-static bool is_stuck(tp_hold *hold)
-{
-    tp_pool *pool = pool_of(hold);
-    tp_stuck_report report = {0};
-    /* If the owner is itself a worker, others may serve the channels, and it cannot see them. */
-    if (pool->outer || tp_parent || !tp_family_is_stuck(pool->root, &report)) {
-        return false;
-    }
-    /* A worker process also looks stuck while its request for an order is still unanswered. */
-    if (pool->backend->feed) {
-        pool->backend->feed(pool, true);
-    }
-    return tp_family_is_stuck(pool->root, &report) && !report.may_end_by_itself && !report.is_polling;
-}
-
 static void close_pool(tp_hold *hold, bool cancels)
 {
     (cancels ? tp_pool_abort : tp_pool_close)(pool_of(hold));
@@ -182,7 +166,6 @@ static const tp_hold_calls calls = {.submit = submit,
                                     .reload = reload,
                                     .has_reloaded = has_reloaded,
                                     .find_broken_worker = find_broken_worker,
-                                    .is_stuck = is_stuck,
                                     .close = close_pool,
                                     .set_finishing = set_finishing,
                                     .has_finished = has_finished,

@@ -76,5 +76,5 @@ The worker's bootstrap failed: DomainException: half bad release in %s
 DomainException
 ["half bad","four","four"]
 -- a task that waits for the caller
-Error: reload() would wait forever: a worker waits for a channel that only the caller could serve. %s
+Error: Deadlock: this wait can never end, because running tasks wait for a channel that nobody is left to serve or close
 TaskPool\ClosedException: The pool is closed
