@@ -10,11 +10,16 @@ function redis_program()
     return getenv('REDIS_SERVER') ?: 'redis-server';
 }
 
-function skip_without_redis()
+function is_built(string $feature)
 {
     ob_start();
     (new ReflectionExtension('taskpool'))->info();
-    if (!str_contains(ob_get_clean(), 'hiredis')) {
+    return str_contains(ob_get_clean(), $feature);
+}
+
+function skip_without_redis()
+{
+    if (!is_built('hiredis')) {
         die('skip built without hiredis');
     }
     if (!exec('command -v ' . escapeshellarg(redis_program()))) {
@@ -52,6 +57,12 @@ final class Queue
             redis_program(), '--port', $this->port, '--bind', '127.0.0.1', '--dir', $this->folder, '--save', '',
             '--unixsocket', "$this->folder/redis.sock", '--logfile', 'log', '--hz', '100', ...$this->settings,
         ]);
+        $this->open();
+    }
+
+    /** Opens the socket for call(). */
+    public function open()
+    {
         wait_until(fn () => $this->socket = @stream_socket_client("unix://$this->folder/redis.sock"));
     }
 
@@ -75,13 +86,15 @@ final class Queue
         };
     }
 
-    public function command(array $words, array $environment = [])
+    /** $launcher is a command that runs its arguments. */
+    public function command(array $words, array $environment = [], string $launcher = '')
     {
         $prefix = '';
         foreach ($environment as $name => $value) {
             $prefix .= "$name=" . escapeshellarg($value) . ' ';
         }
-        return new Child($prefix . php_command(__DIR__ . '/../../bin/taskpool', ...$words));
+        $command = php_command(__DIR__ . '/../../bin/taskpool', ...$words);
+        return new Child($prefix . substr_replace($command, "$launcher ", strlen('exec '), 0));
     }
 
     /** Starts a server, and waits until it has joined. */

@@ -32,7 +32,10 @@ $queue = new Queue('&lease=2');
 $server = $queue->serve();
 $pool = $queue->connect();
 
-echo "-- copies and junk beside a task\n";
+echo "-- copies and junk beside a task, and the command that added it\n";
+$monitor = stream_socket_client("unix://$queue->folder/redis.sock");
+fwrite($monitor, "MONITOR\r\n");
+fgets($monitor);
 [$future, $stream, [$id, $fields]] = queued_task($queue, $pool, 'copied');
 $client = substr($stream, 0, -17);
 $saved = array_map(fn ($key) => [$key, $queue->call('DUMP', $key)], [$stream, "{$client}levels", "{$client}queued"]);
@@ -42,7 +45,12 @@ $queue->call('XADD', $stream, '*', ...$fields);
 $queue->call('XADD', $stream, '*', 'junk', 'junk');
 $queue->release('before-copied');
 $future->await();
-expect_rejected($queue, 2);
+while (!preg_match('/ "EVAL" .*HINCRBY.*genuine/', $line = fgets($monitor))) {
+}
+fclose($monitor);
+preg_match_all('/"((?:[^"\\\\]++|\\\\.)*+)"/', $line, $words);
+$queue->call(...array_map(stripcslashes(...), $words[1]));
+expect_rejected($queue, 3);
 
 echo "-- the keys are put back as they were before the task ran\n";
 $queue->call('MULTI');
@@ -52,7 +60,7 @@ foreach ($saved as [$key, $value]) {
 $queue->call('EXEC');
 echo $server->line(), "\n", $queue->runs('copied'), " run\n";
 // The client counts the second end of that task too.
-expect_rejected($queue, 4);
+expect_rejected($queue, 5);
 
 echo "-- a changed task\n";
 [$future, $stream, [$id, $fields]] = queued_task($queue, $pool, 'changed');
@@ -96,17 +104,17 @@ $queue->call('XADD', "{$client}results", '*', 'kind', 1, 'tasks', $fields[1], 's
 show_thrown($future->await(...));
 $queue->call('DEL', $stream);
 $queue->release('before-answered');
-expect_rejected($queue, 8);
+expect_rejected($queue, 9);
 $ran = array_intersect(scandir($queue->folder), ['changed', 'removed', 'answered', 'expired']);
 var_dump($ran, $pool->submit('abs', -1)->await());
 ?>
 --EXPECTF--
--- copies and junk beside a task
-2 rejected
+-- copies and junk beside a task, and the command that added it
+3 rejected
 -- the keys are put back as they were before the task ran
 %Staskpool: rejected a task: it has run before
 1 run
-4 rejected
+5 rejected
 -- a changed task
 TaskPool\ConnectionException: The server rejected the task: its signature is wrong%S
 -- a removed task
@@ -117,7 +125,7 @@ TaskPool\ConnectionException: The server rejected the task: a task needs a blob 
 TaskPool\ConnectionException: The server rejected the task: it has expired%S
 -- a forged result
 TaskPool\ConnectionException: The task's result was rejected: its signature is wrong%S
-8 rejected
+9 rejected
 array(0) {
 }
 int(1)

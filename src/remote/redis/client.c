@@ -66,14 +66,14 @@ static bool prepare(tp_connection *connection, const tp_task *task)
 }
 
 /* Levels are compared as text, and the highest priority must come first. */
-static void add_level(tp_words *words, uint64_t priority)
+static void add_level(tp_words *words, uint64_t priority, bool is_late)
 {
     char level[TP_LEVEL_SIZE];
     uint64_t rank = priority ^ (uint64_t)INT64_MAX;
     for (size_t i = TP_LEVEL_SIZE - 1; i--; rank >>= 4) {
         level[i] = "0123456789abcdef"[rank & 0xf];
     }
-    level[TP_LEVEL_SIZE - 1] = '1';
+    level[TP_LEVEL_SIZE - 1] = is_late ? '0' : '1';
     tp_words_add(words, (tp_text){level, sizeof(level)});
 }
 
@@ -85,7 +85,9 @@ static void send_task(tp_connection *connection, tp_proxy *sent, tp_envelope *en
     sent->number = ++self->tasks_sent;
     tp_uploads_write_task(&self->uploads, &entry, envelope, &sent->task->arguments, sent->number);
     tp_signed_seal(&self->queue.signer, TP_SIGNED_TASK, self->id, &entry);
-    add_level(&self->tasks, envelope->priority);
+    /* A task that has waited for an input, or is being retried, goes before the younger ones. */
+    add_level(&self->tasks, envelope->priority, envelope->id <= self->youngest);
+    self->youngest = TP_MAX(self->youngest, envelope->id);
     tp_words_add_number(&self->tasks, envelope->id);
     tp_words_take(&self->tasks, &entry);
     if (!tp_proxy_may_retry(sent)) {
@@ -112,7 +114,8 @@ static void say(tp_connection *connection, tp_envelope_kind kind, uint64_t id)
         send_order(self, kind, &words);
     } else if (kind == TP_ENVELOPE_COUNT) {
         send_beat(self, &self->sockets[TP_CLIENT_COMMANDS], TP_REPLY_TO_COUNT);
-    } else if (kind == TP_ENVELOPE_DROP) {
+    } else if (kind == TP_ENVELOPE_DROP && connection->stats.pending) {
+        /* If all the tasks were cancelled, no failure of theirs is news. */
         self->has_said_drop = true;
         words = tp_redis_queue_script(&self->queue, tp_script_drop);
         send_script(self, 0, &words, NULL);
@@ -175,6 +178,7 @@ static bool flush(tp_connection *connection)
     send_order(self, TP_ENVELOPE_CANCEL, &self->cancelled);
     if (is_beat_due) {
         send_beat(self, &self->sockets[TP_CLIENT_RESULTS], TP_REPLY_TO_BEAT);
+        tp_redis_keep_open(&self->sockets[TP_CLIENT_COMMANDS], tp_redis_queue_beat(&self->queue));
         self->beat_due = now + tp_redis_queue_beat(&self->queue);
     }
     if (self->undeleted >= (is_beat_due ? 1 : MOST_UNDELETED)) {

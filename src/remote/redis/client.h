@@ -31,7 +31,7 @@ typedef struct {
     tp_uploads uploads;
     /* The tasks and the cancellations for the next scripts. */
     tp_words tasks, cancelled;
-    uint64_t tasks_sent, puts_sent, puts_answered;
+    uint64_t youngest, tasks_sent, puts_sent, puts_answered;
     /* The id of the last entry read from the results, in its two parts, and the cost of those not yet deleted. */
     uint64_t read_time, read_number;
     size_t undeleted;

@@ -26,7 +26,7 @@ static tp_intake *create(const tp_served_address *address, uint64_t welcome_flag
     self->welcome_flags = welcome_flags;
     self->early_orders = tp_buffer_empty(TP_MEM_SCHEDULER);
     self->store.entries.category = self->clients_by_id.category = TP_MEM_SCHEDULER;
-    self->task_time = TP_MILLISECOND * 2;
+    self->task_time = TP_WORK_TO_HOLD;
     self->backlog.send = tp_results_send;
     tp_backlog_init(*backlog = &self->backlog);
     return (tp_intake *)self;
@@ -59,6 +59,7 @@ static void send_beat(tp_redis_server *self, tp_redis_socket *socket)
 {
     tp_words words = tp_redis_queue_script(&self->queue, tp_script_server_beat);
     tp_words_add_number(&words, self->queue.rejected);
+    self->restarts = self->backlog.pool->restarts;
     add_facts(self, &words);
     tp_results_list_clients(self, &words);
     tp_redis_send(socket, (tp_redis_tag){.kind = TP_REPLY_TO_SERVER_BEAT}, &words, NULL);
@@ -230,6 +231,8 @@ static void await_orders(tp_redis_server *self)
     tp_redis_socket *socket = &self->sockets[TP_SERVER_ORDERS];
     if (tp_now() >= self->beat_due) {
         send_beat(self, socket);
+        tp_redis_keep_open(&self->sockets[TP_SERVER_COMMANDS], tp_redis_queue_beat(&self->queue));
+        tp_redis_keep_open(&self->sockets[TP_SERVER_TAKING], tp_redis_queue_beat(&self->queue));
     }
     if (!self->awaits_orders) {
         tp_words words = tp_words_empty();
@@ -251,6 +254,10 @@ static tp_time flush(tp_intake *intake)
         return self->is_closing ? TP_NEVER : self->beat_due;
     }
     tp_time due = tp_taking_advance(self);
+    /* A client that hears of a worker's death finds the restart in its stats(). */
+    if (self->backlog.pool->restarts != self->restarts) {
+        send_beat(self, &self->sockets[TP_SERVER_COMMANDS]);
+    }
     tp_results_post(self);
     await_orders(self);
     for (size_t i = 0; i < TP_SERVER_SOCKETS; i++) {

@@ -18,7 +18,7 @@
  *   GROUP:SERVER:wake       list     ends its wait for the bell
  *   GROUP:SERVER:metrics    string   in Prometheus's format
  *   GROUP:CLIENT:lease      hash     `puts` so far, whether it has `dropped` or `detached`, and the `blobs` it needs
- *   GROUP:CLIENT:LEVEL      stream   its queued tasks of one priority. Those that came back have a level just before.
+ *   GROUP:CLIENT:LEVEL      stream   its queued tasks of one priority. Late ones have a level just before.
  *   GROUP:CLIENT:levels     zset     those levels, the most urgent first
  *   GROUP:CLIENT:queued     hash     a task => its level and its entry's id. Any other entry is a copy, and is
  * rejected. GROUP:CLIENT:taken      hash     a task => its server, with "!" added once it is cancelled
@@ -33,7 +33,7 @@
 #define TP_LEASES_TO_KEEP 6
 /* Lua can pass about 8,000 values to a command. */
 #define TP_MOST_TASKS_A_SCRIPT 1000
-/* Sixteen hexadecimal digits for the priority, and then 0 for a task that came back, or 1. */
+/* Sixteen hexadecimal digits for the priority, and then 0 for a task that came back or is late, or 1. */
 #define TP_LEVEL_SIZE 17
 
 typedef enum {

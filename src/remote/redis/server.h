@@ -40,6 +40,8 @@ typedef struct {
     bool is_joined, is_closing, is_taking, awaits_orders;
     /* When the lease is to be renewed, or the next attempt to join is to be made. */
     tp_time beat_due;
+    /* As the last beat gave them. */
+    int64_t restarts;
     /* The orders that came during a take, each with a NUL. They may be about tasks that its reply has. */
     tp_buffer early_orders;
     char problem[256];
@@ -51,12 +53,17 @@ typedef struct {
     /* Whether the last take suggests that more tasks will follow, and the usual time of a task. */
     bool is_busy;
     tp_time task_time;
+    /* A long task has just ended, so more urgent tasks than the held ones may have come since they were taken. */
+    bool has_ended_long_task, was_holding;
     tp_seen_entries seen;
 
     /* For results.c: the clients whose tasks are in the backlog, or whose ENDs are on their way. */
     tp_list clients;
     tp_map clients_by_id;
 } tp_redis_server;
+
+/* A busy server holds about this much work for each worker. */
+#define TP_WORK_TO_HOLD (2 * TP_MILLISECOND)
 
 /* Starts held tasks, gives back those that have waited too long, and asks for more. Returns by when to call it again.
  */

@@ -163,6 +163,15 @@ void tp_redis_send(tp_redis_socket *socket, tp_redis_tag tag, tp_words *words, t
     }
 }
 
+void tp_redis_keep_open(tp_redis_socket *socket, tp_time idle)
+{
+    if (!tp_redis_is_awaiting(socket) && tp_now() - socket->moved_at >= idle) {
+        tp_words words = tp_words_empty();
+        tp_words_add_string(&words, "PING");
+        tp_redis_send(socket, (tp_redis_tag){0}, &words, NULL);
+    }
+}
+
 void tp_redis_flush(tp_redis_socket *socket)
 {
     int is_done = 1;

@@ -12,7 +12,7 @@
 #include "remote/redis/address.h"
 #include "remote/unix.h"
 
-/* The words of a command. A zeroed list must be given a category by tp_words_empty(). */
+/* The words of a command. */
 typedef struct {
     tp_buffer bytes;
     size_t count;
@@ -53,6 +53,8 @@ void tp_redis_fail(tp_redis_socket *socket, const char *format, ...) TP_PRINTF(2
 
 /* Queues a command of both lists' words, and empties them. `more` may be null. */
 void tp_redis_send(tp_redis_socket *socket, tp_redis_tag tag, tp_words *words, tp_words *more);
+/* Queues a PING if the socket has been idle for so long, since Redis or a firewall may close an idle one. */
+void tp_redis_keep_open(tp_redis_socket *socket, tp_time idle);
 /* Writes what the socket takes, and checks its patience. */
 void tp_redis_flush(tp_redis_socket *socket);
 /* Returns whether anything had arrived. */

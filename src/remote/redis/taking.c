@@ -5,9 +5,8 @@
 #include "remote/blobs.h"
 #include "remote/redis/server.h"
 
-/* A busy server holds this much work for each worker, if each task takes SHORTEST_TASK more than its own time. */
-#define WORK_TO_HOLD (2 * TP_MILLISECOND)
-#define SHORTEST_TASK (10 * TP_MICROSECOND)
+/* What a task costs a worker beyond its own time. */
+#define HANDOVER (10 * TP_MICROSECOND)
 #define LONGEST_HOLD (10 * TP_MILLISECOND)
 #define FIELDS_A_TASK 4
 
@@ -217,7 +216,7 @@ static void take_if_there_is_room(tp_redis_server *self)
 {
     size_t to_start = free_workers(self);
     size_t to_hold =
-        self->is_busy ? tp_backlog_capacity(&self->backlog) * (size_t)(WORK_TO_HOLD / (self->task_time + SHORTEST_TASK))
+        self->is_busy ? tp_backlog_capacity(&self->backlog) * (size_t)(TP_WORK_TO_HOLD / (self->task_time + HANDOVER))
                       : 0;
     /* It waits until half is used up, so that each script moves many tasks. */
     if (self->held_count < to_start + (to_hold + 1) / 2) {
@@ -227,13 +226,18 @@ static void take_if_there_is_room(tp_redis_server *self)
 
 tp_time tp_taking_advance(tp_redis_server *self)
 {
+    if (self->has_ended_long_task && self->was_holding) {
+        tp_taking_give_back(self, 0, 0);
+    }
+    self->has_ended_long_task = false;
     start_held_tasks(self);
+    self->was_holding = self->held.first != NULL;
     tp_time due = tp_backlog_advance(&self->backlog);
     const held_task *first = (const held_task *)self->held.first;
     tp_time ready_at = first ? first->take->ready_at : TP_NEVER;
     if (first && (self->is_closing || (ready_at != TP_NEVER && tp_now() - ready_at > LONGEST_HOLD))) {
         tp_taking_give_back(self, 0, 0);
-        self->task_time = TP_MAX(self->task_time, WORK_TO_HOLD);
+        self->task_time = TP_MAX(self->task_time, TP_WORK_TO_HOLD);
     } else if (ready_at != TP_NEVER) {
         /* Some may have been rejected, or have ended just now, which has made room. */
         due = free_workers(self) ? 0 : TP_MIN(due, ready_at + LONGEST_HOLD);
