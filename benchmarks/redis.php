@@ -40,8 +40,18 @@ $repeat = static fn (int $count, Closure $action): Closure => static function ()
     return $results;
 };
 $nothing = static fn () => null;
+/** Prints the CPU time that Redis spends on each of the tasks that $action runs. */
+$cost = static function (Queue $queue, int $tasks, Closure $action): void {
+    $read = static function () use ($queue): float {
+        preg_match_all('/^used_cpu_(?:sys|user):([\d.]+)/m', $queue->call('INFO', 'cpu'), $found);
+        return array_sum($found[1]);
+    };
+    $before = $read();
+    $action();
+    printf("  Redis's CPU time for each task: %.0f µs\n", ($read() - $before) * 1e6 / $tasks);
+};
 
-$benchmarks['latency'] = static function (Queue $queue) use ($race, $repeat, $nothing): void {
+$benchmarks['latency'] = static function (Queue $queue) use ($race, $repeat, $nothing, $cost): void {
     $server = $queue->serve();
     $pool = $queue->connect();
     $socket = stream_socket_client("tcp://127.0.0.1:$queue->port");
@@ -50,18 +60,22 @@ $benchmarks['latency'] = static function (Queue $queue) use ($race, $repeat, $no
         $repeat(1000, static fn () => fwrite($socket, "PING\r\n") && fgets($socket)),
         $repeat(1000, static fn () => $pool->submit($nothing)->await()),
     );
-    printf("Submit and await: %.0f µs; a PING: %.1f µs; %.1f PINGs (target: 8)\n", $task * 1e3, $ping * 1e3, $task / $ping);
+    printf("Submit and await: %d µs; a PING: %d µs; %.1f PINGs (target: 8)\n", $task * 1e3, $ping * 1e3, $task / $ping);
+    $cost($queue, 5000, $repeat(5000, static fn () => $pool->submit($nothing)->await()));
+    echo "The same with 1 MB each way:\n";
+    $cost($queue, 100, $repeat(100, static fn () => $pool->submit('strval', random_bytes(1_000_000))->await() === ''));
 };
 
-$benchmarks['pipelined'] = static function (Queue $queue) use ($race, $repeat, $nothing): void {
+$benchmarks['pipelined'] = static function (Queue $queue) use ($race, $repeat, $nothing, $cost): void {
     [$tasks, $jobs] = [50_000, 5000];
     $server = $queue->serve(2);
     $pool = $queue->connect();
+    $burst = static fn (): array => await_all($repeat($tasks, static fn () => $pool->submit($nothing))());
     $messenger = static fn (string $role): Child
         => new Child(['php', __DIR__ . '/lib/messenger.php', $role, (string) $queue->port, (string) $jobs]);
     [$ours, $theirs] = $race(
         3,
-        static fn (): array => await_all($repeat($tasks, static fn () => $pool->submit($nothing))()),
+        $burst,
         static function () use ($messenger, $queue): float {
             $consumers = [$messenger('consume'), $messenger('consume')];
             foreach ($consumers as $consumer) {
@@ -74,6 +88,7 @@ $benchmarks['pipelined'] = static function (Queue $queue) use ($race, $repeat, $
     );
     [$ours, $theirs] = [$tasks / $ours, $jobs / $theirs];
     printf("Pipelined: %d a second; Messenger: %d; %.1f times (target: 10)\n", $ours, $theirs, $ours / $theirs);
+    $cost($queue, $tasks, $burst);
 };
 
 $benchmarks['map'] = static function (Queue $queue) use ($race, $repeat): void {
@@ -88,7 +103,7 @@ $benchmarks['map'] = static function (Queue $queue) use ($race, $repeat): void {
     $server = $queue->serve(2);
     [$remote, $local] = [$queue->connect(), new Pool(2)];
     [$ours, $base] = $race(7, static fn () => $remote->map($work, $items), static fn () => $local->map($work, $items));
-    printf("map(): %.0f ms; a local pool: %.0f ms; %.2f times (target: 1.3)\n", $ours * 1e3, $base * 1e3, $ours / $base);
+    printf("map(): %d ms; a local pool: %d ms; %.2f times (target: 1.3)\n", $ours * 1e3, $base * 1e3, $ours / $base);
 };
 
 $benchmarks['scaling'] = static function (Queue $queue) use ($race): void {
@@ -100,7 +115,8 @@ $benchmarks['scaling'] = static function (Queue $queue) use ($race): void {
         $pool = $queue->connect();
         [$time] = $race(3, static fn (): array => $pool->map('usleep', array_fill(0, 100 * $count, 10_000), 1));
         $one ??= $time;
-        printf("Sleeping on %d: %d tasks a second; %d%% of linear (target: 90)\n", $count, 100 * $count / $time, 100 * $one / $time);
+        [$rate, $share] = [100 * $count / $time, 100 * $one / $time];
+        printf("Sleeping on %d: %d tasks a second; %d%% of linear (target: 90)\n", $count, $rate, $share);
     }
 };
 

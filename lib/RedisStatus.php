@@ -40,7 +40,11 @@ final class RedisStatus
             $this->servers[isset($this->servers[$name]) ? "$name:" . count($this->servers) : $name] = $server;
         }
         ksort($this->servers);
-        $this->counts = ['servers' => count($this->servers), 'clients' => $report['clients'], 'queued' => $report['queued']];
+        $this->counts = [
+            'servers' => count($this->servers),
+            'clients' => $report['clients'],
+            'queued' => $report['queued'],
+        ];
         foreach (self::SUMS as $name) {
             $this->counts[$name] = (int) array_sum(array_column($this->servers, $name));
         }
@@ -67,7 +71,8 @@ final class RedisStatus
         $families = [];
         foreach ($this->servers as $name => $server) {
             $label = 'server="' . addcslashes($name, "\\\"\n") . '"';
-            foreach (preg_split('/^(?=# HELP )/m', (string) $server['metrics'], flags: PREG_SPLIT_NO_EMPTY) ?: [] as $text) {
+            $texts = preg_split('/^(?=# HELP )/m', (string) $server['metrics'], flags: PREG_SPLIT_NO_EMPTY);
+            foreach ($texts ?: [] as $text) {
                 [$help, $type, $samples] = explode("\n", $text, 3) + ['', '', ''];
                 $families[$type] ??= "$help\n$type\n";
                 $families[$type] .= preg_replace_callback(

@@ -18,7 +18,7 @@ install_test_packages() (
         trap 'as_root rm -f "$policy"' EXIT
         printf '#!/bin/sh\nexit 101\n' | as_root install /dev/stdin "$policy"
     fi
-    need_packages ccache composer php-parser php-twig php-league-commonmark phpunit php8.2-fpm \
+    need_packages ccache composer php-parser php-twig php-league-commonmark phpunit php8.2-fpm redis-server \
         prometheus golang-go
     # One test loads Xdebug by its path. Left enabled, it would slow every other use of this system's PHP.
     if ! is_installed php-xdebug; then

@@ -4,6 +4,7 @@
 #include "remote/blobs.h"
 #include "remote/connection.h"
 #include "remote/names.h"
+#include "remote/proxies.h"
 #include "submit/cleanup.h"
 #include "submit/ending.h"
 #include "wait/block.h"
@@ -266,8 +267,12 @@ tp_hold *tp_connected_hold_open(const tp_served_address *address, tp_time timeou
     tp_endings_prepare();
     leave_dropped_holds();
     connected_hold *self = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*self));
-    *self = (connected_hold){
-        .hold = {.backend = "Remote", .concurrency = 1, .is_connected = true}, .address = *address, .timeout = timeout};
+    *self = (connected_hold){.hold = {.backend = "Remote",
+                                      .concurrency = 1,
+                                      .is_connected = true,
+                                      .batch_time = address->carrier->batch_time},
+                             .address = *address,
+                             .timeout = timeout};
     if (EG(exception) || !add_connection(self)) {
         destroy(&self->hold);
         return NULL;

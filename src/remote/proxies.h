@@ -43,6 +43,8 @@ typedef struct tp_carrier {
     size_t size;
     /* Whether a task may be sent while its inputs are still at the server. */
     bool sends_inputs;
+    /* As in submit/hold.h. */
+    tp_time batch_time;
     /* Sets `workers` and `welcome_flags`. False, with the reason added to `problem`. `close` is called either way. */
     bool (*open)(tp_connection *self, const tp_served_address *address, tp_time deadline, tp_buffer *problem);
     /* May be null. It does the rest of `open`, so that the connection's thread starts while the other side answers. */

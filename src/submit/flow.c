@@ -72,7 +72,8 @@ static void choose_sizes(tp_flow *flow, const tp_flow_options *options)
     uint32_t workers = flow->hold->worker_count;
     bool is_array = Z_TYPE(flow->source) == IS_ARRAY;
     flow->size = 1;
-    flow->target_time = TP_MAX(TARGET_TIME, (tp_time)tp_message_size(&flow->callable) * TARGET_TIME_PER_CAPTURED_BYTE);
+    flow->target_time = TP_MAX(TP_MAX(TARGET_TIME, flow->hold->batch_time),
+                               (tp_time)tp_message_size(&flow->callable) * TARGET_TIME_PER_CAPTURED_BYTE);
     flow->largest_size = !is_array                     ? LARGEST_ITERATOR_BATCH
                          : tp_flow_is_lazy(flow->kind) ? LARGEST_STREAM_BATCH
                                                        : LARGEST_MAP_BATCH;

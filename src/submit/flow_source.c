@@ -12,7 +12,7 @@
 #define ORDERED_WINDOW 4
 #define BATCH_BYTES ((size_t)128 << 10)
 /* Batches shrink towards the end so that the workers finish together, but not below this much work. */
-#define SHORTEST_TAIL (50 * TP_MICROSECOND)
+#define SHORTEST_TAIL(hold) TP_MAX(50 * TP_MICROSECOND, (hold)->batch_time / 8)
 #define SLOW_SOURCE (100 * TP_MICROSECOND)
 #define LONGEST_KEY 64
 
@@ -143,7 +143,8 @@ static uint32_t size_for(const tp_flow *flow, const tp_batch *unsent)
     uint32_t size = batch_size(flow);
     if (!flow->fixed_size || unsent->was_given_back) {
         uint32_t parts = 2 * flow->hold->worker_count;
-        uint32_t least = flow->item_time && !unsent->was_given_back ? (uint32_t)(SHORTEST_TAIL / flow->item_time) : 1;
+        uint32_t least =
+            flow->item_time && !unsent->was_given_back ? (uint32_t)(SHORTEST_TAIL(flow->hold) / flow->item_time) : 1;
         size = TP_MIN(size, TP_MAX((unsent->count + parts - 1) / parts, least));
     }
     return TP_MIN(size, unsent->count);

@@ -79,6 +79,8 @@ struct tp_hold {
     uint64_t address_id;
     /* Whether each item must be its own task: always; if it comes from an iterator; unless a batch size is given. */
     bool forbids_batches, forbids_iterator_batches, prefers_no_batches;
+    /* If not 0, how long a batch should take, for a pool to which handing one over costs more than usual. */
+    tp_time batch_time;
     /* The Pool object has gone. */
     bool is_dropped;
     /* The Pool was dropped by an exception that may go uncaught. See ending.h. */

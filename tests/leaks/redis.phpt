@@ -47,7 +47,8 @@ for ($window = 0; $window < 3; $window++) {
     unset($pool, $futures);
     $readings['client'][$window] = least(own_memory(...));
     wait_until(fn () => $queue->status()['clients'] === 0);
-    $readings['keys'][$window] = count(preg_grep('/:(bell|orders|swept|rejected)$/', $queue->call('KEYS', '*'), PREG_GREP_INVERT));
+    $keys = preg_grep('/:(bell|orders|swept|rejected)$/', $queue->call('KEYS', '*'), PREG_GREP_INVERT);
+    $readings['keys'][$window] = count($keys);
 }
 foreach (['client' => 1024, 'server' => 1024, 'keys' => 0] as $name => $allowed) {
     echo "$name: ", $readings[$name][2] - $readings[$name][1] <= $allowed ? 'steady' : json_encode($readings), "\n";

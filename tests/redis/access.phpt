@@ -56,7 +56,8 @@ attempt($queue->address, strrev(SECRET));
 $queue->call('SELECT', 3);
 $key = 'taskpool:{old}:0123456789abcdef:server-1';
 $queue->call('SET', $key, 'taking');
-$queue->call('HSET', 'taskpool:{old}:servers', $key, json_encode(['build' => 'PHP 7.4'] + $queue->status()['servers'][0]));
+$facts = json_encode(['build' => 'PHP 7.4'] + $queue->status()['servers'][0]);
+$queue->call('HSET', 'taskpool:{old}:servers', $key, $facts);
 attempt("redis://:another@$place/3?queue=old");
 
 echo "-- commands\n";
@@ -65,7 +66,7 @@ $commands = [
     $queue->command(['serve', $queue->address], ['TASKPOOL_SECRET' => '']),
     $queue->command(['serve', '--secret-file', SECRET, $queue->address]),
     $queue->command(['serve', '--secret-file', "$queue->folder/wide", $queue->address]),
-    $queue->command(['serve', '--workers', '1', "redis://app:hunter3@$place?queue=test"], ['TASKPOOL_SECRET' => SECRET]),
+    $queue->command(['serve', '--workers=1', "redis://app:hunter3@$place?queue=test"], ['TASKPOOL_SECRET' => SECRET]),
     $queue->command(['status', 'extra', $queue->address]),
     $queue->command(['status', $queue->address]),
 ];
@@ -73,7 +74,8 @@ $metrics = $queue->command(['status', '--prometheus', $queue->address])->finish(
 foreach ($commands as $command) {
     echo preg_replace('/ \| Try .*?\'\./', '', $command->finish()), "\n";
 }
-echo implode("\n", preg_grep('/^taskpool_(served_(servers|rej)|workers\b)|hunter|thirty-two/', explode(' | ', $metrics))), "\n";
+$lines = preg_grep('/^taskpool_(served_(servers|rej)|workers\b)|hunter|thirty-two/', explode(' | ', $metrics));
+echo implode("\n", $lines), "\n";
 ?>
 --EXPECTF--
 Argument #1 ($address) must be like redis://[user:password@]host[:port][/db]?queue=NAME

@@ -21,7 +21,7 @@ function bytes_received(Queue $queue)
 $queue = new Queue();
 [$first, $second] = [$queue->serve(), $queue->serve()];
 $pool = $queue->connect();
-echo $pool->stats()->workers, ' workers, ', array_sum($pool->map(fn (int $number) => 3 * $number, range(1, 5000))), "\n";
+echo $pool->stats()->workers, ' workers, ', array_sum($pool->map(fn (int $n) => 3 * $n, range(1, 5000))), "\n";
 echo $pool->submit('strtoupper', $pool->submit(fn () => 'input'))->await(), ' ';
 echo $pool->submit(fn () => fn () => 'back')->await()(), "\n";
 echo strlen($pool->submit('strrev', str_repeat('x', 5_000_000))->await()), "\n";
@@ -46,7 +46,8 @@ $futures[] = $submit($other, 'other');
 $other->stats();
 $blockers[0]->cancel();
 TaskPool\await_all($futures);
-echo rtrim(file_get_contents("$queue->folder/order")), ', ', file_exists("$queue->folder/a.ended") ? 'stopped' : 'runs', "\n";
+echo rtrim(file_get_contents("$queue->folder/order")), ', ';
+echo file_exists("$queue->folder/a.ended") ? 'stopped' : 'runs', "\n";
 $queue->release('a');
 $blockers[1]->await();
 

@@ -29,10 +29,11 @@ if (!is_built('with TLS')) {
     expect_refusal("rediss://127.0.0.1:$port?queue=test", 'built without TLS. Install a hiredis that has hiredis_ssl');
     exit("as built\n");
 }
-$pem = temporary_folder() . '/both.pem';
+$pem = temporary_folder() . '/certificate.pem';
 exec("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -days 1 "
     . "-addext subjectAltName=IP:127.0.0.1 -keyout $pem.key -out $pem 2>&1");
-$queue = new Queue('', ['--tls-port', $port, '--tls-cert-file', $pem, '--tls-key-file', "$pem.key", '--tls-ca-cert-file', $pem]);
+$files = ['--tls-cert-file', $pem, '--tls-key-file', "$pem.key", '--tls-ca-cert-file', $pem];
+$queue = new Queue('', ['--tls-port', $port, ...$files]);
 $queue->address = "rediss://127.0.0.1:$port?queue=test&ca=$pem&cert=$pem&key=$pem.key";
 $server = $queue->serve();
 $pool = $queue->connect();

@@ -8,6 +8,8 @@
 
 /* Further tasks gather while this many puts have no reply, so that a burst needs few scripts. */
 #define MOST_OPEN_PUTS 2
+/* The way through Redis costs all sides together about a fiftieth of this. */
+#define BATCH_TIME (16 * TP_MILLISECOND)
 #define LARGEST_PUT ((size_t)256 << 10)
 #define MOST_UNDELETED ((size_t)64 << 10)
 #define ENTRIES_A_READ 64
@@ -313,6 +315,7 @@ static void close_queue(tp_connection *connection)
 }
 
 const tp_carrier tp_redis_carrier = {.size = sizeof(tp_redis_client),
+                                     .batch_time = BATCH_TIME,
                                      .open = open_queue,
                                      .hang_up = hang_up,
                                      .close = close_queue,
