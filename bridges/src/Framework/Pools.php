@@ -47,7 +47,8 @@ final class Pools
      */
     public function isInline(): bool
     {
-        return worker_id() !== null || ini_get('taskpool.backend') === 'inline';
+        return worker_id() !== null || ini_get('taskpool.backend') === 'inline'
+            || ($this->options['backend'] ?? null) === Backend::Inline;
     }
 
     public function open(?Closure $inlineAround = null): Pool
@@ -71,6 +72,9 @@ final class Pools
     {
         $address ??= $this->address
             ?? throw new \ValueError('There is no address to serve: pass one, or set TASKPOOL_ADDRESS');
+        if ($this->isInline()) {
+            throw new \ValueError('The inline backend cannot be served, since it resets nothing between tasks');
+        }
         $pool = $this->start($this->options);
         // An application that cannot boot is to fail the server's start, and not its first task.
         $pool->submit(static fn (): bool => true)->await();

@@ -55,6 +55,9 @@ final class Worker
         $worker = self::$current;
         if ($worker->needsReset) {
             $worker->reset();
+        } elseif ($worker->doctrine instanceof ResetInterface) {
+            // The last result was copied after the reset, and copying a lazy entity loads it into its manager.
+            $worker->doctrine->reset();
         }
         try {
             $worker->needsReset = true;

@@ -22,6 +22,8 @@ if (!is_in_project()) {
     }
     $project->run('php artisan vendor:publish --tag=taskpool-config; rm config/taskpool.php');
     echo $project->run('php artisan taskpool:serve 2>&1 | grep -om1 "There is no address.*S"'), "\n";
+    $inline = 'php -d taskpool.backend=inline artisan taskpool:serve unix://$PWD/unused.sock';
+    echo $project->run("$inline 2>&1 | grep -om1 'The inline backend cannot be served'"), "\n";
     exit;
 }
 boot_laravel();
@@ -146,3 +148,4 @@ config: ["the submitter's",true]
 -- socket
 backend: "Remote"
 There is no address to serve: pass one, or set TASKPOOL_ADDRESS
+The inline backend cannot be served

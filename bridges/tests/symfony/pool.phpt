@@ -83,6 +83,21 @@ show('closes the manager', [$run($add, 1), $run($look)]);
 show('leaves a transaction', [count($run($begin)), $run($look)]);
 show('times out', [$run(new Task(fn (Manager $m) => $begin($m) && sleep(30), 0.3, 'slow')), $run($look)]);
 show('begins on the PDO', [$run(fn (Connection $db) => $db->getNativeConnection()->beginTransaction()), $run($look)]);
+$loadsWhenCopied = fn (Manager $manager) => new class ($manager) {
+    public function __construct(private Manager $manager)
+    {
+    }
+
+    public function __serialize()
+    {
+        return ['found' => $this->manager->find(Order::class, 1)->id];
+    }
+
+    public function __unserialize($data)
+    {
+    }
+};
+show('loads when copied', [is_object($run($loadsWhenCopied)), $run($look)]);
 show('warning', $run(fn () => [][0]));
 show('goes on', $run($add, 3));
 ?>
@@ -108,6 +123,7 @@ closes the manager: ["Doctrine\\DBAL\\Exception\\UniqueConstraintViolationExcept
 leaves a transaction: [3,[true,0,false,1]]
 times out: ["TaskPool\\TaskTimeoutException: %s",[true,0,false,1]]
 begins on the PDO: [true,[true,0,false,1]]
+loads when copied: [true,[true,0,false,1]]
 warning: "ErrorException: Warning: Undefined array key 0"
 goes on: {"id":3,"customer":"ann"}
 -- inline
