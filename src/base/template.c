@@ -7,6 +7,7 @@ void tp_template_init(tp_template *template)
     tp_mutex_init(&template->lock);
     template->socket = -1;
     template->process = 0;
+    template->copies = 0;
 }
 
 #ifndef TP_LINUX
@@ -150,39 +151,52 @@ bool tp_template_request(tp_template *template, const int *descriptors, int coun
     return is_sent;
 }
 
-/* The caller has the lock, and has waited in vain for this many slices. False if the template has been given up. */
-static bool remind(tp_template *template, int slices, bool hurries)
+/* Waits until the socket is readable, and wakes the template if it has been stopped. False if it stays silent. */
+static bool wait_for_answer(tp_template *template, int socket, const _Atomic bool *hurries, bool has_lock)
 {
-    if (slices >= (hurries ? MOST_SLICES_IN_A_HURRY : MOST_SLICES)) {
-        end(template);
-        return false;
-    }
-    if (template->process && !tp_socket_has_ended(template->socket)) {
-        kill(template->process, SIGCONT);
+    unsigned copies = template->copies;
+    for (int slices = 1; !tp_socket_wait(socket, SLICE); slices++) {
+        slices = copies == template->copies ? slices : 0;
+        copies = template->copies;
+        if (slices >= (hurries && *hurries ? MOST_SLICES_IN_A_HURRY : MOST_SLICES)) {
+            return false;
+        }
+        /* A thread that has the lock is waiting for the template too. */
+        if (!has_lock && !tp_mutex_try_lock(&template->lock)) {
+            continue;
+        }
+        if (template->process && !tp_socket_has_ended(template->socket)) {
+            kill(template->process, SIGCONT);
+        }
+        if (!has_lock) {
+            tp_mutex_unlock(&template->lock);
+        }
     }
     return true;
 }
 
 int tp_template_await(tp_template *template, int socket, const _Atomic bool *hurries)
 {
-    bool has_hope = true;
-    for (int slices = 1; has_hope && !tp_socket_wait(socket, SLICE); slices++) {
+    int process = 0;
+    if (!wait_for_answer(template, socket, hurries, false)) {
         tp_mutex_lock(&template->lock);
-        has_hope = remind(template, slices, *hurries);
+        end(template);
         tp_mutex_unlock(&template->lock);
+        return 0;
     }
     /* A refused request, or one that the template never read, closes the socket. */
-    int process = 0;
-    return has_hope && tp_socket_read(socket, &process, sizeof(process)) ? process : 0;
+    if (!tp_socket_read(socket, &process, sizeof(process))) {
+        return 0;
+    }
+    template->copies++;
+    return process;
 }
 
 static bool ask_for_status(tp_template *template, int process, int *status)
 {
-    bool has_hope = template->process && tp_socket_write(template->socket, &process, sizeof(process));
-    for (int slices = 1; has_hope && !tp_socket_wait(template->socket, SLICE); slices++) {
-        has_hope = remind(template, slices, false);
-    }
-    return has_hope && tp_socket_read(template->socket, status, sizeof(*status));
+    return template->process && tp_socket_write(template->socket, &process, sizeof(process)) &&
+           wait_for_answer(template, template->socket, NULL, true) &&
+           tp_socket_read(template->socket, status, sizeof(*status));
 }
 
 void tp_template_reap(tp_template *template, int process, tp_buffer *cause)

@@ -17,10 +17,12 @@
 #include "base/thread.h"
 
 typedef struct {
-    /* Guards the other fields, and is held from a question to its answer. */
+    /* Guards the next two fields, and is held from a question to its answer. */
     tp_mutex lock;
     /* Both are set only while there is a template process. */
     int socket, process;
+    /* The copies so far. While this grows the template is only busy, however long one request has waited. */
+    _Atomic unsigned copies;
 } tp_template;
 
 /* Any thread may call the functions between these two. The second ends the process, if there is one. */
