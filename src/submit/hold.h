@@ -39,8 +39,6 @@ typedef struct {
     /* These three are called only after a reload() that did not throw. The first two are as in sched/health.h. */
     bool (*has_reloaded)(tp_hold *hold);
     bool (*find_broken_worker)(tp_hold *hold, tp_failure *cause);
-    /* Whether no worker can go on unless this thread acts. It may take several calls to find that out. */
-    bool (*is_stuck)(tp_hold *hold);
     /* No more tasks will be submitted. With `cancels`, the queued and running ones are cancelled. */
     void (*close)(tp_hold *hold, bool cancels);
     /* May be null. Says that the request is ending, so that close() need not wait for tasks that can run on. */
