@@ -1,6 +1,7 @@
 <?php
 
 require_once __DIR__ . '/../../tests/served/fpm.inc';
+require_once __DIR__ . '/../../tests/redis/redis.inc';
 
 /** A copy of the application that `scripts/test frameworks` has installed. */
 final class Project
@@ -139,4 +140,6 @@ function show(string $name, mixed $value)
 function served_settings()
 {
     yield 'socket' => ['TASKPOOL_ADDRESS' => 'unix://' . temporary_folder() . '/pool.sock'];
+    $queue = new Queue();
+    yield 'redis' => ['TASKPOOL_ADDRESS' => $queue->address, 'TASKPOOL_SECRET' => SECRET];
 }

@@ -16,6 +16,8 @@ if (!is_in_project()) {
     foreach (served_settings() as $name => $settings) {
         $server = $project->serve('php artisan taskpool:serve', $settings += own_files($project));
         $others[$name] = $project->runThisTest($settings);
+        $server->signal(15);
+        $others[$name] .= ($end = $server->finish()) === 'status 0' ? '' : $end;
     }
     foreach ($others as $name => $output) {
         echo "-- $name\n", implode("\n", array_diff(explode("\n", $output), explode("\n", $own))), "\n";
@@ -146,6 +148,8 @@ after close: [1]
 backend: "Inline"
 config: ["the submitter's",true]
 -- socket
+backend: "Remote"
+-- redis
 backend: "Remote"
 There is no address to serve: pass one, or set TASKPOOL_ADDRESS
 The inline backend cannot be served

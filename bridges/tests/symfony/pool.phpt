@@ -20,6 +20,8 @@ if (!is_in_project()) {
     foreach (served_settings() as $name => $settings) {
         $server = $project->serve('php bin/console taskpool:serve', $settings += own_files($project));
         $others[$name] = $project->runThisTest($settings);
+        $server->signal(15);
+        $others[$name] .= ($end = $server->finish()) === 'status 0' ? '' : $end;
     }
     foreach ($others as $name => $output) {
         echo "-- $name\n", implode("\n", array_diff(explode("\n", $output), explode("\n", $own))), "\n";
@@ -130,4 +132,6 @@ goes on: {"id":3,"customer":"ann"}
 backend: "Inline"
 reset for each item: [null,"a","b"]
 -- socket
+backend: "Remote"
+-- redis
 backend: "Remote"
