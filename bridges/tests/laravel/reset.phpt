@@ -4,6 +4,7 @@ Whatever a task does to the application, and however it ends, the next one finds
 <?php
 
 use App\Models\{Member, User};
+use Illuminate\Support\Facades\Queue as Jobs;
 use TaskPool\{Pool, Task};
 
 require __DIR__ . '/laravel.inc';
@@ -24,7 +25,7 @@ $look = fn () => [
     'context' => [Context::all(), Context::allHidden(), Log::sharedContext(), array_keys(View::getShared())],
     'locale' => [App::getLocale(), trans()->getLocale(), now()->month(3)->monthName, date_default_timezone_get()],
     'database' => [DB::transactionLevel(), DB::getPdo()->inTransaction(), User::count(), DB::getQueryLog()],
-    'events' => [Event::hasListeners('mine'), Gate::has('mine'), Queue::getFacadeRoot()::class, User::isUnguarded()],
+    'events' => [Event::hasListeners('mine'), Gate::has('mine'), Jobs::getFacadeRoot()::class, User::isUnguarded()],
 ];
 $spoil = function () {
     config(['app.name' => 'changed', 'added' => 1]);
@@ -44,7 +45,7 @@ $spoil = function () {
     date_default_timezone_set('Asia/Tokyo');
     Event::listen('mine', fn () => 1);
     Gate::define('mine', fn () => true);
-    Queue::swap(new stdClass());
+    Jobs::swap(new stdClass());
     User::unguard();
     DB::enableQueryLog();
     DB::beginTransaction();
