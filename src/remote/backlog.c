@@ -47,6 +47,7 @@ typedef struct {
     size_t cost;
     /* The client has cancelled it, perhaps too late, and so takes no interest in its failure. */
     bool is_unwanted;
+    bool is_withdrawn;
 } entry;
 
 static void wake(void *target)
@@ -226,7 +227,7 @@ static void finish(entry *ended)
     if (account->logs_failures) {
         log_if_failed(ended);
     }
-    if (account->client) {
+    if (account->client && !ended->is_withdrawn) {
         account->unconfirmed_cost += ended->cost = send_end(ended, true);
         tp_list_append(&account->unconfirmed, &ended->node);
         update_turn(account);
@@ -315,7 +316,8 @@ tp_time tp_backlog_advance(tp_backlog *backlog)
     for (const tp_task *task = NULL; (task = tp_gate_next(&backlog->gate, &phase));) {
         leave_gate(entry_of(task), phase);
     }
-    while (backlog->turns.first && backlog->in_pool < tp_backlog_capacity(backlog) + pool->backoff_count) {
+    while (backlog->turns.first &&
+           backlog->in_pool < tp_backlog_capacity(backlog) + backlog->lookahead + pool->backoff_count) {
         start_next(TP_CONTAINER_OF(backlog->turns.first, tp_account, turn));
     }
     bool must_check = backlog->stopping.first || (backlog->turns.first && backlog->with_backoff);
@@ -487,6 +489,19 @@ void tp_account_cancel(tp_account *account, uint64_t id)
         found->is_unwanted = true;
         cancel(found);
     }
+}
+
+bool tp_account_withdraw(tp_account *account, uint64_t id)
+{
+    entry *found = tp_map_get(&account->entries, id);
+    if (!found || found->stage != IN_POOL || found->task->schedule ||
+        !tp_task_end(found->task, TP_QUEUED, TP_CANCELLED, 0)) {
+        return false;
+    }
+    account->backlog->pool->cancelled_queued += found->task->items;
+    tp_message_free(&found->task->arguments);
+    found->is_withdrawn = true;
+    return true;
 }
 
 void tp_account_split(tp_account *account, uint64_t id)

@@ -25,6 +25,8 @@ typedef struct {
     tp_handle *environment;
     /* Queues an envelope for the account's client. */
     void (*send)(void *client, const tp_envelope *envelope);
+    /* The pool may be given so many tasks beyond those that it can run at once. */
+    unsigned lookahead;
     /* Rung for an end while `is_asleep` is set. */
     tp_bell bell;
     _Atomic bool is_asleep;
@@ -75,6 +77,8 @@ void tp_account_close(tp_account *account, bool cancels);
 const char *tp_account_submit(tp_account *account, const tp_envelope *envelope, const tp_map *blobs);
 const char *tp_account_confirm(tp_account *account, uint64_t seen);
 void tp_account_cancel(tp_account *account, uint64_t id);
+/* Takes back a task without retries that waits in the pool. It gets no END. False if it is too late for that. */
+bool tp_account_withdraw(tp_account *account, uint64_t id);
 void tp_account_split(tp_account *account, uint64_t id);
 /* Logs the failures that the client has not confirmed, and all later ones. */
 void tp_account_log_failures(tp_account *account);

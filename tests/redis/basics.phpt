@@ -26,9 +26,13 @@ echo $pool->submit('strtoupper', $pool->submit(fn () => 'input'))->await(), ' ';
 echo $pool->submit(fn () => fn () => 'back')->await()(), "\n";
 echo strlen($pool->submit('strrev', str_repeat('x', 5_000_000))->await()), "\n";
 
-echo "-- short tasks do not make a server keep the long ones that follow\n";
-TaskPool\await_all(array_map(fn () => $pool->submit('abs', 1), range(1, 1000)));
-$blockers = [$pool->submit($queue->blocker('a')), $pool->submit($queue->blocker('a'))];
+echo "-- short tasks do not make a server keep tasks behind a long one\n";
+$short = fn () => array_map(fn () => $pool->submit('abs', 1), range(1, 1000));
+$before = $short();
+$blockers = [$pool->submit($queue->blocker('a'))];
+$after = $short();
+echo array_sum(TaskPool\await_all([...$before, ...$after], 20)), ' ';
+$blockers[] = $pool->submit($queue->blocker('a'));
 $queue->runs('a', 2);
 echo count(array_unique(file("$queue->folder/a"))), " servers\n";
 
@@ -93,8 +97,8 @@ echo $queue->status()['rejected'], " rejected\n";
 2 workers, 37507500
 INPUT back
 5000000
--- short tasks do not make a server keep the long ones that follow
-2 servers
+-- short tasks do not make a server keep tasks behind a long one
+2000 2 servers
 -- priorities order one client's tasks, and clients take turns
 2 running, 3 pending
 high other plain low, stopped

@@ -85,6 +85,7 @@ static void note_time(tp_redis_server *server, const tp_envelope *end)
     tp_time time = tp_duration(metrics.wall_time);
     if (end->flags & TP_END_HAS_STARTED) {
         server->task_time = TP_MAX(time, server->task_time + (time - server->task_time) / SMOOTHING);
+        server->has_ended_task = true;
         server->has_ended_long_task |= time > TP_WORK_TO_HOLD;
     }
 }

@@ -7,6 +7,7 @@
  *
  * A task that it has taken is *held* until a worker is free, and then goes to the backlog. It holds tasks only while
  * they are so short that waiting for Redis would leave workers idle, and gives back those that have to wait after all.
+ * Tasks of a few microseconds cannot even wait for this thread, so some are *lined up* in the pool, and taken back too.
  */
 #ifndef TP_REMOTE_REDIS_SERVER_H
 #define TP_REMOTE_REDIS_SERVER_H
@@ -49,12 +50,17 @@ typedef struct {
     /* For taking.c: the held tasks, and the take for whose blobs it waits. */
     tp_list held;
     size_t held_count;
+    /* The last tasks that were lined up in the pool, and when the newest was. */
+    tp_list lined_up;
+    size_t lined_up_count;
+    tp_time lined_up_at;
     struct tp_take *fetching;
     /* Whether the last take suggests that more tasks will follow, and the usual time of a task. */
     bool is_busy;
     tp_time task_time;
     /* A long task has just ended, so more urgent tasks than the held ones may have come since they were taken. */
     bool has_ended_long_task, was_holding;
+    bool has_ended_task;
     tp_seen_entries seen;
 
     /* For results.c: the clients whose tasks are in the backlog, or whose ENDs are on their way. */

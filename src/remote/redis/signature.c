@@ -124,10 +124,16 @@ static uint64_t *find(uint64_t *table, uint64_t code)
     return &table[index];
 }
 
+/* Codes are odd. */
+static uint64_t code_of(tp_text entry)
+{
+    return tp_cursor_handle_id(&(tp_cursor){(const uint8_t *)entry.bytes}) | 1;
+}
+
 /* The tables take turns. Once one is half full, the other is emptied and filled next. */
 bool tp_seen_add(tp_seen_entries *seen, tp_text entry)
 {
-    uint64_t code = tp_cursor_handle_id(&(tp_cursor){(const uint8_t *)entry.bytes}) | 1;
+    uint64_t code = code_of(entry);
     uint64_t *newer = seen->tables[seen->count / (TP_SEEN_SLOTS / 2) % 2];
     if (*find(seen->tables[0], code) || *find(seen->tables[1], code)) {
         return false;
@@ -137,4 +143,13 @@ bool tp_seen_add(tp_seen_entries *seen, tp_text entry)
     }
     *find(newer, code) = code;
     return true;
+}
+
+void tp_seen_remove(tp_seen_entries *seen, tp_text entry)
+{
+    for (size_t i = 0; i < TP_COUNT_OF(seen->tables); i++) {
+        uint64_t *slot = find(seen->tables[i], code_of(entry));
+        /* The slot stays in use, so that the codes behind it are still found. */
+        *slot = *slot ? 2 : 0;
+    }
 }

@@ -50,5 +50,6 @@ typedef struct {
 
 /* For an entry that tp_signed_open() has accepted. False if it was seen before. */
 bool tp_seen_add(tp_seen_entries *seen, tp_text entry);
+void tp_seen_remove(tp_seen_entries *seen, tp_text entry);
 
 #endif

@@ -8,6 +8,8 @@
 /* What a task costs a worker beyond its own time. */
 #define HANDOVER (10 * TP_MICROSECOND)
 #define LONGEST_HOLD (10 * TP_MILLISECOND)
+#define LONGEST_TO_LINE_UP (50 * TP_MICROSECOND)
+#define LINED_UP_FOR_EACH_WORKER 32
 #define FIELDS_A_TASK 4
 
 /* One reply to a take. It lives while any of its tasks is held. */
@@ -37,12 +39,32 @@ static void release(take *released)
     }
 }
 
-static void let_go(tp_redis_server *self, held_task *held)
+static void free_task(held_task *freed)
+{
+    release(freed->take);
+    tp_free(TP_MEM_SCHEDULER, freed, sizeof(*freed));
+}
+
+static held_task *stop_holding(tp_redis_server *self, held_task *held)
 {
     tp_list_remove(&self->held, &held->node);
     self->held_count--;
-    release(held->take);
-    tp_free(TP_MEM_SCHEDULER, held, sizeof(*held));
+    return held;
+}
+
+static void let_go(tp_redis_server *self, held_task *held)
+{
+    free_task(stop_holding(self, held));
+}
+
+/* The pool starts tasks in order, so only the newest that were lined up can still be waiting. */
+static void keep_lined_up(tp_redis_server *self, size_t count)
+{
+    for (; self->lined_up_count > count; self->lined_up_count--) {
+        held_task *oldest = (held_task *)self->lined_up.first;
+        tp_list_remove(&self->lined_up, &oldest->node);
+        free_task(oldest);
+    }
 }
 
 static void find_blob(tp_redis_server *self, take *from, uint64_t name)
@@ -172,26 +194,68 @@ void tp_taking_give_back(tp_redis_server *self, uint64_t client, uint64_t task)
 }
 
 /* A task in the backlog's own queues is about to start, or waits for its client's results to be posted. */
-static size_t free_workers(const tp_redis_server *self)
+static size_t room(const tp_redis_server *self, size_t lookahead)
 {
     const tp_backlog *backlog = &self->backlog;
-    size_t places = tp_backlog_capacity(backlog) + backlog->pool->backoff_count;
+    size_t places = tp_backlog_capacity(backlog) + backlog->pool->backoff_count + lookahead;
     size_t used = backlog->in_pool + (size_t)backlog->queued_items;
     return places > used ? places - used : 0;
 }
 
+static size_t free_workers(const tp_redis_server *self)
+{
+    return room(self, 0);
+}
+
+static held_task *next_held(const tp_redis_server *self)
+{
+    held_task *first = (held_task *)self->held.first;
+    return first && first->take != self->fetching ? first : NULL;
+}
+
+static held_task *submit(tp_redis_server *self, held_task *held)
+{
+    if (tp_seen_add(&self->seen, held->entry)) {
+        tp_results_submit(self, held->client, &held->envelope, &held->take->blobs);
+    } else {
+        tp_results_reject(self, held->client, held->envelope.id, "it has run before");
+    }
+    return stop_holding(self, held);
+}
+
 static void start_held_tasks(tp_redis_server *self)
 {
-    held_task *first = NULL;
-    size_t room = free_workers(self);
-    for (; room && (first = (held_task *)self->held.first) && first->take != self->fetching; room--) {
-        if (tp_seen_add(&self->seen, first->entry)) {
-            tp_results_submit(self, first->client, &first->envelope, &first->take->blobs);
-        } else {
-            tp_results_reject(self, first->client, first->envelope.id, "it has run before");
-        }
-        let_go(self, first);
+    bool may_line_up = self->has_ended_task && self->task_time < LONGEST_TO_LINE_UP && !self->is_closing;
+    self->backlog.lookahead = LINED_UP_FOR_EACH_WORKER * self->backlog.pool->worker_count;
+    size_t to_start = free_workers(self);
+    size_t to_line_up = may_line_up ? room(self, self->backlog.lookahead) - to_start : 0;
+    held_task *next = NULL;
+    keep_lined_up(self, self->backlog.in_pool + (size_t)self->backlog.queued_items);
+    for (; to_start && (next = next_held(self)); to_start--) {
+        free_task(submit(self, next));
     }
+    for (; to_line_up && (next = next_held(self)) && !next->envelope.retries; to_line_up--) {
+        tp_list_append(&self->lined_up, &submit(self, next)->node);
+        self->lined_up_count++;
+        self->lined_up_at = tp_now();
+    }
+}
+
+/* Gives back all the tasks that have not started. */
+static void give_back_all(tp_redis_server *self)
+{
+    for (held_task *last = NULL; (last = (held_task *)self->lined_up.last); self->lined_up_count--) {
+        tp_account *account = tp_results_account(self, last->client);
+        tp_list_remove(&self->lined_up, &last->node);
+        if (account && tp_account_withdraw(account, last->envelope.id)) {
+            tp_seen_remove(&self->seen, last->entry);
+            tp_list_insert_before(&self->held, self->held.first, &last->node);
+            self->held_count++;
+        } else {
+            free_task(last);
+        }
+    }
+    tp_taking_give_back(self, 0, 0);
 }
 
 /* The script follows the wait at once, so a task needs no second round trip. */
@@ -224,24 +288,30 @@ static void take_if_there_is_room(tp_redis_server *self)
     }
 }
 
+/* Returns when the tasks that wait here will have waited too long. */
+static tp_time end_of_holding(const tp_redis_server *self)
+{
+    const held_task *first = next_held(self);
+    tp_time since =
+        TP_MIN(first ? first->take->ready_at : TP_NEVER, self->lined_up.first ? self->lined_up_at : TP_NEVER);
+    return since == TP_NEVER ? TP_NEVER : self->is_closing ? 0 : since + LONGEST_HOLD;
+}
+
 tp_time tp_taking_advance(tp_redis_server *self)
 {
     if (self->has_ended_long_task && self->was_holding) {
-        tp_taking_give_back(self, 0, 0);
+        give_back_all(self);
     }
-    self->has_ended_long_task = false;
     start_held_tasks(self);
-    self->was_holding = self->held.first != NULL;
+    self->has_ended_task = self->has_ended_long_task = false;
+    self->was_holding = self->held.first || self->lined_up.first;
     tp_time due = tp_backlog_advance(&self->backlog);
-    const held_task *first = (const held_task *)self->held.first;
-    tp_time ready_at = first ? first->take->ready_at : TP_NEVER;
-    if (first && (self->is_closing || (ready_at != TP_NEVER && tp_now() - ready_at > LONGEST_HOLD))) {
-        tp_taking_give_back(self, 0, 0);
+    if (tp_now() >= end_of_holding(self)) {
+        give_back_all(self);
         self->task_time = TP_MAX(self->task_time, TP_WORK_TO_HOLD);
-    } else if (ready_at != TP_NEVER) {
-        /* Some may have been rejected, or have ended just now, which has made room. */
-        due = free_workers(self) ? 0 : TP_MIN(due, ready_at + LONGEST_HOLD);
     }
+    /* Some tasks may have been rejected, or have ended just now, which has made room. */
+    due = next_held(self) && free_workers(self) ? 0 : TP_MIN(due, end_of_holding(self));
     if (!self->is_taking && !self->fetching && !self->is_closing) {
         take_if_there_is_room(self);
     }
@@ -251,6 +321,7 @@ tp_time tp_taking_advance(tp_redis_server *self)
 
 void tp_taking_free(tp_redis_server *self)
 {
+    keep_lined_up(self, 0);
     while (self->held.first) {
         let_go(self, (held_task *)self->held.first);
     }
