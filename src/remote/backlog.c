@@ -10,6 +10,7 @@
 #define MOST_UNCONFIRMED ((size_t)8 << 20)
 /* Nothing tells a guest that a worker has let go of a stopped task, or that a backoff has begun. */
 #define CHECK_INTERVAL TP_MILLISECOND
+#define LONGEST_LOGGED_SUMMARY 4096
 
 typedef enum {
     AT_GATE,
@@ -114,7 +115,6 @@ static void free_if_spent(tp_account *account)
 
 static void log_if_failed(const entry *ended)
 {
-    char line[4096];
     tp_task *task = ended->task;
     /* A task that failed because an input did would only repeat that input's line. */
     if (tp_task_phase(task) < TP_THREW || ended->is_unwanted || (task->schedule && task->schedule->origin.label)) {
@@ -123,9 +123,13 @@ static void log_if_failed(const entry *ended)
     tp_text label = tp_label_text(task->label);
     tp_text summary =
         tp_task_phase(task) == TP_TIMED_OUT ? tp_text_of("it ran past its timeout") : tp_trailer_of(task).summary;
-    (void)snprintf(line, sizeof(line), "taskpool: a task whose client had dropped its pool (%.*s) failed: %.*s",
-                   (int)label.size, label.bytes, (int)summary.size, summary.bytes);
-    php_log_err(line);
+    /* PHP's snprintf() would look for the end of these texts, which have no NUL. */
+    tp_buffer line = tp_buffer_empty(TP_MEM_SCHEDULER);
+    tp_buffer_printf(&line, "taskpool: a task whose client had dropped its pool (%.*s) failed: %.*s", (int)label.size,
+                     label.bytes, (int)TP_MIN(summary.size, LONGEST_LOGGED_SUMMARY), summary.bytes);
+    tp_buffer_put_byte(&line, 0);
+    php_log_err(line.failed ? "taskpool: a task whose client had dropped its pool failed" : (char *)line.bytes);
+    tp_buffer_free(&line);
 }
 
 /* Lists the message's blobs, each once and after those that it needs. Returns why one cannot cross, or null. */

@@ -96,9 +96,8 @@ static void send_task(tp_connection *connection, tp_proxy *sent, tp_envelope *en
 
 static void read_refusal(tp_connection *self, tp_text reason)
 {
-    char cause[512];
-    (void)snprintf(cause, sizeof(cause), "it refused this client: %.*s", (int)TP_MIN(reason.size, sizeof(cause)),
-                   reason.bytes);
+    char cause[512] = "it refused this client: ";
+    strncat(cause, reason.bytes, TP_MIN(reason.size, sizeof(cause) - strlen(cause) - 1));
     tp_proxies_lose(self, cause);
 }
 

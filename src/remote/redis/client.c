@@ -277,6 +277,7 @@ static void hang_up(tp_connection *connection)
     /* If this does not arrive, the end of the lease has the same effect. */
     tp_words words = tp_redis_queue_script(&self->queue, tp_script_client_leave);
     tp_words_add_number(&words, TP_ENVELOPE_LAST);
+    tp_words_add_number(&words, self->queue.rejected);
     send_script(self, 0, &words, NULL);
     tp_redis_flush(&self->sockets[TP_CLIENT_COMMANDS]);
     tp_unix_hang_up(self->sockets[TP_CLIENT_RESULTS].context->fd);

@@ -202,9 +202,13 @@ const char tp_script_detach[] =
     "call('PEXPIRE', client .. 'lease', keep)\n"
     "renew(client)\n";
 
-/* Cancels the tasks unless they were detached. Argument: the kind of envelope that tells a server so. */
+/*
+ * Cancels the tasks unless they were detached. Arguments: the kind of envelope that tells a server so; the entries
+ * rejected.
+ */
 const char tp_script_client_leave[] =
-    START UNQUEUE_ALL ORDER
+    START REJECT UNQUEUE_ALL ORDER
+    "reject(tonumber(ARGV[4]))\n"
     "local client, told = group .. me .. ':', {}\n"
     "call('ZREM', queue .. 'clients', me)\n"
     "call('UNLINK', client .. 'results')\n"
