@@ -122,6 +122,8 @@ static bool encode_slice(tp_draft *draft, void *context)
     encoder.destination = part->flow->hold;
     tp_encoder_restart(&encoder);
     for (; part->encoded < part->wanted && draft->bytes.size < limit; part->encoded++) {
+        size_t most = TP_MIN((size_t)(part->wanted - part->encoded - 1), (limit - draft->bytes.size) / TP_SCALAR_BYTES);
+        part->encoded += (uint32_t)tp_encode_scalars(&draft->bytes, &items[part->encoded], most);
         size_t size = draft->bytes.size;
         zval *item = &items[part->encoded];
         if (TP_UNLIKELY(!tp_encode(&encoder, Z_ISREF_P(item) ? Z_REFVAL_P(item) : item, TP_ENCODE_ARGUMENT))) {
