@@ -17,6 +17,12 @@ $transfer = function (string $title, string $payload, array $targets): Compariso
     return new Comparison("$title there and back", "taskpool:there_and_back:$payload", $targets);
 };
 
+$fromWorker = fn (string $title, string $to): Comparison => new Comparison(
+    $title,
+    "taskpool:channel_from_worker:$to:processes",
+    ['threads' => ["taskpool:channel_from_worker:$to", 1 / 2]],
+);
+
 $crowded = function (string $name, ?string $condition): array {
     $where = $condition ? ", $condition" : '';
     $fewer = fn (string $work): array => ['1 worker' => ["$work:1", 0.7], '2 workers' => ["$work:2", 0.7]];
@@ -54,18 +60,21 @@ $tenfold = fn (string $title, string $function, int $count, string $unit = 's'):
 
 return [
     'round-trip' => new Comparison('Empty task, submit then await', 'taskpool:round_trip', [
-        'ext-parallel' => ['parallel:round_trip', 8],
+        'ext-parallel' => ['parallel:round_trip', 16],
         'a byte over pipes' => ['serial:pipe_round_trip', null],
     ]),
     'pipelined' => new Comparison('Empty tasks pipelined, 2 workers', 'taskpool:pipelined', [
-        'ext-parallel' => ['parallel:pipelined', 4],
+        'ext-parallel' => ['parallel:pipelined', 8],
     ]),
-    'map-trivial' => $map('map of a trivial function, 1,000,000 ints', 'trivial', 1),
+    'map-trivial' => $map('map of a trivial function, 1,000,000 ints', 'trivial', 2),
     'map-small' => $map('map of 20,000 items of about 10 µs', 'small', 1.8),
     'map-uneven' => $map('map of very uneven items, JIT on', 'uneven', 1.9, 'jit'),
-    'rows' => $transfer('10,000 rows', 'rows:10000', ['ext-parallel' => 6, 'Swoole' => 1, 'serialize' => 6]),
+    'rows' => $transfer('10,000 rows', 'rows:10000', ['ext-parallel' => 8, 'Swoole' => 1, 'serialize' => 6]),
+    'rows-first' => new Comparison('10,000 rows there and back, the first time', 'taskpool:first_time:rows:10000', [
+        'ext-parallel' => ['parallel:first_time:rows:10000', 8],
+    ]),
     'objects' => $transfer('10,000 objects', 'objects:10000', ['serialize' => 3]),
-    'ints' => $transfer('1,000,000 ints', 'ints:1000000', ['ext-parallel' => 1.5, 'serialize' => null]),
+    'ints' => $transfer('1,000,000 ints', 'ints:1000000', ['ext-parallel' => 3, 'serialize' => null]),
     'string' => $transfer('An 8 MB string', 'string:8388608', ['ext-parallel' => 1.5, 'serialize' => null]),
     'channel' => new Comparison('A channel message', 'taskpool:channel', [
         'ext-parallel' => ['parallel:channel', 2],
@@ -85,7 +94,13 @@ return [
     'process-pipelined' => new Comparison('Processes: pipelined, 2 workers', 'taskpool:pipelined:2:processes', [
         'ext-parallel' => ['parallel:pipelined', 1],
         'amphp/parallel' => ['amp:pipelined', null],
+        'threads' => ['taskpool:pipelined', 1 / 1.5],
     ]),
+    'process-channel' => new Comparison('Processes: a channel message to a worker', 'taskpool:channel:processes', [
+        'threads' => ['taskpool:channel', 1 / 2],
+    ]),
+    'process-channel-back' => $fromWorker('Processes: a channel message to the script', 'script'),
+    'process-channel-across' => $fromWorker('Processes: a channel message between workers', 'worker'),
     'process-start' => new Comparison('Processes: start 16, run a task on each, close', 'taskpool:start_processes:16', [
         "16 php -r ''" => ['serial:start_processes:16', 2],
         'amphp/parallel' => ['amp:start_processes:16', null],
@@ -147,6 +162,7 @@ return [
     ]),
     'actor-process' => new Comparison('An actor\'s call from a worker process', 'recursion:actor_call:process', [
         'a channel message' => ['recursion:process_message', 1 / 2],
+        'from a thread' => ['recursion:actor_call:task', 1 / 3],
     ]),
     'idle' => new Comparison('An idle pool of 16, share of one core', 'taskpool:idle:16', [], '%'),
     ...$crowded('many', null),

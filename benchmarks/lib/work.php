@@ -31,6 +31,13 @@ function seconds_each(int $operations, \Closure $batch, int $repeats = 5): float
     return $times[intdiv($repeats, 2)] / 1e9 / $operations;
 }
 
+function seconds_once(\Closure $work): float
+{
+    $start = hrtime(true);
+    $work();
+    return (hrtime(true) - $start) / 1e9;
+}
+
 /** The time for each of many empty tasks that are all submitted before the first is awaited. */
 function pipelined_empty_tasks(\TaskPool\Pool $pool): float
 {

@@ -41,6 +41,14 @@ function there_and_back(string $kind, int $count): float
     return seconds_each(1, fn (): mixed => $runtime->run(static fn (mixed $value): mixed => $value, [$value])->value());
 }
 
+function first_time(string $kind, int $count): float
+{
+    $value = payload($kind, $count);
+    $runtime = new Runtime();
+    $runtime->run(static fn () => null)->value();
+    return seconds_once(fn (): mixed => $runtime->run(static fn (mixed $value): mixed => $value, [$value])->value());
+}
+
 function channel(): float
 {
     $runtime = new Runtime();

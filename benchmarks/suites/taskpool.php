@@ -51,6 +51,14 @@ function there_and_back(string $kind, int $count): float
     return seconds_each(1, fn (): mixed => $pool->submit(static fn (mixed $value): mixed => $value, $value)->await());
 }
 
+function first_time(string $kind, int $count): float
+{
+    $value = payload($kind, $count);
+    $pool = pool(1);
+    $pool->submit(static fn () => null)->await();
+    return seconds_once(fn (): mixed => $pool->submit(static fn (mixed $value): mixed => $value, $value)->await());
+}
+
 function channel(string $backend = 'auto'): float
 {
     $pool = pool(1, $backend);

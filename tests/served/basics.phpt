@@ -47,7 +47,8 @@ foreach ([1, 2] as $request) {
     echo $other->submit($count, $second)->await(), $other->submit($count, $first)->await(), "\n";
     unset($first, $second);
 }
-$clash = $server->client('function triple() {} try { $pool->submit(fn () => triple())->await(); }
+// OPcache would take the call out of the closure if the function returned a constant.
+$clash = $server->client('function triple() { return time(); } try { $pool->submit(fn () => triple())->await(); }
     catch (Error $error) { echo $error->getMessage(); }');
 echo $clash->finish(), "\n";
 echo $server->command('status')->finish(), "\n";
