@@ -3,6 +3,8 @@
 #include "zend_fibers.h"
 #include "zend_observer.h"
 
+#include "engine/tsan_fibers.h"
+
 _Thread_local bool tp_has_run_fibers;
 
 static void note_switch(zend_fiber_context *from, zend_fiber_context *to)
@@ -16,6 +18,7 @@ static void note_switch(zend_fiber_context *from, zend_fiber_context *to)
 void tp_fibers_startup(void)
 {
     zend_observer_fiber_switch_register(note_switch);
+    tp_tsan_follow_fibers();
 }
 
 bool tp_fibers_outlive_task(void)

@@ -34,7 +34,8 @@ try {
     preg_match('~http://[\d.:]+~', $line = fgets($pipes[1]), $address) || print($line);
     echo file_get_contents("$address[0]/?first"), file_get_contents("$address[0]/?second");
 } finally {
-    proc_terminate($server);
+    // Under ThreadSanitizer, which defers signal handlers, the server can outlive a SIGTERM.
+    proc_terminate($server, 9);
     proc_close($server);
 }
 ?>
