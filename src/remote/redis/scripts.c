@@ -9,7 +9,7 @@ _Static_assert(TP_LEASES_TO_KEEP == 6 && TP_LEVEL_SIZE == 17 && TP_RESULTS_DROPP
 
 #define START \
     "local call, group, me, lease = redis.call, KEYS[1], ARGV[1], ARGV[2]\n" \
-    "local queue, keep, turns = group:sub(1, -18), lease * 6, group .. 'turns'\n"
+    "local queue, keep, turns = group:sub(1, -18), tostring(lease * 6), group .. 'turns'\n"
 
 #define REJECT \
     "local function reject(count)\n" \

@@ -82,7 +82,7 @@ void tp_taking_give_back(tp_redis_server *self, uint64_t client, uint64_t task);
 void tp_taking_free(tp_redis_server *self);
 
 /* The backlog's `send`. */
-void tp_results_send(void *client, const tp_envelope *envelope);
+void tp_results_send(void *target, const tp_envelope *envelope);
 /* Hands the task to the backlog. */
 void tp_results_submit(tp_redis_server *self, uint64_t client, const tp_envelope *task, const tp_map *blobs);
 /* Ends a task without running it. */
