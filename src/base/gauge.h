@@ -53,7 +53,9 @@ const char *tp_category_name(tp_category category);
 void tp_gauge_reserve(tp_category category, int64_t bytes);
 /* Records a change in the part of those blocks that holds data. That part is not added to the total. */
 void tp_gauge_use(tp_category category, int64_t bytes);
-/* The counter to which tp_gauge_use() adds on this thread, for a caller that records often. Any thread may add to it.
+/*
+ * The counter to which tp_gauge_use() adds on this thread, for a caller that records often. Any thread may add to it,
+ * but not a process that is forked later.
  */
 _Atomic int64_t *tp_gauge_use_counter(tp_category category);
 

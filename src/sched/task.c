@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "base/chaos.h"
+#include "base/fork.h"
 
 /*
- * One future that is kept for long keeps a whole block, so blocks are small. AddressSanitizer can report the use of a
- * freed task only if the task has a block of its own.
+ * A single long-lived future keeps its whole block allocated, so blocks are small. AddressSanitizer can report the use
+ * of a freed task only if the task has a block of its own.
  */
 #ifdef __SANITIZE_ADDRESS__
 #define TASKS_PER_BLOCK 1
@@ -17,7 +18,9 @@
 typedef struct tp_task_block {
     /* The tasks that have not been freed, including those that are still to be handed out. */
     _Atomic unsigned task_count;
-    /* Only the tasks that exist count as used, so that a leak of one task shows. */
+    /* A process that is forked later must leave `used` alone, since that may be in its parent's shared memory. */
+    unsigned fork_generation;
+    /* The gauge's counter of used bytes. Each task is counted there, so that a leak of one task shows. */
     _Atomic int64_t *used;
     /* The tasks start at the first whole cache line. */
     char room[TP_CACHE_LINE + TASKS_PER_BLOCK * sizeof(tp_task)];
@@ -41,6 +44,7 @@ static bool refill(tp_task_supply *supply)
     if (block) {
         tp_gauge_reserve(TP_MEM_SCHEDULER, sizeof(*block));
         atomic_init(&block->task_count, TASKS_PER_BLOCK);
+        block->fork_generation = tp_fork_generation;
         block->used = tp_gauge_use_counter(TP_MEM_SCHEDULER);
         size_t to_line = -(uintptr_t)block->room % TP_CACHE_LINE;
         *supply = (tp_task_supply){block, (tp_task *)(void *)(block->room + to_line), TASKS_PER_BLOCK};
@@ -84,7 +88,9 @@ void tp_task_free(tp_task *task)
         tp_schedule_free(task->schedule);
     }
     if (task->block) {
-        atomic_fetch_sub_explicit(task->block->used, sizeof(*task), memory_order_relaxed);
+        bool is_inherited = task->block->fork_generation != tp_fork_generation;
+        _Atomic int64_t *used = TP_UNLIKELY(is_inherited) ? tp_gauge_use_counter(TP_MEM_SCHEDULER) : task->block->used;
+        atomic_fetch_sub_explicit(used, sizeof(*task), memory_order_relaxed);
         release_block(task->block, 1);
     } else {
         tp_free(TP_MEM_SCHEDULER, task, sizeof(*task));
