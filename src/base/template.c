@@ -67,7 +67,10 @@ void tp_template_serve(int descriptor_count)
 #include <unistd.h>
 
 #define SLICE (50 * TP_MILLISECOND)
-/* A template that stays silent for this many slices is given up. A clock would also count while we are stopped. */
+/*
+ * A template that stays silent for this many slices is given up. Slices are counted instead of time, because the time
+ * during which this process is itself stopped must not count.
+ */
 #define MOST_SLICES 100
 #define MOST_SLICES_IN_A_HURRY 20
 /* A request is one int: this value with the copy's descriptors, or the id of a copy to reap. */
@@ -118,7 +121,7 @@ void tp_template_start(tp_template *template, tp_process_plan plan)
     setsockopt(ends[1], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int));
     struct timeval patience = {.tv_sec = MOST_SLICES * SLICE / TP_SECOND};
     setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-    /* The socket fills every number that a copy will need, so that no file which the template opens gets one. */
+    /* The socket takes every descriptor number that a copy will need, so that the template opens no file there. */
     for (int i = 0; i < plan.descriptor_count; i++) {
         descriptors[i] = ends[1];
     }
@@ -161,7 +164,7 @@ static bool wait_for_answer(tp_template *template, int socket, const _Atomic boo
         if (slices >= (hurries && *hurries ? MOST_SLICES_IN_A_HURRY : MOST_SLICES)) {
             return false;
         }
-        /* A thread that has the lock is waiting for the template too. */
+        /* Another thread that has the lock is waiting for the template too, and will wake it. */
         if (!has_lock && !tp_mutex_try_lock(&template->lock)) {
             continue;
         }
@@ -263,7 +266,10 @@ static bool receive(request *received)
     return size == sizeof(int);
 }
 
-/* The kernel names the sender. It gives no id for one in another namespace, where our ids would name others. */
+/*
+ * The kernel supplies these credentials. The pid is 0 for a sender in another pid namespace, which is refused because
+ * a copy's id would mean a different process there.
+ */
 static bool is_entitled(const struct ucred *sender)
 {
     return sender->pid && sender->uid == getuid() && sender->gid == getgid();

@@ -8,7 +8,7 @@
  * what it still needs. A template refuses
  * - if it has more than one thread, since a copy would lack the others and could find their locks taken;
  * - a caller whose user or group is no longer its own, so that a caller that has given up root cannot get it back;
- * - on every system but Linux, where alone we can tell those two things.
+ * - on every system but Linux, since only there can it check those two things.
  */
 #ifndef TP_BASE_TEMPLATE_H
 #define TP_BASE_TEMPLATE_H
@@ -21,7 +21,7 @@ typedef struct {
     tp_mutex lock;
     /* Both are set only while there is a template process. */
     int socket, process;
-    /* The copies so far. While this grows the template is only busy, however long one request has waited. */
+    /* The number of copies so far. While it grows, a template that is slow to answer is busy and not frozen. */
     _Atomic unsigned copies;
 } tp_template;
 
@@ -39,7 +39,7 @@ void tp_template_start(tp_template *template, tp_process_plan plan);
  * descriptor must be a socket, and the caller must close its own. False if there is no template.
  */
 bool tp_template_request(tp_template *template, const int *descriptors, int count);
-/* Waits on the other end of that socket, for less long once `hurries` is set. Returns the copy's id, or 0 if none. */
+/* Waits on the other end of that socket for the copy's id, or returns 0. It gives up sooner once `hurries` is set. */
 int tp_template_await(tp_template *template, int socket, const _Atomic bool *hurries);
 /* Kills a copy, and then does what tp_process_reap() does. */
 void tp_template_reap(tp_template *template, int process, tp_buffer *cause);

@@ -2,7 +2,10 @@
 
 #include "base/chaos.h"
 
-/* The parts of `claimed`. A message takes at least three bytes, so the count cannot reach the flag. */
+/*
+ * From its top bit down, `claimed` holds the OPEN flag, the count of messages, and their size in 16 bits. A message
+ * takes at least three bytes, so the count cannot overflow into the flag.
+ */
 #define OPEN ((uint32_t)1 << 31)
 #define ONE_MESSAGE ((uint32_t)1 << 16)
 

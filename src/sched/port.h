@@ -27,7 +27,7 @@ typedef struct {
     TP_LINE_GAP(before_claimed);
     /* Whether the port is open, and the count and the size of the messages that the child has sent or received. */
     _Atomic uint32_t claimed;
-    /* The child's own: how many messages it may send in all, or the last value that it read from `filled`. */
+    /* For sending: how many messages the child may send in all. For receiving: its last reading of `filled`. */
     uint32_t limit;
     TP_LINE_GAP(before_filled);
     /* For receiving: the size of the messages that the parent has put here. */

@@ -97,7 +97,10 @@ static bool write_tiny_call(const call *state, tp_message *message)
     if (!code) {
         return false;
     }
-    /* The count of named arguments and the handle come last, and leave room for a value that goes past this limit. */
+    /*
+     * The count of named arguments and the handle come after this limit. Their room is as large as a scalar, so a value
+     * that crosses the limit still stays inside the message.
+     */
     const uint8_t *limit = message->small.bytes + TP_MESSAGE_INLINE_BYTES - 1 - sizeof(tp_handle *);
     message->small.bytes[0] = code->is_self_contained ? TP_OPTION_SELF_CONTAINED : 0;
     uint8_t *out = tp_write_bare_task(message->small.bytes + 1, closure, code);

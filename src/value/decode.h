@@ -106,7 +106,7 @@ static zend_always_inline uint32_t tp_read_scalars(const uint8_t **cursor, zval 
     return count;
 }
 
-/* tp_decode_any_whole() with an inline path for those. */
+/* tp_decode_any_whole() with an inline path for null, booleans and numbers. */
 static zend_always_inline bool tp_decode_whole(tp_decoder *decoder, zval *value)
 {
     return tp_read_scalar(&decoder->cursor.at, value) || tp_decode_any_whole(decoder, value);

@@ -14,7 +14,7 @@
 typedef struct {
     tp_worker *worker;
     const tp_job *job;
-    /* Each use of EG() would ask the loader for this thread's address, which is much beside a trivial item. */
+    /* Cached, because each EG() looks up thread-local storage, which is slow compared with a trivial item. */
     zend_executor_globals *engine;
     tp_decoder decoder;
     tp_encoder encoder;

@@ -45,7 +45,7 @@ static bool has_news(void *port)
 
 static bool receive_from(tp_port *port, tp_channel_call *call)
 {
-    /* A sender is often about to send the next value, and a call would take as long as dozens of those. */
+    /* The next value is often about to come, and one call costs as much as dozens of values through the port. */
     if (!has_news(port)) {
         tp_spin(&spinner, has_news, port);
     }
@@ -71,7 +71,7 @@ static bool use_port(tp_channel *channel, tp_channel_call *call)
     }
     call->status = TP_CHANNEL_DONE;
     call->peer_is_waking = false;
-    /* The mark stays until the parent has been told, so that it still tells the waiters if this process dies first. */
+    /* Only the parent clears `is_watched`, so that it still wakes the waiters if this process dies before the call. */
     if (atomic_load(&port->is_watched)) {
         call_parent(channel, &(tp_channel_call){.operation = TP_CHANNEL_NOTIFY, .number = call->operation});
     }

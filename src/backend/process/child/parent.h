@@ -8,7 +8,7 @@
 #include "backend/process/protocol.h"
 #include "sched/guest.h"
 
-/* Sets `tp_parent`. `others` has the two calls that are built on this module. */
+/* Sets `tp_parent`. `others` supplies `call_channel` and `spin`, whose modules depend on this one. */
 void tp_parent_startup(tp_link_memory *memory, tp_parent_calls others);
 /* Sets the calls for each stand-in address that this process fetches from the parent. */
 void tp_parent_set_guest_calls(const tp_guest_calls *calls);

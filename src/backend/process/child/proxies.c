@@ -80,7 +80,7 @@ bool tp_proxies_spin(tp_spinner *spinner, bool (*ready)(void *), void *context)
     atomic_fetch_add(&memory->completion_readers, 1);
     bool is_ready = tp_spin(spinner, collect_and_check, &(spin_condition){ready, context});
     atomic_fetch_sub(&memory->completion_readers, 1);
-    /* The parent may have seen the count just before it fell, and so have rung no bell. */
+    /* The parent rings no bell for a task that ended just before `completion_readers` fell, so look once more. */
     tp_proxies_collect();
     return is_ready;
 }

@@ -94,7 +94,7 @@ static void put_settings(command *line)
     ZEND_HASH_FOREACH_END();
 }
 
-/* Workers that share OPcache must not be killed by it, which it does to those that keep it from restarting. */
+/* By default OPcache kills the processes that delay its restart, and those would be this pool's other workers. */
 static void put_own_settings(command *line)
 {
     put_setting(line, "opcache.force_restart_timeout", "0");
