@@ -21,7 +21,7 @@ static bool is_in_finally(const zend_execute_data *frame)
     uint32_t position = position_in(frame);
     for (uint32_t i = 0; i < (uint32_t)code->last_try_catch; i++) {
         const zend_try_catch_element *block = &code->try_catch_array[i];
-        if (block->finally_op && position >= block->finally_op && position <= block->finally_end) {
+        if (block->finally_op && position >= block->finally_op && position < block->finally_end) {
             return true;
         }
     }

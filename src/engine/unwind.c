@@ -6,6 +6,8 @@
 #include "engine/unwind.h"
 
 #define TEMPORARY (IS_TMP_VAR | IS_VAR)
+/* A finally block's state has this in place of an opcode's number when no FAST_CALL is to be returned to. */
+#define NO_FAST_CALL ((uint32_t)-1)
 
 void tp_unwind(void)
 {
@@ -132,6 +134,39 @@ static void throw_at_previous(zend_execute_data *frame)
     zval_ptr_dtor(&result);
 }
 
+/*
+ * Returns the last opcode of the finally block that has just run, or null if none has or an exception waits for it.
+ * Some engines look for interrupts at that opcode, and others after it has jumped back behind the block's FAST_CALL.
+ */
+static const zend_op *end_of_finished_finally(const zend_execute_data *frame)
+{
+    const zend_op_array *code = &frame->func->op_array;
+    const zend_op *op = frame->opline;
+    if (op->opcode == ZEND_FAST_RET) {
+        return Z_OPLINE_NUM_P(ZEND_CALL_VAR(frame, op->op1.var)) == NO_FAST_CALL ? NULL : op;
+    }
+    for (int i = 0; op > code->opcodes && op[-1].opcode == ZEND_FAST_CALL && i < (int)code->last_try_catch; i++) {
+        const zend_try_catch_element *block = &code->try_catch_array[i];
+        if (code->opcodes + block->finally_op == OP_JMP_ADDR(op - 1, op[-1].op1)) {
+            return code->opcodes + block->finally_end;
+        }
+    }
+    return NULL;
+}
+
+/* Only some engines free the value of a return that is given up at this opcode, so it is taken from all of them. */
+static void throw_at_end_of_finally(zend_execute_data *frame, const zend_op *end)
+{
+    zval *state = ZEND_CALL_VAR(frame, end->op1.var);
+    const zend_op *call = frame->func->op_array.opcodes + Z_OPLINE_NUM_P(state);
+    Z_OPLINE_NUM_P(state) = NO_FAST_CALL;
+    frame->opline = end;
+    zend_throw_graceful_exit();
+    if (call->op2_type & TEMPORARY) {
+        zval_ptr_dtor(ZEND_CALL_VAR(frame, call->op2.var));
+    }
+}
+
 static bool is_frameless_call(const zend_op *op)
 {
 #if PHP_VERSION_ID >= 80400
@@ -183,11 +218,11 @@ void tp_unwind_if_harmless(zend_execute_data *frame)
         zend_throw_graceful_exit();
         return;
     }
-    /* The jump is taken here. Otherwise a loop that spends its time in a finally block could never be stopped. */
-    if (frame->opline->opcode == ZEND_JMP && is_leaving(frame)) {
-        frame->opline = OP_JMP_ADDR(frame->opline, frame->opline->op1);
-    }
-    if (can_throw_at_current(frame)) {
+    /* A loop that spends its time in a finally block may be interrupted nowhere else. */
+    const zend_op *end = end_of_finished_finally(frame);
+    if (end) {
+        throw_at_end_of_finally(frame, end);
+    } else if (can_throw_at_current(frame)) {
         throw_at_current(frame);
     } else if (!may_have_run(frame->opline, last) && can_throw_at_previous(frame)) {
         throw_at_previous(frame);

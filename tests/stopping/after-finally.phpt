@@ -1,5 +1,5 @@
 --TEST--
-A stop that lands just after a finally block runs it no second time, and frees nothing twice
+A stop that lands just after a finally block runs it no second time, frees each value once, and keeps the worker
 --FILE--
 <?php
 
@@ -9,32 +9,48 @@ use TaskPool\Pool;
 require __DIR__ . '/stopping.inc';
 
 /** The comparison takes nearly all the time, and the first look for interrupts after it follows the block. */
-function search(array $rows, string $text, string $same)
+function search(array $rows, string $text, string $same, string $exit)
 {
     $GLOBALS['entered']++;
-    try {
-        foreach ($rows as $row) {
-            return true;
+    foreach ($rows as $outer) {
+        try {
+            try {
+                foreach ($rows as $row) {
+                    if ($exit === 'return') {
+                        return [$row];
+                    } elseif ($exit === 'break') {
+                        break 2;
+                    }
+                }
+            } finally {
+                $GLOBALS['left'] += $text === $same;
+            }
+        } finally {
+            $GLOBALS['outer']++;
         }
-    } finally {
-        $GLOBALS['left'] += $text === $same;
     }
 }
 
 $pool = new Pool(1, bootstrap: fn () => $GLOBALS['rows'] = [new OnDestruct(fn () => $GLOBALS['freed'] = true)]);
-for ($seen = [], $round = 0; $round < 5; $round++) {
-    $future = start($pool, function (Channel $started) {
-        $GLOBALS['entered'] = $GLOBALS['left'] = 0;
-        $text = str_repeat('x', 1 << 16);
+foreach (['return', 'return', 'return', 'break', 'end'] as $exit) {
+    $future = start($pool, function (Channel $started) use ($exit) {
+        $GLOBALS['entered'] = $GLOBALS['left'] = $GLOBALS['outer'] = 0;
+        $text = str_repeat('x', 1 << 22);
         for ($same = strrev($text), $started->send(true); true;) {
-            search($GLOBALS['rows'], $text, $same);
+            search($GLOBALS['rows'], $text, $same, $exit);
         }
     });
     usleep(1000);
     $future->cancel();
-    $seen[] = outcome($pool->submit(fn () => isset($GLOBALS['freed']) || $GLOBALS['left'] > $GLOBALS['entered']));
+    $seen[] = outcome($pool->submit(fn () => isset($GLOBALS['freed']) || $GLOBALS['left'] > $GLOBALS['entered']
+        || $GLOBALS['left'] !== $GLOBALS['outer']));
 }
-echo json_encode($seen), "\n";
+echo json_encode($seen), ' ', $pool->stats()->restarts, "\n";
+var_dump($pool->submit(function () {
+    unset($GLOBALS['rows']);
+    return isset($GLOBALS['freed']);
+})->await());
 ?>
 --EXPECT--
-[false,false,false,false,false]
+[false,false,false,false,false] 0
+bool(true)
