@@ -279,7 +279,7 @@ static void hang_up(tp_connection *connection)
     tp_words_add_number(&words, TP_ENVELOPE_LAST);
     tp_words_add_number(&words, self->queue.rejected);
     send_script(self, 0, &words, NULL);
-    tp_redis_flush(&self->sockets[TP_CLIENT_COMMANDS]);
+    tp_redis_write(&self->sockets[TP_CLIENT_COMMANDS]);
     tp_unix_hang_up(self->sockets[TP_CLIENT_RESULTS].context->fd);
 }
 

@@ -172,10 +172,10 @@ void tp_redis_keep_open(tp_redis_socket *socket, tp_time idle)
     }
 }
 
-void tp_redis_flush(tp_redis_socket *socket)
+void tp_redis_write(tp_redis_socket *socket)
 {
-    int is_done = 1;
-    while (is_done && !tp_redis_has_failed(socket) && (socket->is_writing || socket->given < socket->out.size)) {
+    int is_done = !socket->out.failed;
+    while (is_done && (socket->is_writing || socket->given < socket->out.size) && !socket->context->err) {
         size_t size = socket->is_writing ? 0 : TP_MIN(socket->out.size - socket->given, LARGEST_PIECE);
         if ((size && redisAppendFormattedCommand(socket->context, (char *)socket->out.bytes + socket->given, size)) ||
             redisBufferWrite(socket->context, &is_done)) {
@@ -188,6 +188,13 @@ void tp_redis_flush(tp_redis_socket *socket)
         }
         socket->is_writing = !is_done;
         tp_buffer_drop_spent(&socket->out, &socket->given);
+    }
+}
+
+void tp_redis_flush(tp_redis_socket *socket)
+{
+    if (!tp_redis_has_failed(socket)) {
+        tp_redis_write(socket);
     }
     /* This process may have been busy or stopped, so it looks once more before it blames Redis. */
     if (tp_redis_is_awaiting(socket) && tp_now() - socket->moved_at > socket->patience &&

@@ -57,6 +57,8 @@ void tp_redis_send(tp_redis_socket *socket, tp_redis_tag tag, tp_words *words, t
 void tp_redis_keep_open(tp_redis_socket *socket, tp_time idle);
 /* Writes what the socket takes, and checks its patience. */
 void tp_redis_flush(tp_redis_socket *socket);
+/* Only writes, and does so even after an error reply or a timeout. It is for a last command before hanging up. */
+void tp_redis_write(tp_redis_socket *socket);
 /* Returns whether anything had arrived. */
 bool tp_redis_receive(tp_redis_socket *socket);
 /* Returns the next whole reply whose tag has a kind, or null. Free it with freeReplyObject(). */
