@@ -24,6 +24,18 @@ final class RedisAccess
         return "$parts[1]$parts[2]:" . rawurlencode($password) . "@$parts[3]";
     }
 
+    /**
+     * Takes a password that was given in the address out of what `ps` shows.
+     * @param list<string> $words The arguments of `taskpool serve`.
+     */
+    public static function hidePassword(#[\SensitiveParameter] array $words): void
+    {
+        $shown = preg_replace('~^(rediss?://).*@~s', '$1***@', $words);
+        if ($shown !== $words && function_exists('cli_set_process_title')) {
+            @cli_set_process_title('taskpool serve ' . implode(' ', $shown));
+        }
+    }
+
     /** The extension itself ignores a byte order mark and a line's end. */
     public static function secret(?string $file): string
     {

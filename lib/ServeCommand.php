@@ -47,6 +47,7 @@ final class ServeCommand implements Command
         if ($file !== null && $options) {
             throw CommandError::usage('give either FILE or options, since FILE makes the pool');
         }
+        RedisAccess::hidePassword($words);
         $secretFile = $arguments->text('secret-file');
         $secret = RedisAccess::isRedis($address) || $secretFile !== null ? RedisAccess::secret($secretFile) : null;
         Application::needExtension();
