@@ -93,13 +93,20 @@ void tp_hold_finish_now(tp_hold *hold)
     finish(hold, false);
 }
 
+static void leave_undecided(tp_hold *hold)
+{
+    close_hold(hold, false);
+    hold->is_undecided = true;
+}
+
 void tp_hold_finish(tp_hold *hold)
 {
     const zend_object *exception = EG(exception);
     if (tp_hold_runs_caller(hold)) {
-        close_hold(hold, false);
-        hold->is_undecided = true;
-    } else if (!exception || !instanceof_function(exception->ce, zend_ce_throwable)) {
+        leave_undecided(hold);
+        return;
+    }
+    if (!exception || !instanceof_function(exception->ce, zend_ce_throwable)) {
         /* Outside a worker, a graceful exit is only a suspended fiber being destroyed. */
         bool is_stopped = exception && zend_is_graceful_exit(exception);
         /* A task that threw has failed even now: its exception's trace may have had the last reference to the pool. */
@@ -107,8 +114,7 @@ void tp_hold_finish(tp_hold *hold)
     } else if (tp_frames_will_catch(exception) || !tp_list_holds(tp_holds(), &hold->node) || !tp_hold_is_alive(hold)) {
         finish(hold, false);
     } else {
-        close_hold(hold, false);
-        hold->is_undecided = true;
+        leave_undecided(hold);
     }
 }
 

@@ -84,6 +84,7 @@ static zend_always_inline bool tp_read_scalar(const uint8_t **cursor, zval *valu
         ZVAL_LONG(value, number);
         *cursor = at + 1 + sizeof(number);
     } else if (*at <= TP_TAG_TRUE) {
+        Z_LVAL_P(value) = 0;
         Z_TYPE_INFO_P(value) = *at;
         *cursor = at + 1;
     } else if (*at <= TP_TAG_DOUBLE) {

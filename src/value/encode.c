@@ -420,10 +420,11 @@ static void put_reference(tp_encoder *encoder, zend_reference *reference)
 
 static void put_value(tp_encoder *encoder, zval *value)
 {
-    const tp_encode_frame *parent = encoder->frames.count ? TP_STACK_TOP(encoder->frames) : NULL;
-    bool aliased = parent && parent->aliased;
+    bool has_parent = encoder->frames.count != 0;
+    bool aliased = has_parent && TP_STACK_TOP(encoder->frames)->aliased;
     /* A closure's variable stays a reference, because that is how the VM recognises an initialized static variable. */
-    if (Z_ISREF_P(value) && Z_REFCOUNT_P(value) == 1 && !(parent && parent->kind == TP_IN_CLOSURE)) {
+    if (Z_ISREF_P(value) && Z_REFCOUNT_P(value) == 1 &&
+        !(has_parent && TP_STACK_TOP(encoder->frames)->kind == TP_IN_CLOSURE)) {
         value = Z_REFVAL_P(value);
     }
     if (put_if_small(encoder, value)) {
