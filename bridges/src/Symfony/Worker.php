@@ -6,6 +6,7 @@ namespace TaskPool\Symfony;
 
 use Closure;
 use Doctrine\DBAL\Connection;
+use Doctrine\ORM\EntityManagerInterface;
 use Doctrine\Persistence\ManagerRegistry;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 use Symfony\Component\ErrorHandler\ErrorHandler;
@@ -25,6 +26,9 @@ final class Worker
     private readonly ?ResetInterface $resetter;
     private readonly ?ManagerRegistry $doctrine;
 
+    /** @var list<Filters> */
+    private array $filters = [];
+
     /** Whether the last reset is unfinished. A timeout or a cancel can stop a task in the middle of it. */
     private bool $needsReset = false;
 
@@ -39,6 +43,11 @@ final class Worker
         $this->injector = $injector;
         $this->resetter = $resetter instanceof ResetInterface ? $resetter : null;
         $this->doctrine = $doctrine instanceof ManagerRegistry ? $doctrine : null;
+        foreach ($this->doctrine?->getManagers() ?? [] as $manager) {
+            if ($manager instanceof EntityManagerInterface) {
+                $this->filters[] = new Filters($manager);
+            }
+        }
     }
 
     public static function boot(KernelInterface $kernel): void
@@ -75,6 +84,9 @@ final class Worker
             }
         }
         $this->resetter?->reset();
+        foreach ($this->filters as $filters) {
+            $filters->restore();
+        }
         $this->needsReset = false;
     }
 

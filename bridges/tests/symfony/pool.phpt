@@ -100,6 +100,17 @@ $loadsWhenCopied = fn (Manager $manager) => new class ($manager) {
     }
 };
 show('loads when copied', [is_object($run($loadsWhenCopied)), $run($look)]);
+$count = fn (Manager $manager) => count($manager->getRepository(Order::class)->findAll());
+$changes = [
+    fn ($filters) => $filters->enable('sometimes')->setParameter('name', 'bob'),
+    fn ($filters) => $filters->getFilter('always')->setParameter('name', 'bob'),
+    fn ($filters) => $filters->disable('always'),
+];
+foreach ($changes as $change) {
+    $seen = $run(fn (Manager $manager) => $change($manager->getFilters()) ? $count($manager) : null);
+    $names = $run(fn (Manager $manager) => array_keys($manager->getFilters()->getEnabledFilters()));
+    show('filters', [$seen, $run($count), $names]);
+}
 show('warning', $run(fn () => [][0]));
 show('goes on', $run($add, 3));
 ?>
@@ -126,6 +137,9 @@ leaves a transaction: [3,[true,0,false,1]]
 times out: ["TaskPool\\TaskTimeoutException: %s",[true,0,false,1]]
 begins on the PDO: [true,[true,0,false,1]]
 loads when copied: [true,[true,0,false,1]]
+filters: [0,1,["always"]]
+filters: [0,1,["always"]]
+filters: [1,1,["always"]]
 warning: "ErrorException: Warning: Undefined array key 0"
 goes on: {"id":3,"customer":"ann"}
 -- inline
