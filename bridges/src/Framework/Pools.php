@@ -33,6 +33,10 @@ final class Pools
         private readonly Closure $around,
         private readonly ?Closure $context = null,
     ) {
+        // Composer has checked only the command line's PHP, and PHP-FPM has ini files of its own.
+        if (!extension_loaded('taskpool')) {
+            throw new \LogicException('The taskpool extension is not loaded in this PHP (' . PHP_SAPI . ')');
+        }
         // A line such as `TASKPOOL_ADDRESS=` in a .env file gives an empty string.
         $this->address = $address === '' ? null : $address;
         $this->secret = $secret === '' ? null : $secret;
@@ -51,12 +55,14 @@ final class Pools
             || ($this->options['backend'] ?? null) === Backend::Inline;
     }
 
-    public function open(?Closure $inlineAround = null): Pool
+    /** @param bool $mayConnect If false, the address is ignored. */
+    public function open(?Closure $inlineAround = null, bool $mayConnect = true): Pool
     {
         if ($this->isInline()) {
-            return new Pool($this->workers, backend: Backend::Inline, around: $inlineAround);
+            // Inline tasks take turns when one sleeps, and would then get each other's user or transaction.
+            return new Pool(worker_id() === null ? $this->workers : 1, backend: Backend::Inline, around: $inlineAround);
         }
-        if ($this->address !== null) {
+        if ($this->address !== null && $mayConnect) {
             return Pool::connect($this->address, $this->secret, context: $this->context);
         }
         // A request or a command should boot only as many workers as it keeps busy.

@@ -6,6 +6,7 @@ namespace TaskPool\Laravel;
 
 use Illuminate\Concurrency\ConcurrencyManager;
 use Illuminate\Contracts\Foundation\Application;
+use Illuminate\Support\Facades\App;
 use Laravel\Octane\Contracts\DispatchesTasks;
 use TaskPool\Framework\Pools;
 use TaskPool\Pool;
@@ -25,16 +26,7 @@ final class ServiceProvider extends \Illuminate\Support\ServiceProvider
     {
         $this->mergeConfigFrom(self::CONFIG, 'taskpool');
         $this->app->bind(Pools::class, self::pools(...));
-        $this->app->bind(Pool::class, function (Application $app): Pool {
-            if ($this->pool === null || $this->pool->isClosed()) {
-                $this->pool = $app->make(Pools::class)->open(Exceptions::detaching(...));
-                if (worker_id() !== null) {
-                    // What a task has submitted must end before the application is reset.
-                    $app->terminating($this->pool->close(...));
-                }
-            }
-            return $this->pool;
-        });
+        $this->app->bind(Pool::class, $this->pool(...));
         $this->callAfterResolving(ConcurrencyManager::class, static function (ConcurrencyManager $manager): void {
             $manager->extend('taskpool', fn (): Driver => new Driver());
         });
@@ -63,10 +55,30 @@ final class ServiceProvider extends \Illuminate\Support\ServiceProvider
         );
     }
 
+    private function pool(Application $app): Pool
+    {
+        if ($this->pool !== null && !$this->pool->isClosed()) {
+            return $this->pool;
+        }
+        // Artisan makes the application's commands first, and one of them may ask for the pool.
+        $isServer = App::runningConsoleCommand('taskpool:serve');
+        $pool = $app->make(Pools::class)->open(Exceptions::detaching(...), mayConnect: !$isServer);
+        if (worker_id() !== null) {
+            if (!Worker::hasBooted()) {
+                // A service that is made while booting lasts for all tasks, so its pool must stay open.
+                return $pool;
+            }
+            // What a task has submitted must end before the application is reset.
+            $app->terminating($pool->close(...));
+        }
+        return $this->pool = $pool;
+    }
+
     private static function pools(Application $app): Pools
     {
         /** @var array{address: ?string, secret: ?string, workers: int|string, options: array<string, mixed>} $config */
-        $config = config('taskpool');
+        $config = config('taskpool')
+            ?? throw new \LogicException('The cached config has no settings for taskpool: run `artisan config:cache`');
         $file = $app->bootstrapPath('app.php');
         return new Pools(
             $config['address'],

@@ -24,7 +24,7 @@ use function TaskPool\as_completed;
 final class Tasks
 {
     /**
-     * Waits for all, and then throws the first failure in the order of the keys.
+     * Waits for all, and then throws the first failure in the order of the keys. It reports the other failures.
      *
      * @param array<callable> $tasks
      * @return array<mixed>
@@ -32,7 +32,7 @@ final class Tasks
     public static function run(array $tasks, ?float $taskTimeout = null, ?float $waitTimeout = null): array
     {
         $pool = app(Pool::class);
-        $futures = $results = [];
+        $futures = $results = $failures = [];
         try {
             foreach ($tasks as $key => $task) {
                 $futures[$key] = self::submit($pool, self::call(...), $task(...), $taskTimeout);
@@ -45,11 +45,12 @@ final class Tasks
                 try {
                     $results[$key] = $future->await();
                 } catch (\Throwable $error) {
-                    $failure ??= $error;
+                    $failures[] = $error;
                 }
             }
         }
-        return isset($failure) ? throw $failure : $results;
+        array_map(report(...), array_slice($failures, 1));
+        return $failures === [] ? $results : throw $failures[0];
     }
 
     /**
@@ -81,6 +82,7 @@ final class Tasks
 
     private static function call(Closure $task): mixed
     {
+        (new CapturedModels())->reload($task);
         return app()->call($task);
     }
 

@@ -5,14 +5,19 @@ declare(strict_types=1);
 namespace TaskPool\Laravel;
 
 use Carbon\Carbon;
+use Carbon\CarbonImmutable;
 use Closure;
+use Illuminate\Container\Container;
 use Illuminate\Contracts\Console\Kernel;
 use Illuminate\Database\DatabaseManager;
 use Illuminate\Database\Eloquent\Model;
 use Illuminate\Database\Eloquent\Relations\Relation;
 use Illuminate\Foundation\Application;
+use Illuminate\Http\Resources\Json\JsonResource;
 use Illuminate\Log\Logger;
 use Illuminate\Log\LogManager;
+use Illuminate\Pagination\AbstractCursorPaginator;
+use Illuminate\Pagination\AbstractPaginator;
 use Illuminate\Routing\RouteCollectionInterface;
 use Illuminate\Support\Defer\DeferredCallbackCollection;
 use Illuminate\Support\Facades\Facade;
@@ -35,7 +40,11 @@ final class Worker
     /** Routes are many and tasks do not change them. Monolog's handlers know which files they have open. */
     private const UNTOUCHED = [RouteCollectionInterface::class, \Monolog\Logger::class];
 
-    private const WITH_STATIC_STATE = [Model::class, Relation::class, Number::class];
+    /** Container and Facade know the application. A command such as `config:cache` points them to another one. */
+    private const WITH_STATIC_STATE = [
+        Container::class, Facade::class, Model::class, Relation::class, Number::class,
+        AbstractPaginator::class, AbstractCursorPaginator::class, JsonResource::class,
+    ];
 
     private static self $current;
 
@@ -75,6 +84,11 @@ final class Worker
         /** @var list<string> $keep */
         $keep = config('taskpool.keep', []);
         self::$current = new self($app, array_map($app->make(...), $keep));
+    }
+
+    public static function hasBooted(): bool
+    {
+        return isset(self::$current);
     }
 
     /** @param mixed $context It is no TaskContext if the client is not a Laravel application. */
@@ -134,6 +148,8 @@ final class Worker
         Once::flush();
         Str::flushCache();
         date_default_timezone_set($this->timeZone);
+        Carbon::setTestNow();
+        CarbonImmutable::setTestNow();
         if (Carbon::getLocale() !== $this->dateLocale) {
             Carbon::setLocale($this->dateLocale);
         }

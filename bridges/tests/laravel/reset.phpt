@@ -4,6 +4,8 @@ Whatever a task does to the application, and however it ends, the next one finds
 <?php
 
 use App\Models\{Member, User};
+use Illuminate\Http\Resources\Json\JsonResource;
+use Illuminate\Pagination\Paginator;
 use Illuminate\Support\Facades\Queue as Jobs;
 use TaskPool\{Pool, Task};
 
@@ -26,6 +28,7 @@ $look = fn () => [
     'locale' => [App::getLocale(), trans()->getLocale(), now()->month(3)->monthName, date_default_timezone_get()],
     'database' => [DB::transactionLevel(), DB::getPdo()->inTransaction(), User::count(), DB::getQueryLog()],
     'events' => [Event::hasListeners('mine'), Gate::has('mine'), Jobs::getFacadeRoot()::class, User::isUnguarded()],
+    'statics' => [Paginator::resolveCurrentPage(), JsonResource::$wrap, now()->year === 2001],
 ];
 $spoil = function () {
     config(['app.name' => 'changed', 'added' => 1]);
@@ -47,6 +50,9 @@ $spoil = function () {
     Gate::define('mine', fn () => true);
     Jobs::swap(new stdClass());
     User::unguard();
+    Paginator::currentPageResolver(fn () => 5);
+    JsonResource::withoutWrapping();
+    Date::setTestNow('2001-01-01');
     DB::enableQueryLog();
     DB::beginTransaction();
     DB::beginTransaction();
@@ -70,6 +76,7 @@ $endings = [
     'throws' => fn () => $spoil() ?? throw new LogicException(),
     'times out' => new Task(fn () => $spoil() ?? sleep(30), timeout: 0.3),
     'exits' => fn () => $spoil() ?? exit(1),
+    'boots another application' => fn () => is_object(require base_path('bootstrap/app.php')),
     'begins on the PDO' => fn () => DB::getPdo()->beginTransaction() && Member::create(['name' => 'raw'])->exists,
     'disconnects' => fn () => $spoil() ?? DB::disconnect(),
     'purges for a tenant' => $switch('purge'),
@@ -105,11 +112,12 @@ show('put off', $run(fn () => Member::where('id', '>', 3)->pluck('name')));
 ?>
 --EXPECTF--
 clean: {"config":["Laravel",null],"user":[null,"web",null,null,[]],%s,"database":[0,false,0,[]],%s}
-spoilt: ["config","user","request","services","made at boot","context","locale","database","events"]
+spoilt: ["config","user","request","services","made at boot","context","locale","database","events","statics"]
 returns: [null,true]
 throws: ["LogicException",true]
 times out: ["TaskPool\\TaskTimeoutException",true]
 exits: ["TaskPool\\WorkerError",true]
+boots another application: [true,true]
 begins on the PDO: [true,true]
 disconnects: [null,true]
 purges for a tenant: [1,true]

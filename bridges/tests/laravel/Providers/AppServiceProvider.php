@@ -31,5 +31,8 @@ final class AppServiceProvider extends \Illuminate\Support\ServiceProvider
         });
         config(['database.connections.second' => ['driver' => 'sqlite', 'database' => ':memory:']]);
         config()->push('taskpool.keep', 'client');
+        if (getenv('POOL_AT_BOOT')) {
+            $this->app->instance('pool from boot', $this->app->make(\TaskPool\Pool::class));
+        }
     }
 }
