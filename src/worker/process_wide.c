@@ -9,6 +9,8 @@
 #define LC_MESSAGES LC_TIME
 #endif
 
+/* PHP warns of a name of this length. */
+#define LONG_LOCALE_NAME 255
 #define NO_MASK (-1)
 
 const int tp_locale_categories[] = {
@@ -264,6 +266,55 @@ static bool covers(zend_long category, size_t index)
     return category == LC_ALL || category == tp_locale_categories[index];
 }
 
+zend_string *tp_process_wide_locale(int category)
+{
+    tp_global_lock(TP_LOCK_PROCESS_WIDE);
+    const char *current = setlocale(category, NULL);
+    tp_buffer copy = copy_of(current ? current : "C");
+    tp_global_unlock(TP_LOCK_PROCESS_WIDE);
+    zend_string *name = tp_string_of_text(tp_text_of(copy.failed ? "C" : string_in(&copy)));
+    tp_buffer_free(&copy);
+    return name;
+}
+
+/* Whether PHP reads this argument of setlocale() with no conversion or warning, either of which can run PHP code. */
+static bool is_plain_locale(const zval *locale, bool may_be_list)
+{
+    if (Z_TYPE_P(locale) != IS_ARRAY || !may_be_list) {
+        return Z_TYPE_P(locale) == IS_NULL || (Z_TYPE_P(locale) == IS_STRING && Z_STRLEN_P(locale) < LONG_LOCALE_NAME);
+    }
+    bool is_plain = true;
+    const zval *element = NULL;
+    ZEND_HASH_FOREACH_VAL (Z_ARR_P(locale), element) {
+        is_plain &= is_plain_locale(element, false);
+    }
+    ZEND_HASH_FOREACH_END();
+    return is_plain;
+}
+
+/* The C library frees a locale's name when another thread sets a new one, so PHP must read that name under the lock. */
+static void call_setlocale(INTERNAL_FUNCTION_PARAMETERS)
+{
+    for (uint32_t position = 2; position <= ZEND_NUM_ARGS(); position++) {
+        if (!is_plain_locale(ZEND_CALL_ARG(execute_data, position), true)) {
+            original_setlocale(INTERNAL_FUNCTION_PARAM_PASSTHRU);
+            return;
+        }
+    }
+    tp_global_lock(TP_LOCK_PROCESS_WIDE);
+    zend_try
+    {
+        original_setlocale(INTERNAL_FUNCTION_PARAM_PASSTHRU);
+    }
+    zend_catch
+    {
+        tp_global_unlock(TP_LOCK_PROCESS_WIDE);
+        zend_bailout();
+    }
+    zend_end_try();
+    tp_global_unlock(TP_LOCK_PROCESS_WIDE);
+}
+
 static void set_locale_in_worker(zend_long category, INTERNAL_FUNCTION_PARAMETERS)
 {
     tp_global_lock(TP_LOCK_PROCESS_WIDE);
@@ -274,13 +325,11 @@ static void set_locale_in_worker(zend_long category, INTERNAL_FUNCTION_PARAMETER
         }
     }
     tp_global_unlock(TP_LOCK_PROCESS_WIDE);
-    original_setlocale(INTERNAL_FUNCTION_PARAM_PASSTHRU);
+    call_setlocale(INTERNAL_FUNCTION_PARAM_PASSTHRU);
     BG(locale_changed) = false;
 }
 
-/*
- * setlocale() can run PHP code, so it is called without the lock. Restoring is postponed meanwhile, or an older value
- * could overwrite the new one.
+/* The lock is not held throughout, so restoring is postponed meanwhile, or an older value could overwrite the new one.
  */
 static void set_locale_in_script(zend_long category, INTERNAL_FUNCTION_PARAMETERS)
 {
@@ -289,7 +338,7 @@ static void set_locale_in_script(zend_long category, INTERNAL_FUNCTION_PARAMETER
     postpone_restoring();
     tp_global_unlock(TP_LOCK_PROCESS_WIDE);
     BG(locale_changed) = false;
-    original_setlocale(INTERNAL_FUNCTION_PARAM_PASSTHRU);
+    call_setlocale(INTERNAL_FUNCTION_PARAM_PASSTHRU);
     tp_global_lock(TP_LOCK_PROCESS_WIDE);
     for (size_t i = 0; i < TP_LOCALE_CATEGORY_COUNT; i++) {
         if (BG(locale_changed) && covers(category, i)) {
@@ -310,8 +359,7 @@ static ZEND_NAMED_FUNCTION(guarded_setlocale)
         RETURN_THROWS();
     }
     if (is_repeating_script()) {
-        const char *current = setlocale((int)category, NULL);
-        RETURN_STRING(current ? current : "C");
+        RETURN_STR(tp_process_wide_locale((int)category));
     }
     (tp_is_worker_thread() ? set_locale_in_worker : set_locale_in_script)(category, INTERNAL_FUNCTION_PARAM_PASSTHRU);
 }
@@ -328,12 +376,13 @@ void tp_process_wide_follow_locale(void)
     /* Each thread has its own pointers to the tables that isalpha() and the like use, and this renews them. */
     uselocale(uselocale((locale_t)0));
 #endif
-    const char *name = setlocale(LC_CTYPE, NULL);
+    zend_string *name = tp_process_wide_locale(LC_CTYPE);
     forget_ctype();
     /* PHP starts with one of these two locales, and keeps no name for them. */
-    if (name && strcmp(name, "C") != 0 && strcmp(name, "C.UTF-8") != 0) {
-        BG(ctype_string) = zend_string_init(name, strlen(name), false);
+    if (!zend_string_equals_literal(name, "C") && !zend_string_equals_literal(name, "C.UTF-8")) {
+        BG(ctype_string) = zend_string_copy(name);
     }
+    zend_string_release(name);
     zend_update_current_locale();
 }
 

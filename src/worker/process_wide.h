@@ -28,6 +28,8 @@ void tp_process_wide_end_request(void);
 
 /* Reads the umask without briefly setting another, which would affect a file that another thread creates. */
 int tp_process_wide_umask(void);
+/* Returns a new string with the name of the category's locale. */
+zend_string *tp_process_wide_locale(int category);
 /* Brings this thread's copies of LC_CTYPE, which PCRE and basename() go by, in line with the process. */
 void tp_process_wide_follow_locale(void);
 

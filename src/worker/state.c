@@ -318,8 +318,7 @@ static void read_variables(zval *state)
 static void read_locale(zval *state)
 {
     for (size_t i = 0; i < TP_LOCALE_CATEGORY_COUNT; i++) {
-        const char *name = setlocale(tp_locale_categories[i], NULL);
-        add_index_string(state, tp_locale_categories[i], name ? name : "C");
+        add_index_str(state, tp_locale_categories[i], tp_process_wide_locale(tp_locale_categories[i]));
     }
 }
 
