@@ -74,6 +74,10 @@ static void *map_chunk(zend_mm_storage *storage, size_t size, size_t alignment)
     void *chunk = tp_pages_map(size, alignment);
     if (chunk) {
         reserve((int64_t)size);
+        /* A heap that has outgrown its first chunk will probably fill this one, and one fault costs less than 512. */
+        if (size == ZEND_MM_CHUNK_SIZE) {
+            tp_pages_prefer_huge(chunk, size);
+        }
     }
     return chunk;
 }
