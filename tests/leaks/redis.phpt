@@ -41,6 +41,7 @@ for ($window = 0; $window < 3; $window++) {
         TaskPool\await_all($futures);
         $pool->close();
     }
+    wait_until(fn () => $queue->status()['clients'] === 0);
     $pool = $queue->connect();
     $readings['server'][$window] = least(fn () => $pool->submit('own_memory')->await());
     $pool->close();

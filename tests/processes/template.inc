@@ -29,7 +29,7 @@ function origins(TaskPool\Pool $pool)
 function kill_a_worker(TaskPool\Pool $pool, string $signal = 'KILL')
 {
     try {
-        $pool->submit(fn () => exec("kill -$signal " . getmypid()) && sleep(30))->await(30);
+        $pool->submit(fn () => [exec("kill -$signal " . getmypid()), sleep(30)])->await(30);
     } catch (TaskPool\WorkerError $error) {
         return strstr($error->getMessage(), ' [task', true);
     }

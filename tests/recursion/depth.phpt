@@ -1,5 +1,11 @@
 --TEST--
 Tasks that await their own tasks nest 10,000 deep on one worker, and more is an Error
+--SKIPIF--
+<?php
+
+require __DIR__ . '/../support/helpers.inc';
+is_thread_sanitized() && exit('skip ThreadSanitizer crashes past 65,536 nested C calls');
+?>
 --FILE--
 <?php
 
