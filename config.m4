@@ -57,6 +57,7 @@ if test "$PHP_TASKPOOL" != "no"; then
     src/backend/process/parent/lanes.c
     src/backend/process/parent/launch.c
     src/backend/process/parent/mailbox.c
+    src/backend/process/parent/rest.c
     src/backend/process/parent/supervisor.c
     src/backend/process/parent/watchdog.c
     src/backend/process/protocol.c

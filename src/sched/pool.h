@@ -197,6 +197,9 @@ struct tp_pool {
     _Atomic int64_t submitted, submitted_by_guests, cancelled_queued, restarts;
     /* Only the owner uses these: the last task's sequence, and the number of cancellations since the last sweep. */
     uint64_t last_sequence, cancelled_since_sweep;
+    /* For backend/process/parent/rest.c: the seat that last ran a burst of tiny tasks, and when it last ended one. */
+    _Atomic(tp_seat *) burst_seat;
+    _Atomic tp_time burst_seen_at;
     tp_queue queue;
     /* Guests' tasks, and those whose worker died before it began them. They come first. Pushing needs `lock`. */
     tp_queue side_queue;

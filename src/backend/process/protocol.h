@@ -93,6 +93,8 @@ typedef struct {
     struct {
         _Atomic uint32_t number, up_served;
         _Atomic bool reader_is_asleep;
+        /* Unless this is 0, a sleeping child rings again after this long (see parent/rest.c). */
+        _Atomic tp_time rest;
         tp_order order;
         uint32_t run, items;
         uint64_t environment_id, size;

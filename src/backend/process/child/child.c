@@ -66,10 +66,15 @@ static bool has_order(void *context)
     return atomic_load(&child.memory->down.number) != child.orders_seen;
 }
 
+static bool has_order_or_rest(void *context)
+{
+    return has_order(context) || TP_PEEK(child.memory->down.rest);
+}
+
 static void wait_for_order(void)
 {
     tp_link_memory *memory = child.memory;
-    if (tp_spin(&child.waiter.spinner, has_order, NULL)) {
+    if (tp_spin(&child.waiter.spinner, has_order_or_rest, NULL) && has_order(NULL)) {
         return;
     }
     atomic_store(&memory->down.reader_is_asleep, true);
@@ -77,7 +82,10 @@ static void wait_for_order(void)
         call_simply(TP_CALL_RING);
     }
     while (!has_order(NULL)) {
-        if (!tp_socket_take_rings(DESCRIPTOR(TP_LINK_JOB_BELL), true)) {
+        tp_time rest = atomic_load(&memory->down.rest);
+        if (rest && !tp_socket_wait(DESCRIPTOR(TP_LINK_JOB_BELL), rest)) {
+            call_simply(TP_CALL_RING);
+        } else if (!tp_socket_take_rings(DESCRIPTOR(TP_LINK_JOB_BELL), true)) {
             tp_parent_die();
         }
     }

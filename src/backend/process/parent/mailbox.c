@@ -93,6 +93,7 @@ void tp_supervisor_serve_mailbox(tp_supervisor *supervisor)
         if (memory->up.has_result && supervisor->seat->task) {
             tp_result result = {0};
             tp_supervisor_take_result(supervisor, &result, read_outcome(supervisor, &result.outcome));
+            tp_rest_note_result(supervisor, &result.metrics);
         }
         if (TP_UNLIKELY(!supervisor->has_started)) {
             supervisor->has_started = true;
@@ -102,7 +103,7 @@ void tp_supervisor_serve_mailbox(tp_supervisor *supervisor)
         atomic_store(&supervisor->up_served, number);
         TP_POKE(memory->down.up_served, number);
     }
-    if (!TP_PEEK(supervisor->wants_order)) {
+    if (!TP_PEEK(supervisor->wants_order) || tp_rest_decide(supervisor)) {
         return;
     }
     tp_job job;
@@ -122,7 +123,9 @@ static bool feed_those(tp_pool *pool, bool asleep, bool all)
 {
     for (unsigned i = 0; i < pool->started_count; i++) {
         tp_supervisor *supervisor = pool->seats[i].backend_state;
+        /* A resting child will ask by itself, so only news for all is worth its lock. */
         if ((tp_supervisor_has_mail(supervisor) || atomic_load(&supervisor->wants_order)) &&
+            (all || !atomic_load(&supervisor->memory->down.rest)) &&
             (asleep || !TP_PEEK(supervisor->memory->down.reader_is_asleep))) {
             tp_mutex_lock(&supervisor->lock);
             tp_supervisor_serve_mailbox(supervisor);

@@ -83,6 +83,8 @@ typedef struct {
     /* For a child with lanes: when each lane's task is overdue, or 0; and when it was last pinged. */
     tp_time *lanes_due_at;
     tp_time pinged_at;
+    /* How many tiny tasks the child has just run in a row. */
+    unsigned tiny_tasks;
     tp_message large_outcome;
     tp_gauge_ledger ledger;
     /* The handles that are kept alive for the child, by id. Only the supervisor's thread uses this map. */
@@ -114,6 +116,10 @@ void tp_supervisor_take_result(tp_supervisor *supervisor, tp_result *result, boo
 /* Any thread. */
 void tp_supervisor_feed(tp_pool *pool, bool all);
 void tp_supervisor_collect(tp_pool *pool);
+
+/* Both need the lock. The second returns whether a child that wants an order is to rest instead. (rest.c) */
+void tp_rest_note_result(tp_supervisor *supervisor, const tp_metrics *metrics);
+bool tp_rest_decide(tp_supervisor *supervisor);
 
 /* Only the supervisor's thread calls these. The first returns false if the child has gone. (answer.c) */
 bool tp_supervisor_answer_call(tp_supervisor *supervisor, bool is_in_slot);
