@@ -19,7 +19,7 @@ use_extension() {
     if [ -n "${PHP_CONFIG:-}" ]; then
         php_config=$(command -v "$PHP_CONFIG") || die "PHP_CONFIG names $PHP_CONFIG, which is not a program"
         [[ $php_config = /* ]] || php_config=$PWD/$php_config
-    elif [ ! -e "$php_config" ]; then
+    elif [ ! -e "$php_config" ] || [ "$flavor" = next ]; then
         "$root/scripts/lib/build-php" "$flavor"
     fi
     build=$(cksum <<<"$root $php_config")
