@@ -145,9 +145,12 @@ static HashTable *create_if_null(HashTable **originals)
     if (!*originals) {
         ALLOC_HASHTABLE(*originals);
         zend_hash_init(*originals, 0, NULL, release_original, false);
-        /* Its holders share one list, which may still grow. A debug build would take that for a missed copy. */
-        HT_ALLOW_COW_VIOLATION(*originals);
     }
+    /*
+     * Its holders share one list, which may still grow. A debug build would take that for a missed copy. The first
+     * insertion clears this flag, so it is set each time.
+     */
+    HT_ALLOW_COW_VIOLATION(*originals);
     return *originals;
 }
 
