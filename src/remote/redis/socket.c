@@ -188,6 +188,10 @@ void tp_redis_write(tp_redis_socket *socket)
         }
         socket->is_writing = !is_done;
         tp_buffer_drop_spent(&socket->out, &socket->given);
+        /* Otherwise the socket would keep room for the most that it has ever had to send at once. */
+        if (!socket->out.size) {
+            tp_buffer_free(&socket->out);
+        }
     }
 }
 
