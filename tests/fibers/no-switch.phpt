@@ -39,7 +39,9 @@ in_fibers(function () use ($pool) {
 in_fibers(fn () => print((new Pool(1))->submit(fn () => "a dropped pool\n")->await()));
 
 register_shutdown_function(fn () => new Awaits($pool, 'a shutdown function'));
-Amp\async(fn () => (new Channel())->recv())->ignore();
+// The name is in a variable so that this stays a real channel when the test is run on a connected pool.
+$class = Channel::class;
+Amp\async(fn () => (new $class())->recv())->ignore();
 Amp\delay(0);
 ?>
 --EXPECT--

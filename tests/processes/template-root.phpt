@@ -10,6 +10,8 @@ if (!extension_loaded('posix') || posix_geteuid() !== 0 || is_sanitized()) {
     exit('skip needs root, and no sanitizer');
 }
 ?>
+--INI--
+display_startup_errors=0
 --FILE--
 <?php
 
