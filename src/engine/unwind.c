@@ -76,6 +76,25 @@ static bool can_throw_at_current(const zend_execute_data *frame)
     case ZEND_ADD_ARRAY_ELEMENT:
     case ZEND_ADD_ARRAY_UNPACK:
         return false;
+    /* The opcodes on objects may have just called a lazy proxy's factory, whose result the engine leaks if it finds an
+     * exception. */
+    case ZEND_FETCH_OBJ_R:
+    case ZEND_FETCH_OBJ_W:
+    case ZEND_FETCH_OBJ_RW:
+    case ZEND_FETCH_OBJ_IS:
+    case ZEND_FETCH_OBJ_UNSET:
+    case ZEND_ASSIGN_OBJ:
+    case ZEND_ASSIGN_OBJ_OP:
+    case ZEND_ASSIGN_OBJ_REF:
+    case ZEND_PRE_INC_OBJ:
+    case ZEND_PRE_DEC_OBJ:
+    case ZEND_POST_INC_OBJ:
+    case ZEND_POST_DEC_OBJ:
+    case ZEND_ISSET_ISEMPTY_PROP_OBJ:
+    case ZEND_UNSET_OBJ:
+    case ZEND_CLONE:
+    case ZEND_FE_RESET_R:
+    case ZEND_FE_RESET_RW:
     case ZEND_ROPE_INIT:
     case ZEND_BEGIN_SILENCE:
         return !has_temporary_operands(&frame->func->op_array, op) && is_between_opcodes(frame);
