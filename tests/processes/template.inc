@@ -29,13 +29,7 @@ function origins(TaskPool\Pool $pool)
 function kill_a_worker(TaskPool\Pool $pool, string $signal = 'KILL')
 {
     try {
-        $pool->submit(function () use ($signal) {
-            exec("kill -$signal " . getmypid());
-            // ThreadSanitizer holds a signal back until the process next calls the C library.
-            while (true) {
-                usleep(1000);
-            }
-        })->await(30);
+        $pool->submit(fn () => [exec("kill -$signal " . getmypid()), sleep(30)])->await(30);
     } catch (TaskPool\WorkerError $error) {
         return strstr($error->getMessage(), ' [task', true);
     }

@@ -6,6 +6,7 @@ Forked workers have their own seeds, sessions and descriptors, and nothing is le
 require __DIR__ . '/template.inc';
 
 skip_without_templates();
+is_thread_sanitized() && exit('skip under ThreadSanitizer a forked process does not handle SIGTERM');
 ?>
 --FILE--
 <?php
