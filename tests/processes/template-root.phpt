@@ -11,7 +11,7 @@ if (!extension_loaded('posix') || posix_geteuid() !== 0 || is_sanitized()) {
 }
 ?>
 --INI--
-display_startup_errors=0
+error_reporting=E_ALL & ~E_CORE_WARNING
 --FILE--
 <?php
 
@@ -26,7 +26,7 @@ posix_setuid(NOBODY);
 echo json_encode($pool->broadcast('posix_getuid')), "\n";
 echo kill_a_worker($pool), "\n";
 
-// The replacement is spawned, which fails if this user may not read PHP or the extension.
+// The replacement is spawned. That fails, with a start-up warning, if this user may not read PHP or the extension.
 try {
     $pool->broadcast('time');
 } catch (TaskPool\WorkerError) {
