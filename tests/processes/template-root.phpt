@@ -11,7 +11,9 @@ if (!extension_loaded('posix') || posix_geteuid() !== 0 || is_sanitized()) {
 }
 ?>
 --INI--
-error_reporting=E_ALL & ~E_CORE_WARNING
+display_startup_errors=0
+log_errors=1
+error_log=/dev/null
 --FILE--
 <?php
 
