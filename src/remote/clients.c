@@ -28,7 +28,7 @@ typedef struct {
 
 static void send_to(void *target, const tp_envelope *envelope)
 {
-    tp_wire_put(&((client *)target)->wire, envelope);
+    tp_wire_put(&((client *)target)->wire.out, envelope);
 }
 
 void tp_clients_init(tp_clients *clients)

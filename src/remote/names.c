@@ -66,6 +66,21 @@ void tp_names_list(const tp_message *message, tp_buffer *names)
     }
 }
 
+void tp_names_put_message(tp_buffer *out, tp_envelope_put *put, tp_envelope *envelope, const tp_message *message)
+{
+    uint8_t storage[8 * sizeof(uint64_t)];
+    tp_buffer names = tp_buffer_over(TP_MEM_SCHEDULER, storage, sizeof(storage));
+    tp_names_list(message, &names);
+    envelope->names = tp_buffer_text(&names);
+    envelope->bytes = tp_message_text(message);
+    out->failed |= names.failed;
+    uint8_t *copy = put(out, envelope);
+    if (copy) {
+        tp_names_replace_ids(message, copy);
+    }
+    tp_buffer_free(&names);
+}
+
 /* False if memory ran out. */
 static bool hash_contents(const tp_blob *blob, uint64_t *hash)
 {

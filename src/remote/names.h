@@ -21,4 +21,9 @@ void tp_names_replace_ids(const tp_message *message, uint8_t *copy);
 /* Appends the names of the message's blobs. */
 void tp_names_list(const tp_message *message, tp_buffer *names);
 
+/* Appends an envelope in a transport's format. Returns where its copy of `bytes` is, or null if memory ran out. */
+typedef uint8_t *tp_envelope_put(tp_buffer *out, const tp_envelope *envelope);
+/* Appends the envelope with the message's bytes, and with names for its ids. */
+void tp_names_put_message(tp_buffer *out, tp_envelope_put *put, tp_envelope *envelope, const tp_message *message);
+
 #endif

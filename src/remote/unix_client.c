@@ -30,23 +30,7 @@ static void say(tp_connection *connection, tp_envelope_kind kind, uint64_t id)
 {
     client *self = (client *)connection;
     connection->server_logs_failures |= kind == TP_ENVELOPE_DROP;
-    tp_wire_put(&self->wire, &(tp_envelope){.kind = kind, .id = id, .seen = self->ends_seen});
-}
-
-/* Sends the envelope with the message's bytes, and with names for its ids. */
-static void put_with_message(client *self, tp_envelope *envelope, const tp_message *message)
-{
-    uint8_t storage[8 * sizeof(uint64_t)];
-    tp_buffer names = tp_buffer_over(TP_MEM_SCHEDULER, storage, sizeof(storage));
-    tp_names_list(message, &names);
-    envelope->names = tp_buffer_text(&names);
-    envelope->bytes = tp_message_text(message);
-    self->wire.out.failed |= names.failed;
-    uint8_t *copy = tp_wire_put(&self->wire, envelope);
-    if (copy) {
-        tp_names_replace_ids(message, copy);
-    }
-    tp_buffer_free(&names);
+    tp_wire_put(&self->wire.out, &(tp_envelope){.kind = kind, .id = id, .seen = self->ends_seen});
 }
 
 /* Sends the message's blobs that the server may lack. False if that has to wait for an ANSWER. */
@@ -68,8 +52,9 @@ static bool send_blobs(client *self, const tp_message *message)
             say(&self->connection, TP_ENVELOPE_ASK, self->asked = name);
             return false;
         }
-        put_with_message(self, &(tp_envelope){.kind = TP_ENVELOPE_BLOB, .id = name, .flags = tp_blob_role_of(blob)},
-                         &blob->message);
+        tp_names_put_message(&self->wire.out, tp_wire_put,
+                             &(tp_envelope){.kind = TP_ENVELOPE_BLOB, .id = name, .flags = tp_blob_role_of(blob)},
+                             &blob->message);
         tp_map_add(&self->sent, name, self);
     }
     return true;
@@ -84,7 +69,7 @@ static void send_task(tp_connection *connection, tp_proxy *sent, tp_envelope *en
 {
     client *self = (client *)connection;
     envelope->seen = self->ends_seen;
-    put_with_message(self, envelope, &sent->task->arguments);
+    tp_names_put_message(&self->wire.out, tp_wire_put, envelope, &sent->task->arguments);
     tp_message_free(&sent->task->arguments);
     self->unconfirmed = self->lacked = 0;
     if (self->sent.count > MOST_SENT_BLOBS || self->sent_bytes > MOST_SENT_BYTES) {
@@ -226,7 +211,7 @@ static bool open_socket(tp_connection *connection, const tp_served_address *addr
         return false;
     }
     tp_describe_build(build);
-    tp_wire_put(&self->wire, &(tp_envelope){.kind = TP_ENVELOPE_HELLO, .bytes = tp_text_of(build)});
+    tp_wire_put(&self->wire.out, &(tp_envelope){.kind = TP_ENVELOPE_HELLO, .bytes = tp_text_of(build)});
     /* If this fails, a refusal may still be there to read. */
     tp_wire_flush(&self->wire);
     return true;

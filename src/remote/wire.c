@@ -72,9 +72,8 @@ bool tp_wire_next(tp_wire *wire, tp_envelope *envelope, const char **problem)
     return !*problem;
 }
 
-uint8_t *tp_wire_put(tp_wire *wire, const tp_envelope *envelope)
+uint8_t *tp_wire_put(tp_buffer *out, const tp_envelope *envelope)
 {
-    tp_buffer *out = &wire->out;
     size_t start = out->size;
     TP_BUFFER_PUT_VALUE(out, mark);
     tp_buffer_put(out, &(uint32_t){0}, HEADER_SIZE - MARK_SIZE);

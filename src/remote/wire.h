@@ -34,8 +34,8 @@ tp_wire_news tp_wire_receive(tp_wire *wire);
 /* False if no whole frame is there, or with `*problem` set if the bytes are no frame. */
 bool tp_wire_next(tp_wire *wire, tp_envelope *envelope, const char **problem);
 
-/* Queues a frame. Returns where its copy of the envelope's `bytes` is, or null if memory ran out. */
-uint8_t *tp_wire_put(tp_wire *wire, const tp_envelope *envelope);
+/* Queues a frame in a wire's `out`. Returns where its copy of the envelope's `bytes` is, or null if memory ran out. */
+uint8_t *tp_wire_put(tp_buffer *out, const tp_envelope *envelope);
 /* Writes as much as the socket takes. False if the peer has gone, or if a frame was lost for lack of memory. */
 bool tp_wire_flush(tp_wire *wire);
 

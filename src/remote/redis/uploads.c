@@ -20,21 +20,6 @@ static const tp_blob *blob_at(const tp_message *message, size_t index)
     return (const tp_blob *)tp_message_handle(message, index);
 }
 
-static void add_with_message(tp_buffer *entry, tp_envelope *envelope, const tp_message *message)
-{
-    uint8_t storage[8 * sizeof(uint64_t)];
-    tp_buffer names = tp_buffer_over(TP_MEM_SCHEDULER, storage, sizeof(storage));
-    tp_names_list(message, &names);
-    envelope->names = tp_buffer_text(&names);
-    envelope->bytes = tp_message_text(message);
-    entry->failed |= names.failed;
-    uint8_t *copy = tp_signed_add(entry, envelope);
-    if (copy) {
-        tp_names_replace_ids(message, copy);
-    }
-    tp_buffer_free(&names);
-}
-
 static record *remember(tp_uploads *uploads, uint64_t name)
 {
     record *added = tp_alloc_or_abort(TP_MEM_SCHEDULER, sizeof(*added));
@@ -52,8 +37,9 @@ static void store(const tp_blob *blob, const tp_redis_queue *queue, tp_redis_soc
 {
     tp_buffer entry = tp_buffer_empty(TP_MEM_SCHEDULER);
     tp_words words = tp_redis_queue_blob_command(queue, "SET", blob->name);
-    add_with_message(&entry, &(tp_envelope){.kind = TP_ENVELOPE_BLOB, .id = blob->name, .flags = tp_blob_role_of(blob)},
-                     &blob->message);
+    tp_names_put_message(&entry, tp_signed_add,
+                         &(tp_envelope){.kind = TP_ENVELOPE_BLOB, .id = blob->name, .flags = tp_blob_role_of(blob)},
+                         &blob->message);
     tp_signed_seal(&queue->signer, TP_SIGNED_BLOB, blob->name, &entry);
     tp_words_take(&words, &entry);
     tp_words_add_string(&words, "PX");
@@ -121,7 +107,7 @@ void tp_uploads_write_task(tp_uploads *uploads, tp_buffer *entry, tp_envelope *e
                            uint64_t number)
 {
     name_blobs(uploads, entry, message, number);
-    add_with_message(entry, envelope, message);
+    tp_names_put_message(entry, tp_signed_add, envelope, message);
     uploads->lacked = 0;
 }
 
