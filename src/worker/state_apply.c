@@ -1,7 +1,5 @@
 #include "worker/state_apply.h"
 
-#include <locale.h>
-
 #include "SAPI.h"
 #include "ext/standard/file.h"
 #include "zend_interfaces.h"
@@ -72,8 +70,10 @@ static void set_locale(zend_string *name, zval *value)
 {
     zval arguments[2];
     ZVAL_LONG(&arguments[0], ZEND_STRTOL(ZSTR_VAL(name), NULL, 10));
-    const char *current = setlocale((int)Z_LVAL(arguments[0]), NULL);
-    if (value && !(current && strcmp(current, Z_STRVAL_P(value)) == 0)) {
+    zend_string *current = tp_process_wide_locale((int)Z_LVAL(arguments[0]));
+    bool differs = value && !zend_string_equals(current, Z_STR_P(value));
+    zend_string_release(current);
+    if (differs) {
         ZVAL_COPY_VALUE(&arguments[1], value);
         call("setlocale", 2, arguments);
     }
