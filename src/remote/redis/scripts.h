@@ -20,8 +20,9 @@
  *   GROUP:CLIENT:lease      hash     `puts` so far, whether it has `dropped` or `detached`, and the `blobs` it needs
  *   GROUP:CLIENT:LEVEL      stream   its queued tasks of one priority. Late ones have a level just before.
  *   GROUP:CLIENT:levels     zset     those levels, the most urgent first
- *   GROUP:CLIENT:queued     hash     a task => its level and its entry's id. Any other entry is a copy, and is
- * rejected. GROUP:CLIENT:taken      hash     a task => its server, with "!" added once it is cancelled
+ *   GROUP:CLIENT:queued     hash     a task => its level and its entry's id. Any other entry is a copy,
+ *                                    and is rejected.
+ *   GROUP:CLIENT:taken      hash     a task => its server, with "!" added once it is cancelled
  *   GROUP:CLIENT:results    stream   a tp_results_kind, the tasks that it ends, and their signed ENDs
  *
  * A task is in `queued`, then in `taken`, then in `results`. Only its server moves it on from `taken` while that
